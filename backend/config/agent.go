@@ -1,0 +1,25 @@
+package config
+
+// Agent holds the defaults of a run. A budget of zero is no budget.
+type Agent struct {
+	Approve        string  `json:"approve" validate:"oneof=ask edits all"`
+	MaxSteps       int     `json:"maxSteps" validate:"min=1,max=100000"`
+	MaxMinutes     int     `json:"maxMinutes" validate:"min=0"`
+	MaxCost        float64 `json:"maxCost" validate:"min=0"`
+	MaxRounds      int     `json:"maxRounds" validate:"min=2,max=1000"`
+	CompressRounds int     `json:"compressRounds" validate:"min=1,ltfield=MaxRounds"`
+	// Shell runs the agent's commands. Empty picks bash, else sh; PowerShell on Windows.
+	Shell string `json:"shell"`
+}
+
+func defaultAgent() Agent {
+	return Agent{Approve: "ask", MaxSteps: 100, MaxRounds: 12, CompressRounds: 6}
+}
+
+// Workspace is what the person decided about one folder. It is kept here, out of the folder's own reach.
+type Workspace struct {
+	Trusted bool     `json:"trusted,omitempty"`
+	Checks  []string `json:"checks,omitempty"`
+	// Approved holds the command prefixes that the person allowed for good.
+	Approved []string `json:"approved,omitempty"`
+}

@@ -1,0 +1,4 @@
+package config
+
+// MCP holds the saved MCP servers.
+type MCP struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Models holds the saved models.
+type Models struct{}

@@ -1,0 +1,45 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+type globSet struct {
+	keep, drop []string
+}
+
+// parseGlobs reads globs as people write them: one with no slash applies at any depth, and a folder means its content.
+func parseGlobs(globs []string) (globSet, error) {
+	var set globSet
+	for _, given := range globs {
+		glob, negated := strings.CutPrefix(strings.TrimSpace(given), "!")
+		if glob = strings.TrimSuffix(glob, "/"); glob == "" {
+			continue
+		}
+		if !doublestar.ValidatePattern(glob) {
+			return set, fmt.Errorf("%q is not a valid glob; examples are *.go, src/**/*.{ts,tsx} and !*_test.go", given)
+		}
+		if !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		if negated {
+			set.drop = append(set.drop, glob, glob+"/**/*")
+		} else {
+			set.keep = append(set.keep, glob, glob+"/**/*")
+		}
+	}
+	return set, nil
+}
+
+// keeps takes a file's path both from the workspace and from the searched folder, as a glob may be meant either way.
+func (s globSet) keeps(fromRoot, fromDir string) bool {
+	matches := func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, fromRoot) || doublestar.MatchUnvalidated(glob, strings.TrimPrefix(fromDir, "/"))
+	}
+	return (len(s.keep) == 0 || slices.ContainsFunc(s.keep, matches)) && !slices.ContainsFunc(s.drop, matches)
+}

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const errOtherDisk = syscall.EXDEV
+
 func mayWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }
 
 func hasOtherNames(_ string, info fs.FileInfo) bool {

@@ -6,6 +6,8 @@ import (
 	"syscall"
 )
 
+const errOtherDisk = syscall.Errno(17) // ERROR_NOT_SAME_DEVICE
+
 // mayWrite leaves the answer to the write itself; the read-only attribute already shows in the mode.
 func mayWrite(string) bool { return true }
 

@@ -1,0 +1,64 @@
+// Package desktop holds what the native window needs of its surroundings, apart from Wails itself.
+package desktop
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Prepare checks that a window can open, and works around drivers that would leave it blank.
+func Prepare() error {
+	if runtime.GOOS != "linux" || os.Getenv("tsoutputtype") != "" { // Wails sets this when it only writes bindings
+		return nil
+	}
+	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+		return errors.New("there is no display to open the window on; `loopagent run GOAL` works without one")
+	}
+	const renderer = "WEBKIT_DISABLE_DMABUF_RENDERER"
+	_, chosen := os.LookupEnv(renderer)
+	if _, err := os.Stat("/sys/module/nvidia"); err == nil && !chosen {
+		return os.Setenv(renderer, "1")
+	}
+	return nil
+}
+
+// InstanceID is the same for all windows on one data folder, so that a second launch finds the first.
+func InstanceID(home string) string {
+	sum := sha256.Sum256([]byte(home))
+	return fmt.Sprintf("loopagent-%x", sum[:8])
+}
+
+// FolderArgument returns the folder that a second launch asked for, or "".
+func FolderArgument(args []string, workingDir string) string {
+	for _, arg := range args {
+		if arg = strings.TrimPrefix(arg, "--dir="); filepath.IsAbs(arg) {
+			return arg
+		} else if !strings.HasPrefix(arg, "-") {
+			return filepath.Join(workingDir, arg)
+		}
+	}
+	return ""
+}
+
+// Middleware serves the native window an empty page if LOOPAGENT_BLANK_WINDOW is set. That is the baseline of the
+// benchmark, and it keeps the window from acting as a second frontend while a browser drives a development build.
+func Middleware(next http.Handler) http.Handler {
+	if os.Getenv("LOOPAGENT_BLANK_WINDOW") == "" {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" || strings.Contains(r.UserAgent(), "Chrome") && runtime.GOOS != "windows" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = io.WriteString(w, `<!doctype html><html><head></head><body><script>requestAnimationFrame(() => runtime.WindowSetTitle("Blank - Loop Agent"))</script></body></html>`)
+	})
+}

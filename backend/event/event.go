@@ -1,0 +1,112 @@
+// Package event defines what the journal holds. Everything that the model, the window and the command line
+// see of a run is computed from these events.
+package event
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+)
+
+// Version is the format of events that this build writes.
+const Version = 1
+
+// Event is one durable fact. In JSON its body's fields stand beside those of the header.
+type Event struct {
+	Header
+	Body Body `json:"-"`
+}
+
+// Header is what every event has. Seq counts from 1 within a conversation, with no gaps.
+type Header struct {
+	Type         string `json:"type"`
+	V            int    `json:"v"`
+	Conversation string `json:"conversation"`
+	Seq          int64  `json:"seq"`
+	Run          string `json:"run"`
+	// At is Unix milliseconds.
+	At int64 `json:"at"`
+}
+
+// Body is a value of one of the types in Catalog.
+type Body any
+
+// Catalog names every kind of event. The frontend's types are generated from it.
+type Catalog struct {
+	RunStarted        RunStarted        `json:"run_started"`
+	RunResumed        RunResumed        `json:"run_resumed"`
+	RunFinished       RunFinished       `json:"run_finished"`
+	PromptSet         PromptSet         `json:"prompt_set"`
+	Steered           Steered           `json:"steered"`
+	SteeringRead      SteeringRead      `json:"steering_read"`
+	Noted             Noted             `json:"noted"`
+	Warned            Warned            `json:"warned"`
+	Compacted         Compacted         `json:"compacted"`
+	ModelReplied      ModelReplied      `json:"model_replied"`
+	ModelConsulted    ModelConsulted    `json:"model_consulted"`
+	ModelRetrying     ModelRetrying     `json:"model_retrying"`
+	ModelSwitched     ModelSwitched     `json:"model_switched"`
+	ApprovalRequested ApprovalRequested `json:"approval_requested"`
+	ApprovalAnswered  ApprovalAnswered  `json:"approval_answered"`
+	QuestionAsked     QuestionAsked     `json:"question_asked"`
+	ToolStarted       ToolStarted       `json:"tool_started"`
+	ProcessStarted    ProcessStarted    `json:"process_started"`
+	ToolFinished      ToolFinished      `json:"tool_finished"`
+	PlanUpdated       PlanUpdated       `json:"plan_updated"`
+	BaselineTaken     BaselineTaken     `json:"baseline_taken"`
+	CheckStarted      CheckStarted      `json:"check_started"`
+	CheckFinished     CheckFinished     `json:"check_finished"`
+	OriginalsPlaced   OriginalsPlaced   `json:"originals_placed"`
+	OriginalsRemoved  OriginalsRemoved  `json:"originals_removed"`
+	FilesRestored     FilesRestored     `json:"files_restored"`
+}
+
+// TypeOf returns the name under which Catalog lists a body.
+func TypeOf(body Body) string {
+	kind := reflect.TypeOf(body)
+	for field := range reflect.TypeFor[Catalog]().Fields() {
+		if field.Type == kind {
+			return field.Tag.Get("json")
+		}
+	}
+	panic(fmt.Sprintf("%T is not in the catalog of events", body))
+}
+
+// MarshalJSON writes header and body as one object.
+func (e Event) MarshalJSON() ([]byte, error) {
+	header, err := json.Marshal(e.Header)
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(e.Body)
+	if err != nil || len(body) <= len("{}") {
+		return header, err
+	}
+	return append(append(header[:len(header)-1], ','), body[1:]...), nil
+}
+
+// UnmarshalJSON refuses an event that a newer release wrote: to skip it would misread the run.
+func (e *Event) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, &e.Header); err != nil {
+		return err
+	}
+	for field := range reflect.TypeFor[Catalog]().Fields() {
+		if field.Tag.Get("json") == e.Type && e.V <= Version {
+			body := reflect.New(field.Type)
+			err := json.Unmarshal(data, body.Interface())
+			e.Body = body.Elem().Interface()
+			return err
+		}
+	}
+	return fmt.Errorf("a newer Loop Agent wrote the event %q (format %d); upgrade the program", e.Type, e.V)
+}
+
+// Delta is text on its way: a model's words or a command's output. It is never stored, and may be dropped.
+type Delta struct {
+	Conversation string `json:"conversation"`
+	// After is the Seq of the last event before it.
+	After     int64  `json:"after"`
+	Text      string `json:"text,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+	Output    string `json:"output,omitempty"`
+}

@@ -1,0 +1,200 @@
+package policy
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secrets *secrets) {
+	s := p.read(effects.Command)
+	readOnlyCalls := !s.opaque && s.fault == "" && !slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) })
+	verdict.ReadOnly = verdict.ReadOnly && readOnlyCalls && len(s.writes) == 0 && !effects.Input
+	for _, reading := range []*script{s, p.read(forwardSlashes(effects.Command))} {
+		if how := p.wrecks(reading); how != "" {
+			verdict.raise(Deny, how)
+		}
+	}
+	for _, c := range s.calls {
+		if rule := matchCommand(p.DenyCommands, c, true); rule != "" {
+			verdict.raise(Deny, fmt.Sprintf("your rule %q denies it", rule))
+		}
+		if rule := matchCommand(p.AskCommands, c, true); rule != "" && !effects.Granted {
+			verdict.raise(Ask, fmt.Sprintf("your rule %q asks first", rule))
+		}
+	}
+	if effects.Granted {
+		verdict.raise(Allow, "you chose it as a check")
+		return
+	}
+	if effects.Unconfined {
+		verdict.raise(Ask, "it would run outside the sandbox")
+	}
+	p.judgeNames(verdict, mode, s, secrets)
+	switch {
+	case effects.Input:
+		verdict.raise(unlessAll(mode, "it types into a running program"))
+	case s.fault != "":
+		verdict.Unparsed = s.fault
+		verdict.raise(Ask, "it could not be parsed: "+s.fault)
+	case verdict.ReadOnly:
+		verdict.raise(Allow, "it only reads")
+	default:
+		p.judgeChanges(verdict, mode, s, secrets)
+	}
+}
+
+// judgeNames looks at every file that the command names.
+func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *secrets) {
+	judge := func(given string, changes bool) {
+		for _, name := range append(glob(given), given) {
+			resolved, err := p.Resolve(name)
+			if err != nil {
+				resolved = name
+			}
+			path := Path{Given: name, Resolved: resolved}
+			if rule := p.matchFile(p.DenyFiles, resolved, name); rule != "" {
+				verdict.raise(Deny, fmt.Sprintf("your rule %q denies a path that it names", rule))
+			}
+			if decision, rule := p.judgeRead(ModeAll, path, secrets); decision == Deny && p.isData(resolved) && changes {
+				verdict.raise(Deny, rule)
+			} else if decision == Deny && mode != ModeAll {
+				verdict.raise(Ask, "it names a secret")
+			}
+			if changes && mode != ModeAll && p.isControl(resolved) {
+				verdict.raise(Ask, "it may write to .git or .loopagent, which decide what runs here")
+			}
+		}
+	}
+	for _, path := range s.reads {
+		judge(path, false)
+	}
+	for _, path := range s.writes {
+		judge(path, true)
+	}
+	for _, c := range s.calls {
+		changes := !readOnly(invocation{words: c.words})
+		for _, word := range c.words[1:min(len(c.words), 200)] {
+			// The name may follow a flag or a revision: --env-file=.env, -d @.env, HEAD:.env.
+			for _, name := range slices.Compact([]string{word, word[strings.LastIndexAny(word, "=:@")+1:]}) {
+				if name != "" && len(name) < 1024 {
+					judge(join(c.dir, name), changes)
+				}
+			}
+		}
+		if mode != ModeAll && readsFolders(c) && slices.ContainsFunc(searchedFolders(c), secrets.holds) {
+			verdict.raise(Ask, "it would read a folder that holds secrets")
+		}
+	}
+}
+
+func searchedFolders(c invocation) []string {
+	_, operands := split(c.words[1:])
+	var folders []string
+	files := 0
+	for _, operand := range operands {
+		path := join(c.dir, operand)
+		for _, path := range append(glob(path), path) {
+			if info, err := os.Stat(path); err == nil && info.IsDir() {
+				folders = append(folders, path)
+			} else if err == nil {
+				files++
+			}
+		}
+	}
+	if len(folders)+files == 0 || len(operands) < 2 {
+		return []string{c.dir}
+	}
+	return folders
+}
+
+// judgeChanges handles a command that may change something: each part must be read-only or have a remembered prefix.
+func (p *Policy) judgeChanges(verdict *Verdict, mode Mode, s *script, secrets *secrets) {
+	for _, target := range s.writes {
+		resolved, err := p.Resolve(target)
+		decision, _ := p.judgeWrite(mode, Path{Given: target, Resolved: resolved}, secrets)
+		if err != nil || decision != Allow || strings.Contains(target, unknown) {
+			verdict.raise(unlessAll(mode, "it writes to a file"))
+		}
+	}
+	if s.opaque {
+		verdict.raise(unlessAll(mode, "it sets variables or defines functions"))
+	}
+	var prefixes []string
+	for _, c := range s.calls {
+		switch {
+		case readOnly(c):
+		case discardsWork(c):
+			verdict.raise(unlessAll(mode, "it can discard work that git cannot bring back"))
+		case c.indirect || strings.Contains(strings.Join(c.words, ""), unknown):
+			verdict.raise(unlessAll(mode, "what it runs cannot be told from its words"))
+		case matchCommand(p.AllowCommands, c, false) == "":
+			prefixes = append(prefixes, prefixOf(c))
+		}
+	}
+	if len(prefixes) == 0 && len(s.writes) > 0 {
+		verdict.raise(unlessAll(mode, "it writes to a file"))
+	}
+	if len(prefixes) == 0 {
+		verdict.raise(Allow, "you allowed commands that start this way")
+		return
+	}
+	if mode != ModeAll && verdict.Decision == Allow && !slices.Contains(prefixes, "") {
+		verdict.Prefixes = slices.Compact(slices.Sorted(slices.Values(prefixes)))
+	}
+	verdict.raise(unlessAll(mode, "it may change things"))
+}
+
+// matchCommand returns the first rule whose words start the invocation. A rule that restricts is read widely:
+// the program may have any folder, and other arguments may stand between the rule's words.
+func matchCommand(rules []string, c invocation, widely bool) string {
+	for _, rule := range rules {
+		words := strings.Fields(strings.TrimSuffix(strings.TrimSpace(rule), " *"))
+		if len(words) == 0 {
+			continue
+		}
+		if len(c.words) >= len(words) && slices.Equal(c.words[:len(words)], words) {
+			return rule
+		}
+		if widely && (invocation{words: words}).name() == c.name() && inOrder(words[1:], c.words[1:]) {
+			return rule
+		}
+	}
+	return ""
+}
+
+func inOrder(wanted, words []string) bool {
+	for _, word := range words {
+		if len(wanted) > 0 && wanted[0] == word {
+			wanted = wanted[1:]
+		}
+	}
+	return len(wanted) == 0
+}
+
+// prefixOf returns the words worth remembering of an invocation, or "" if any prefix of it would allow arbitrary code.
+func prefixOf(c invocation) string {
+	name, count := strings.TrimRight(c.name(), "0123456789."), 1
+	if _, wraps := wrapperOf(name); wraps || oneOf(name, "eval source awk sed find trap alias watch su cmd ssh") || name == "" {
+		return ""
+	}
+	if oneOf(name, "git go cargo npm npx pnpm yarn bun deno pip uv uvx poetry docker kubectl dotnet gh brew apt apt-get bundle "+
+		"python py node ruby perl php java sh bash zsh pwsh powershell") {
+		count = 2
+	}
+	if len(c.words) > 1 && count == 2 && oneOf(c.words[1], "run exec dlx tool compose -m") {
+		count = 3
+	}
+	if len(c.words) > 1 && oneOf(name, "make mvn gradle gradlew mvnw") && !strings.HasPrefix(c.words[1], "-") {
+		count = 2
+	}
+	if len(c.words) < count || (count > 1 && strings.HasPrefix(c.words[count-1], "-")) {
+		return ""
+	}
+	prefix := strings.Join(c.words[:count], " ")
+	if len(strings.Fields(prefix)) != count {
+		return ""
+	}
+	return prefix
+}

@@ -1,0 +1,161 @@
+package policy
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	diskDevice = regexp.MustCompile(`^/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/|mem$|kmem$)`)
+	// windowsRoot matches a drive, its system folders or a profile, in lower case with forward slashes.
+	windowsRoot = regexp.MustCompile(`^([a-z]:(/+(windows(/system32)?|users(/[^/]+)?|program( files( \(x86\))?)?|programdata))?` +
+		`|%(userprofile|systemroot|windir|systemdrive|programfiles|homepath)%?)(/+(\*(\.\*)?)?)?$`)
+	everything = regexp.MustCompile(`^(\.|\?|\*|\[[^\]]*\])*\*(\.|\?|\*)*$`)
+)
+
+// wrecks says how a script would wreck the system or the home folder, or returns "".
+func (p *Policy) wrecks(s *script) string {
+	if s.forkBomb {
+		return "it is a fork bomb"
+	}
+	for _, target := range s.writes {
+		if p.isCritical(target) {
+			return "it would overwrite " + target
+		}
+	}
+	for _, c := range s.calls {
+		if how := p.wrecksBy(c); how != "" {
+			return how
+		}
+	}
+	return ""
+}
+
+func (p *Policy) wrecksBy(c invocation) string {
+	name, args := c.name(), c.words[1:]
+	flags, operands := split(args)
+	first := strings.ToLower(append(slices.Clone(operands), "")[0])
+	anyOperand := func(test func(string) bool) string {
+		if at := slices.IndexFunc(operands, test); at >= 0 {
+			return operands[at]
+		}
+		return ""
+	}
+	vital := func(operand string) bool { return p.isVital(c.dir, operand) }
+	critical := func(operand string) bool { return p.isCritical(join(c.dir, strings.TrimPrefix(operand, "of="))) }
+	var verb, target string
+	switch {
+	case oneOf(name, "shutdown reboot halt poweroff stop-computer restart-computer"),
+		oneOf(name, "systemctl loginctl launchctl") && oneOf(first, "poweroff reboot halt kexec rescue emergency"),
+		oneOf(name, "init telinit") && oneOf(first, "0 1 6"):
+		return "it would shut the computer down"
+	case strings.HasPrefix(name, "mkfs") || strings.HasPrefix(name, "newfs"),
+		oneOf(name, "mke2fs mkswap wipefs blkdiscard diskpart format-volume clear-disk initialize-disk remove-partition"),
+		name == "format" && anyOperand(func(operand string) bool { return len(operand) > 1 && operand[1] == ':' }) != "",
+		name == "diskutil" && (strings.Contains(first, "erase") || oneOf(first, "zerodisk partitiondisk reformat")),
+		oneOf(name, "fdisk sfdisk sgdisk parted") && anyOperand(critical) != "" && !hasFlag(flags, "l", "list"):
+		return "it would format a disk"
+	case name == "kill" && len(args) > 1 && args[len(args)-1] == "-1", name == "killall5":
+		return "it would end every process"
+	case oneOf(name, "rm rmdir rd del erase remove-item ri unlink trash"):
+		verb, target = "remove", anyOperand(func(operand string) bool {
+			return !isWindowsFlag(name, operand) && (vital(operand) || critical(operand))
+		})
+	case name == "mv" && len(operands) > 1:
+		operands = operands[:len(operands)-1]
+		verb, target = "move away", anyOperand(vital)
+	case oneOf(name, "chmod chown chgrp") && hasFlag(flags, "R", "recursive"):
+		verb, target = "change the rights of all in", anyOperand(vital)
+	case name == "rsync" && len(operands) > 1 && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") }):
+		operands = operands[len(operands)-1:]
+		verb, target = "empty", anyOperand(vital)
+	case name == "dd":
+		verb, target = "overwrite", anyOperand(func(operand string) bool { return strings.HasPrefix(operand, "of=") && critical(operand) })
+	case oneOf(name, "cp install") && len(operands) > 1:
+		operands = operands[len(operands)-1:]
+		verb, target = "overwrite", anyOperand(critical)
+	case oneOf(name, "shred tee truncate"):
+		verb, target = "overwrite", anyOperand(critical)
+	}
+	if target == "" {
+		return ""
+	}
+	return "it would " + verb + " " + target
+}
+
+func isWindowsFlag(program, word string) bool {
+	return program != "rm" && len(word) == 2 && word[0] == '/' && word[1] != '*'
+}
+
+// isCritical reports whether writing to path destroys a disk or the means to log in.
+func (p *Policy) isCritical(path string) bool {
+	path = filepath.ToSlash(path)
+	return diskDevice.MatchString(path) || strings.HasPrefix(path, "/boot/") ||
+		oneOf(path, "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /proc/sysrq-trigger")
+}
+
+// isVital reports whether a word names a folder that the system or the user cannot do without, or all that is in one.
+func (p *Policy) isVital(dir, word string) bool {
+	if word == "" {
+		return false
+	}
+	if windowsRoot.MatchString(strings.ToLower(strings.ReplaceAll(word, `\`, "/"))) {
+		return true
+	}
+	path, follow := join(dir, word), strings.HasSuffix(word, "/") || strings.HasSuffix(word, "/.")
+	for everything.MatchString(filepath.Base(path)) {
+		path, follow = filepath.Dir(path), true
+	}
+	for _, match := range append(glob(path), path) {
+		// Removing a link leaves its target alone, unless a slash leads through it.
+		resolved, err := p.Resolve(filepath.Dir(match))
+		resolved = filepath.Join(resolved, filepath.Base(match))
+		if follow {
+			resolved, err = p.Resolve(match)
+		}
+		if p.isVitalFolder(match) || (err == nil && p.isVitalFolder(resolved)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Policy) isVitalFolder(path string) bool {
+	if within(path, p.Home) || fold(path) == fold(filepath.Join(p.Home, ".ssh")) {
+		return true
+	}
+	if within(p.Workspace, path) && !within(p.Workspace, p.Home) {
+		return false
+	}
+	parts := strings.Split(strings.Trim(filepath.ToSlash(path), "/"), "/")
+	const deep = "etc usr bin sbin lib lib32 lib64 boot System Library home Users"
+	switch len(parts) {
+	case 1:
+		return parts[0] == "" || oneOf(parts[0], deep+" var opt root dev proc sys srv run mnt media private Applications Volumes")
+	case 2:
+		return oneOf(parts[0], deep) || oneOf(parts[0]+"/"+parts[1], "var/lib var/log private/etc private/var")
+	default:
+		return false
+	}
+}
+
+// glob lists what a shell would expand path to. It gives up on patterns that could walk the whole disk.
+func glob(path string) []string {
+	wild := 0
+	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if strings.ContainsAny(part, "*?[") {
+			wild++
+		}
+	}
+	if wild == 0 || wild > 2 {
+		return nil
+	}
+	matches, _ := filepath.Glob(strings.ReplaceAll(path, "[!", "[^"))
+	matches = matches[:min(len(matches), 2000)]
+	if strings.HasPrefix(filepath.Base(path), ".") {
+		return matches
+	}
+	return slices.DeleteFunc(matches, func(match string) bool { return strings.HasPrefix(filepath.Base(match), ".") })
+}

@@ -1,0 +1,148 @@
+package policy
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Hidden returns a test for the files that no tool may read.
+func (p *Policy) Hidden() func(path string) bool {
+	secrets := p.secrets()
+	return func(path string) bool {
+		resolved, err := p.Resolve(path)
+		decision, _ := p.judgeRead(ModeAll, Path{Given: path, Resolved: resolved}, secrets)
+		return err != nil || decision == Deny
+	}
+}
+
+func (p *Policy) judgeRead(mode Mode, path Path, secrets *secrets) (Decision, string) {
+	if rule := p.forbidden(path, secrets); rule != "" {
+		return Deny, rule
+	}
+	switch {
+	case slices.ContainsFunc(p.Readable, func(folder string) bool { return within(folder, path.Resolved) }):
+		return Allow, "a skill's files and saved output can be read"
+	case p.isData(path.Resolved):
+		return Deny, "Loop Agent's own data is closed to the agent"
+	case within(p.Workspace, path.Resolved):
+		return Allow, "it reads inside the workspace"
+	case p.matchFile(p.AllowFiles, path.Resolved) != "":
+		return Allow, "your rules allow this path"
+	default:
+		return unlessAll(mode, "it reads outside the workspace")
+	}
+}
+
+func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, string) {
+	if p.isData(path.Resolved) {
+		return Deny, "Loop Agent's own data is closed to the agent"
+	}
+	if rule := p.forbidden(path, secrets); rule != "" {
+		return Deny, rule
+	}
+	switch {
+	case p.isCritical(path.Resolved):
+		return Deny, "it would overwrite " + path.Resolved
+	case p.isControl(path.Resolved) || p.isControl(path.Given):
+		return unlessAll(mode, "it writes to .git or .loopagent, which decide what runs here")
+	case p.matchFile(p.AllowFiles, path.Resolved) != "":
+		return Allow, "your rules allow this path"
+	case !within(p.Workspace, path.Resolved):
+		return unlessAll(mode, "it writes outside the workspace")
+	case mode == ModeAsk:
+		return Ask, "it changes a file"
+	default:
+		return Allow, "it writes inside the workspace"
+	}
+}
+
+// forbidden gives the reason why no tool may touch a path, or "".
+func (p *Policy) forbidden(path Path, secrets *secrets) string {
+	if glob := p.matchFile(p.DenyFiles, path.Resolved, path.Given); glob != "" {
+		return fmt.Sprintf("your rule %q denies this path", glob)
+	}
+	if secrets.has(path) {
+		return "the file holds secrets"
+	}
+	return ""
+}
+
+// isData spares a workspace that the person opened inside the data folder, such as a skill of theirs.
+func (p *Policy) isData(path string) bool {
+	skills := filepath.Join(p.Data, "skills")
+	return within(p.Data, path) && (!within(skills, p.Workspace) || !within(p.Workspace, path))
+}
+
+func (p *Policy) isControl(path string) bool {
+	if within(p.Workspace, path) {
+		path = path[len(p.Workspace):]
+	}
+	return slices.ContainsFunc(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), func(part string) bool {
+		part = strings.TrimRight(part, ". ") // Windows drops these
+		return part == ".git" || part == ".loopagent"
+	})
+}
+
+// ValidGlob reports what is wrong with a file rule.
+func ValidGlob(glob string) error {
+	if strings.TrimSpace(glob) == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
+		return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+	}
+	return nil
+}
+
+// matchFile returns the first glob that covers a path or a folder above it. As in .gitignore, a glob with no
+// slash matches at any depth of the workspace, and a relative one starts there.
+func (p *Policy) matchFile(globs []string, paths ...string) string {
+	for _, glob := range globs {
+		pattern := strings.TrimSuffix(filepath.ToSlash(strings.TrimSpace(glob)), "/")
+		for _, path := range paths {
+			pattern, name := pattern, filepath.ToSlash(path)
+			switch {
+			case pattern == "~" || strings.HasPrefix(pattern, "~/"):
+				pattern = p.resolveGlob(filepath.ToSlash(p.Home) + pattern[1:])
+			case filepath.IsAbs(pattern):
+				pattern = p.resolveGlob(pattern)
+			case !within(p.Workspace, path):
+				continue
+			case strings.Contains(pattern, "/"):
+				pattern, name = strings.TrimPrefix(pattern, "./"), strings.TrimPrefix(name[len(p.Workspace):], "/")
+			default:
+				pattern, name = "**/"+pattern, strings.TrimPrefix(name[len(p.Workspace):], "/")
+			}
+			pattern, name = fold(pattern), fold(name)
+			if doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name) {
+				return glob
+			}
+		}
+	}
+	return ""
+}
+
+// resolveGlob follows links in the part of a glob that has no wildcard, because paths are judged resolved.
+func (p *Policy) resolveGlob(pattern string) string {
+	base, rest := doublestar.SplitPattern(pattern + "/**")
+	if resolved, err := p.Resolve(filepath.FromSlash(base)); err == nil && !strings.ContainsAny(resolved, "*?[{") {
+		return strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(resolved), "/")+"/"+rest, "/**")
+	}
+	return pattern
+}
+
+// within reports whether path is folder or lies under it.
+func within(folder, path string) bool {
+	rest, ok := strings.CutPrefix(fold(path), strings.TrimRight(fold(folder), `/\`))
+	return folder != "" && ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+// fold makes names comparable on the systems whose disks ignore case.
+func fold(name string) string {
+	if runtime.GOOS == "linux" {
+		return name
+	}
+	return strings.ToLower(name)
+}

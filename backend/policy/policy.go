@@ -1,0 +1,112 @@
+// Package policy decides whether an action is allowed, needs a person, or is denied. It runs nothing.
+package policy
+
+import "fmt"
+
+// Mode is how much goes ahead unasked.
+type Mode string
+
+// The approval modes.
+const (
+	ModeAsk   Mode = "ask"
+	ModeEdits Mode = "edits"
+	ModeAll   Mode = "all"
+)
+
+// ParseMode reads a mode's name.
+func ParseMode(name string) (Mode, error) {
+	if mode := Mode(name); mode == ModeAsk || mode == ModeEdits || mode == ModeAll {
+		return mode, nil
+	}
+	return "", fmt.Errorf("%q is not an approval mode; use ask, edits or all", name)
+}
+
+// Decision is the outcome of judging an action.
+type Decision string
+
+// The decisions. Deny beats ask, and ask beats allow.
+const (
+	Allow Decision = "allow"
+	Ask   Decision = "ask"
+	Deny  Decision = "deny"
+)
+
+// Path is a file as a tool was asked for it, and as it resolves. Both names are judged.
+type Path struct{ Given, Resolved string }
+
+// Effects is all that an action would do.
+type Effects struct {
+	Reads, Writes []Path
+	Command       string
+	// Input marks Command as text typed into a running program, which need not be a shell.
+	Input bool
+	// Unconfined asks to run Command outside the sandbox.
+	Unconfined bool
+	// Server and Tool name an MCP call.
+	Server, Tool string
+	// Granted is set where the person already chose this action: a check, or an MCP tool set to "always allow".
+	Granted bool
+}
+
+// Verdict is a decision with its reason.
+type Verdict struct {
+	Decision Decision `json:"decision"`
+	Rule     string   `json:"rule"`
+	// Prefixes, if remembered, would let this command through next time.
+	Prefixes []string `json:"prefixes,omitempty"`
+	// ReadOnly is set if the action is known to change nothing.
+	ReadOnly bool `json:"-"`
+	// Unparsed holds the parser's complaint about a command.
+	Unparsed string `json:"-"`
+}
+
+// Policy holds the rules for one workspace. All its paths are absolute and resolved.
+type Policy struct {
+	Workspace, Home string
+	// Data is the program's own folder of stored data.
+	Data string
+	// Readable holds folders outside the workspace that can be read unasked.
+	Readable []string
+	// Files are globs; commands are prefixes. AllowCommands includes remembered approvals.
+	AllowFiles, DenyFiles                    []string
+	AllowCommands, AskCommands, DenyCommands []string
+	// Resolve follows the links in an absolute path, whether or not its end exists.
+	Resolve func(string) (string, error)
+	// Getenv gives the variables that a command will see.
+	Getenv func(string) string
+}
+
+// Decide judges an action.
+func (p *Policy) Decide(mode Mode, effects Effects) Verdict {
+	verdict := Verdict{Decision: Allow, ReadOnly: len(effects.Writes) == 0 && effects.Server == ""}
+	secrets := p.secrets()
+	for _, path := range effects.Reads {
+		verdict.raise(p.judgeRead(mode, path, secrets))
+	}
+	for _, path := range effects.Writes {
+		verdict.raise(p.judgeWrite(mode, path, secrets))
+	}
+	if effects.Command != "" {
+		p.judgeCommand(&verdict, mode, effects, secrets)
+	}
+	if effects.Server != "" && effects.Granted {
+		verdict.raise(Allow, "this tool is always allowed")
+	} else if effects.Server != "" {
+		verdict.raise(unlessAll(mode, "it calls an MCP server"))
+	}
+	return verdict
+}
+
+// raise keeps the strictest decision, and the first reason given for it.
+func (v *Verdict) raise(decision Decision, rule string) {
+	if v.Rule == "" || (decision != v.Decision && (decision == Deny || v.Decision == Allow)) {
+		v.Decision, v.Rule = decision, rule
+	}
+}
+
+func unlessAll(mode Mode, why string) (Decision, string) {
+	if mode == ModeAll {
+		return Allow, "no rule denies it, and the mode is all"
+	}
+	return Ask, why
+}

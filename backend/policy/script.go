@@ -1,0 +1,349 @@
+package policy
+
+import (
+	"encoding/base64"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// MaxCommand bounds a command line, as Linux does for one argument.
+	MaxCommand = 128 << 10
+	// unknown stands for text that only running the command would tell.
+	unknown = "\uFFFC"
+	// maxNesting bounds shells inside shells.
+	maxNesting = 8
+)
+
+// invocation is one program with its arguments, expanded as far as that is possible without running anything.
+type invocation struct {
+	words []string
+	dir   string
+	// indirect is set if a wrapper, variable or substitution makes it do more than its words show.
+	indirect bool
+}
+
+// name is the program without its folder or Windows extension.
+func (c invocation) name() string {
+	name := c.words[0]
+	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".com")
+}
+
+// script is all that a command line would run and redirect, wherever in it that stands.
+type script struct {
+	policy        *Policy
+	calls         []invocation
+	reads, writes []string
+	// opaque is set by what can change the meaning of other commands: functions, exports, PATH.
+	opaque   bool
+	forkBomb bool
+	fault    string
+
+	dir   string
+	vars  map[string]string
+	depth int
+}
+
+func (p *Policy) read(command string) *script {
+	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}}
+	s.parse(command)
+	return s
+}
+
+// parse goes statement by statement, as a shell does, so that what precedes a syntax error is judged too.
+func (s *script) parse(text string) {
+	if s.depth++; s.depth > maxNesting || len(text) > MaxCommand || len(s.calls) > 10_000 {
+		s.fault = "it is too long or nested too deeply"
+	} else {
+		for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+			if err != nil {
+				s.fault = err.Error()
+				break
+			}
+			s.statement(statement, "")
+		}
+	}
+	s.depth--
+}
+
+// statement records one statement, given what is known of its input, and returns what is known of its output.
+func (s *script) statement(statement *syntax.Stmt, input string) string {
+	for _, redirect := range statement.Redirs {
+		input = s.redirect(redirect, input)
+	}
+	switch command := statement.Cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return s.call(command, input)
+	case *syntax.BinaryCmd:
+		if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
+			return s.statement(command.Y, s.statement(command.X, input))
+		}
+		s.walk(command)
+	case *syntax.Subshell:
+		return s.subshell(command.Stmts)
+	case *syntax.FuncDecl:
+		first := len(s.calls)
+		s.walk(command)
+		recursions := slices.DeleteFunc(slices.Clone(s.calls[first:]), func(c invocation) bool { return command.Name == nil || c.words[0] != command.Name.Value })
+		s.opaque, s.forkBomb = true, s.forkBomb || (len(recursions) > 1 && len(recursions) == len(s.calls)-first)
+	case *syntax.DeclClause:
+		s.opaque = true
+		for _, assign := range command.Args {
+			s.assign(assign)
+		}
+	case *syntax.ForClause:
+		s.loop(command)
+	default:
+		s.walk(command)
+	}
+	return unknown
+}
+
+func (s *script) loop(clause *syntax.ForClause) {
+	iter, ok := clause.Loop.(*syntax.WordIter)
+	if !ok {
+		s.walk(clause)
+		return
+	}
+	values := s.fields(iter.Items)
+	if len(values) == 0 || len(values) > 32 || len(s.calls) > 1000 {
+		values = []string{unknown}
+	}
+	s.opaque = s.opaque || iter.Name.Value != strings.ToLower(iter.Name.Value)
+	for _, value := range values {
+		s.vars[iter.Name.Value] = value
+		for _, statement := range clause.Do {
+			s.statement(statement, "")
+		}
+	}
+}
+
+// walk records every statement and substitution under node.
+func (s *script) walk(node syntax.Node) {
+	syntax.Walk(node, func(inner syntax.Node) bool {
+		switch inner := inner.(type) {
+		case *syntax.Stmt:
+			s.statement(inner, "")
+			return false
+		case *syntax.CmdSubst:
+			s.subshell(inner.Stmts)
+			return false
+		case *syntax.ArithmCmd, *syntax.ArithmExp, *syntax.LetClause, *syntax.TestClause, *syntax.CStyleLoop:
+			s.opaque = true // bash evaluates subscripts in arithmetic, quoted or not
+		}
+		return true
+	})
+}
+
+func (s *script) subshell(statements []*syntax.Stmt) string {
+	dir, output := s.dir, ""
+	for _, statement := range statements {
+		output += s.statement(statement, "")
+	}
+	s.dir = dir
+	return output
+}
+
+func (s *script) redirect(redirect *syntax.Redirect, input string) string {
+	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
+		return s.expand(redirect.Hdoc, expand.Document)
+	}
+	target := s.expand(redirect.Word, expand.Literal)
+	switch {
+	case redirect.Op == syntax.WordHdoc:
+		return target
+	case redirect.Op == syntax.RdrIn && !strings.HasPrefix(target, "/dev/tcp/") && !strings.HasPrefix(target, "/dev/udp/"):
+		s.reads = append(s.reads, join(s.dir, target))
+		return unknown
+	case (redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "":
+	case !oneOf(target, "/dev/null /dev/stdout /dev/stderr"):
+		s.writes = append(s.writes, join(s.dir, target))
+	}
+	return input
+}
+
+func (s *script) assign(assign *syntax.Assign) {
+	if assign.Array != nil || assign.Index != nil {
+		s.opaque = true
+		s.walk(assign)
+	}
+	if value := s.expand(assign.Value, expand.Literal); assign.Name != nil && !assign.Naked {
+		s.vars[assign.Name.Value] = value
+	}
+}
+
+func (s *script) call(call *syntax.CallExpr, input string) string {
+	c := invocation{words: s.fields(call.Args), dir: s.dir}
+	for _, assign := range call.Assigns {
+		s.assign(assign)
+		c.indirect = c.indirect || assign.Name == nil || !harmlessVariable(assign.Name.Value)
+	}
+	c.indirect = c.indirect || slices.ContainsFunc(call.Args, s.usesVariable)
+	if len(c.words) == 0 {
+		s.opaque = s.opaque || c.indirect
+		return ""
+	}
+	return s.run(c, input)
+}
+
+func harmlessVariable(name string) bool {
+	return strings.HasPrefix(name, "LC_") || oneOf(name, "LANG TZ NO_COLOR CI")
+}
+
+// usesVariable reports whether a word reads a variable that the command line did not set: it may hold a token, or a flag.
+func (s *script) usesVariable(word *syntax.Word) bool {
+	found := false
+	syntax.Walk(word, func(node syntax.Node) bool {
+		if param, ok := node.(*syntax.ParamExp); ok {
+			plain := param.Param != nil && !param.Excl && param.Index == nil && param.Slice == nil && param.Exp == nil
+			found = found || !plain || (s.vars[param.Param.Value] == "" && !oneOf(param.Param.Value, "HOME PWD PATH USER SHELL ?"))
+		}
+		return !found
+	})
+	return found
+}
+
+// run records an invocation and whatever it starts in turn, and returns what is known of its output.
+func (s *script) run(c invocation, input string) string {
+	if s.unwrap(c, input) {
+		return unknown
+	}
+	s.calls = append(s.calls, c)
+	_, operands := split(c.words[1:])
+	switch c.name() {
+	case "cd", "pushd":
+		s.dir = join(s.dir, append(operands, s.policy.Home)[0])
+	case "read":
+		for _, name := range operands {
+			s.vars[name] = unknown
+		}
+	case "echo":
+		return strings.Join(slices.DeleteFunc(slices.Clone(c.words[1:]), func(word string) bool { return oneOf(word, "-n -e -ne") }), " ") + "\n"
+	case "printf":
+		if len(c.words) > 1 {
+			text, _, _ := expand.Format(nil, c.words[1], c.words[2:])
+			return text
+		}
+	case "pwd":
+		return s.dir
+	case "which", "realpath":
+		return strings.Join(operands, "\n")
+	case "mktemp":
+		return "/tmp/" + unknown
+	case "cat", "tee":
+		return input
+	case "base64":
+		decoded, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(input))
+		return string(decoded) + "\n" + unknown
+	case "find":
+		return strings.Join(append(findTargets(c.words[1:]), unknown), "\n")
+	}
+	return unknown
+}
+
+func (s *script) fields(words []*syntax.Word) []string {
+	var fields []string
+	for _, word := range words {
+		s.walk(word)
+		count := 0
+		for field, err := range expand.FieldsSeq(s.config(), word) {
+			if count++; err != nil || count > 1000 {
+				fields = append(fields, unknown)
+				break
+			}
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func (s *script) expand(word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
+	if word == nil {
+		return ""
+	}
+	s.walk(word)
+	s.opaque = s.opaque || s.usesVariable(word)
+	text, err := how(s.config(), word)
+	if err != nil {
+		return unknown
+	}
+	return text
+}
+
+func (s *script) config() *expand.Config {
+	return &expand.Config{
+		Env: expand.FuncEnviron(s.variable),
+		CmdSubst: func(out io.Writer, sub *syntax.CmdSubst) error {
+			output := unknown
+			if s.depth < 3 { // walk has recorded these statements; reading them again at every depth would be exponential
+				scratch := &script{policy: s.policy, dir: s.dir, vars: s.vars, depth: s.depth + 1}
+				output = scratch.subshell(sub.Stmts)
+			}
+			_, err := io.WriteString(out, output)
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
+	}
+}
+
+func (s *script) variable(name string) string {
+	if value, ok := s.vars[name]; ok {
+		if len(value) > MaxCommand {
+			return unknown
+		}
+		return value
+	}
+	switch {
+	case name == "HOME":
+		return s.policy.Home
+	case name == "PWD":
+		return s.dir
+	case name == "IFS":
+		return " \t\n"
+	case strings.Trim(name, "0123456789@*#?$!") == "":
+		return unknown
+	default:
+		return s.policy.Getenv(name)
+	}
+}
+
+func join(dir, path string) string {
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// split parts arguments into flags and operands. It does not know which flags take a value.
+func split(args []string) (flags, operands []string) {
+	for i, arg := range args {
+		switch {
+		case arg == "--":
+			return flags, append(operands, args[i+1:]...)
+		case len(arg) > 1 && arg[0] == '-':
+			flags = append(flags, arg)
+		default:
+			operands = append(operands, arg)
+		}
+	}
+	return flags, operands
+}
+
+// hasFlag reports whether flags hold one of the short letters, alone or bundled, or one of the long names, maybe abbreviated.
+func hasFlag(flags []string, letters, names string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool {
+		long, ok := strings.CutPrefix(flag, "--")
+		if !ok {
+			return strings.ContainsAny(flag[1:], letters)
+		}
+		long, _, _ = strings.Cut(long, "=")
+		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return long != "" && strings.HasPrefix(name, long) })
+	})
+}

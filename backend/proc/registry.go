@@ -1,0 +1,181 @@
+// Package proc starts processes, confines them, and ends each with all that it started.
+package proc
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// Registry knows every process that the program started. Closing it ends them all.
+type Registry struct {
+	// mark goes into each child's environment, to find those that left their process group.
+	mark    string
+	secrets []string
+	reaper  *reaper
+
+	mu      sync.Mutex
+	entries map[int]*entry
+	lastID  int
+	base    []string
+	caches  []string
+	closed  bool
+}
+
+type entry struct {
+	info Info
+	stop func()
+	// spent is the CPU time at the last listing, from which the next one works out a rate.
+	spent   float64
+	sampled time.Time
+}
+
+// Info describes one process tree.
+type Info struct {
+	ID int `json:"id"`
+	// Kind is "command", "job", "mcp", "terminal" and the like.
+	Kind    string `json:"kind"`
+	Label   string `json:"label"`
+	PID     int    `json:"pid"`
+	Started int64  `json:"started"`
+	// CPU is the percentage of one core since the last listing; Memory is resident bytes. Both cover the whole tree.
+	CPU    float64 `json:"cpu"`
+	Memory uint64  `json:"memory"`
+}
+
+// NewRegistry returns a registry whose children never see the environment variables named in secrets.
+// Should the program be killed, the time is noted in the folder notes: see DiedAt.
+func NewRegistry(secrets []string, notes string) *Registry {
+	return &Registry{mark: rand.Text(), secrets: secrets, reaper: &reaper{notes: notes}, entries: map[int]*entry{}}
+}
+
+// Track lists a process that was started elsewhere, such as a terminal's shell, until untrack is called.
+func (r *Registry) Track(kind, label string, pid int, stop func()) (untrack func()) {
+	id := r.reserve()
+	if err := r.add(Info{ID: id, Kind: kind, Label: label, PID: pid}, stop); err != nil {
+		go stop()
+	}
+	return func() { r.remove(id) }
+}
+
+func (r *Registry) reserve() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lastID++
+	return r.lastID
+}
+
+func (r *Registry) add(info Info, stop func()) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return errors.New("the program is closing")
+	}
+	now := time.Now()
+	info.Started = now.UnixMilli()
+	r.entries[info.ID] = &entry{info: info, stop: stop, sampled: now}
+	r.watch()
+	return nil
+}
+
+func (r *Registry) remove(id int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.entries, id)
+	if !r.closed {
+		r.watch()
+	}
+}
+
+func (r *Registry) watch() {
+	groups := make([]int, 0, len(r.entries))
+	for _, e := range r.entries {
+		groups = append(groups, e.info.PID)
+	}
+	r.reaper.watch(groups)
+}
+
+// List returns the live process trees, oldest first.
+func (r *Registry) List() []Info {
+	members := treeMembers()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	list := make([]Info, 0, len(r.entries))
+	for _, id := range slices.Sorted(maps.Keys(r.entries)) {
+		e := r.entries[id]
+		info, spent := e.info, 0.0
+		for _, p := range members(info.PID) {
+			if times, err := p.Times(); err == nil {
+				spent += times.User + times.System
+			}
+			if memory, err := p.MemoryInfo(); err == nil {
+				info.Memory += memory.RSS
+			}
+		}
+		info.CPU = 100 * max(spent-e.spent, 0) / max(time.Since(e.sampled).Seconds(), 0.05)
+		e.spent, e.sampled = spent, time.Now()
+		list = append(list, info)
+	}
+	return list
+}
+
+// treeMembers reads the process table once, and returns a function from a root to its group and descendants.
+func treeMembers() func(root int) []*process.Process {
+	pids, _ := process.Pids()
+	below := map[int][]int{}
+	for _, pid := range pids {
+		if parent, err := (&process.Process{Pid: pid}).Ppid(); err == nil {
+			below[int(parent)] = append(below[int(parent)], int(pid))
+		}
+		if group := groupOf(int(pid)); group > 0 {
+			below[group] = append(below[group], int(pid))
+		}
+	}
+	return func(root int) []*process.Process {
+		var found []*process.Process
+		seen := map[int]bool{}
+		for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
+			if pid := queue[0]; !seen[pid] {
+				seen[pid] = true
+				found = append(found, &process.Process{Pid: int32(pid)})
+				queue = append(queue, below[pid]...)
+			}
+		}
+		return found
+	}
+}
+
+// Stop ends the tree with this ID, and returns when it is gone.
+func (r *Registry) Stop(id int) error {
+	r.mu.Lock()
+	e := r.entries[id]
+	r.mu.Unlock()
+	if e == nil {
+		return fmt.Errorf("process %d has already ended", id)
+	}
+	e.stop()
+	return nil
+}
+
+// Close ends every process that is left.
+func (r *Registry) Close() {
+	r.mu.Lock()
+	r.closed = true
+	entries, started := slices.Collect(maps.Values(r.entries)), r.lastID > 0
+	r.mu.Unlock()
+	var stops sync.WaitGroup
+	for _, e := range entries {
+		stops.Go(e.stop)
+	}
+	stops.Wait()
+	if started {
+		killMarked(r.mark + ":")
+	}
+	r.reaper.dismiss()
+}

@@ -1,0 +1,112 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// SandboxName names the system's sandbox, or is empty if it has none.
+func SandboxName() string {
+	// The first version forbids every move between folders, which breaks package managers.
+	if landlockVersion() >= 2 {
+		return "Landlock"
+	}
+	return ""
+}
+
+func landlockVersion() int {
+	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 {
+		return 0
+	}
+	return int(version)
+}
+
+// startConfined restricts one thread and forks from it, which costs far less than starting a helper program.
+// Landlock libraries restrict every thread, so the three system calls are made here.
+func startConfined(cmd *exec.Cmd, writable []string, offline bool) error {
+	rules, err := ruleset(writable, offline)
+	if err != nil {
+		return fmt.Errorf("making the sandbox: %w", err)
+	}
+	defer func() { _ = unix.Close(rules) }()
+	return onSpareThread(func() error {
+		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+			return fmt.Errorf("entering the sandbox: %w", err)
+		}
+		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(rules), 0, 0); errno != 0 {
+			return fmt.Errorf("entering the sandbox: %w", errno)
+		}
+		return cmd.Start()
+	})
+}
+
+// onSpareThread runs work on a thread that ends afterwards. The main thread cannot end, so it is held while another is found.
+func onSpareThread(work func() error) error {
+	result := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		if unix.Gettid() == unix.Getpid() {
+			defer runtime.UnlockOSThread()
+			result <- onSpareThread(work)
+			return
+		}
+		result <- work()
+	}()
+	return <-result
+}
+
+func ruleset(writable []string, offline bool) (int, error) {
+	version := landlockVersion()
+	var onFiles uint64 = unix.LANDLOCK_ACCESS_FS_WRITE_FILE
+	if version >= 3 {
+		onFiles |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	onFolders := onFiles | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
+		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK |
+		unix.LANDLOCK_ACCESS_FS_MAKE_FIFO | unix.LANDLOCK_ACCESS_FS_MAKE_SYM
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: onFolders | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR}
+	if offline {
+		if version < 4 {
+			return 0, errors.New("turning the network off needs Linux 6.7; turn it back on in the security settings")
+		}
+		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP | unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP
+	}
+	create := func() (uintptr, uintptr, unix.Errno) {
+		return unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	}
+	rules, _, errno := create()
+	if errno == unix.EINVAL && offline {
+		attr.Handled_access_net &^= unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP // older kernels know only TCP
+		rules, _, errno = create()
+	}
+	if errno != 0 {
+		return 0, errno
+	}
+	for _, path := range append(writable, "/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm") {
+		fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+		if err != nil {
+			continue
+		}
+		rule := unix.LandlockPathBeneathAttr{Allowed_access: onFiles, Parent_fd: int32(fd)}
+		if stat := (unix.Stat_t{}); unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			rule.Allowed_access = onFolders
+		}
+		// A rule that is refused only leaves its path closed.
+		_, _, _ = unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+		_ = unix.Close(fd)
+	}
+	return int(rules), nil
+}
+
+func environmentOf(pid int) []byte {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return data
+}

@@ -1,0 +1,108 @@
+// Package tool defines what a tool is. A tool only describes its effects; the engine's gate decides and records.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+
+	"loopagent/backend/llm"
+	"loopagent/backend/plan"
+	"loopagent/backend/policy"
+	"loopagent/backend/proc"
+	"loopagent/backend/workspace"
+)
+
+// Tool is something that a model can call.
+type Tool interface {
+	Spec() llm.ToolSpec
+	// Prepare validates the arguments and changes nothing. Its error is a result for the model to read.
+	Prepare(ctx context.Context, env Env, args json.RawMessage) (*Action, error)
+}
+
+// Source supplies a run with tools: the built-in ones, skills, MCP servers.
+type Source interface {
+	// Open is called once when a run starts or resumes.
+	Open(ctx context.Context, goal string) Offer
+}
+
+// Offer is what a source gives one run. It stays the same for the run, so that each request extends the one before.
+type Offer struct {
+	// Tools are listed in every request.
+	Tools []Tool
+	// Lookup finds a tool that is callable but not listed. It may be nil, and may return nil.
+	Lookup func(name string) Tool
+	// Prompt is added to the system prompt.
+	Prompt string
+	// Readable holds resolved folders that can be read without asking, wherever they lie.
+	Readable []string
+	// Warnings are shown to the person, such as a server that did not start.
+	Warnings []string
+}
+
+// Env is the run as a tool sees it while preparing.
+type Env struct {
+	Files *workspace.Workspace
+	// Seen returns the hash that a file had when the model last read or wrote it, or "".
+	Seen func(path string) string
+	// Hidden reports whether the gate would refuse to read a path. Listings and searches leave those out.
+	Hidden func(path string) bool
+	// Limit is the most bytes that a result should hold, given the model's window. The gate cuts what is longer.
+	Limit int
+}
+
+// Action is a prepared call.
+type Action struct {
+	Effects policy.Effects
+	// Target is the path, command or tool in a few words, for the step's card and the audit log.
+	Target string
+	// Diff previews a write.
+	Diff string
+	// Details previews anything else, such as the arguments of an MCP call.
+	Details string
+	// Writes gives the hash that each file of Effects.Writes will have, so that a crash in between can be settled.
+	Writes map[string]string
+	// Nests is set if Run acts through Gate.Call. Like a command, it is never repeated after a crash.
+	Nests bool
+	Run   func(ctx context.Context, gate Gate) (Result, error)
+}
+
+// Gate is what the engine lends to an action while it runs.
+type Gate interface {
+	// Call runs another tool through the gate. A failure or a denial is in the Result; an error means that
+	// the run is ending, and the action must return it at once.
+	Call(ctx context.Context, name string, args any) (Result, error)
+	// Complete puts one prompt to the run's model, with no tools.
+	Complete(ctx context.Context, prompt string) (string, error)
+	// Ask puts a question to the person and waits for the answer.
+	Ask(ctx context.Context, question string, options []string) (string, error)
+	// Start starts a process in the run's sandbox, and records it so that a crash cannot orphan it.
+	Start(spec proc.Spec) (*proc.Job, error)
+	// Output shows text while the action runs. It is not stored.
+	Output(text string)
+}
+
+// Result is what an action gives back.
+type Result struct {
+	// Text is what the model reads.
+	Text   string
+	Images []llm.Image
+	// Class is empty if the call succeeded.
+	Class Class
+	// Data is the bare value behind Text, for a skill: a file's text, a command's output, a folder's names.
+	Data string
+	// Exit is the exit status of a command that ended.
+	Exit *int
+	// Seen gives the hash of each file that the model now knows.
+	Seen map[string]string
+	// Waiting marks a look at something that is still running. Repeating it is not a circle.
+	Waiting bool
+	// Pin names instructions, such as a skill's, whose Text must survive compaction.
+	Pin string
+	// Plan, if not nil, replaces the run's plan.
+	Plan []plan.Task
+	// GiveUp ends the run as failed, with this reason.
+	GiveUp string
+}
+
+// OK reports whether the call succeeded.
+func (r Result) OK() bool { return r.Class == "" }

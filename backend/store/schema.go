@@ -57,5 +57,11 @@ CREATE TABLE model_calls (
 	cached_tokens  INTEGER,
 	cost           REAL
 );
+
+CREATE TABLE model_traits (
+	identity TEXT PRIMARY KEY,
+	at       INTEGER NOT NULL,
+	data     TEXT NOT NULL
+);
 `}
 }

@@ -1,0 +1,74 @@
+package models
+
+import (
+	"fmt"
+	"time"
+)
+
+// Totals sums up the calls to one model, or on one day. Every attempt is a call.
+type Totals struct {
+	Model string `json:"model,omitempty"`
+	// Day is a date in local time, such as 2026-03-01.
+	Day          string `json:"day,omitempty"`
+	Calls        int    `json:"calls"`
+	Errors       int    `json:"errors"`
+	InputTokens  int    `json:"inputTokens"`
+	OutputTokens int    `json:"outputTokens"`
+	CachedTokens int    `json:"cachedTokens"`
+	// FirstTokenMs and LatencyMs are means over the calls that succeeded.
+	FirstTokenMs int `json:"firstTokenMs"`
+	LatencyMs    int `json:"latencyMs"`
+	// Cost is in US dollars, and nil if no call had a price. Unpriced counts the answers that it leaves out.
+	Cost     *float64 `json:"cost"`
+	Unpriced int      `json:"unpriced"`
+}
+
+const totalsColumns = `count(*) AS calls, sum(NOT ok) AS errors,
+	sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens, sum(cached_tokens) AS cached_tokens,
+	CAST(coalesce(avg(iif(ok, first_token_ms, NULL)), 0) AS INTEGER) AS first_token_ms,
+	CAST(coalesce(avg(iif(ok, latency_ms, NULL)), 0) AS INTEGER) AS latency_ms,
+	sum(cost) AS cost, sum(ok AND cost IS NULL) AS unpriced`
+
+// record notes an attempt. Statistics are not worth failing a run for, so an error is dropped.
+func (s *Service) record(model string, answer Answer, ok bool) {
+	s.db.Exec(`INSERT INTO model_calls (at, model, ok, first_token_ms, latency_ms, input_tokens, output_tokens, cached_tokens, cost)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, time.Now().UnixMilli(), model, ok, answer.FirstToken.Milliseconds(), answer.Latency.Milliseconds(),
+		answer.Usage.Input, answer.Usage.Output, answer.Usage.Cached, answer.Cost)
+}
+
+// UsageByModel returns each model's totals since a time, the most used first.
+func (s *Service) UsageByModel(since time.Time) ([]Totals, error) {
+	totals := []Totals{}
+	err := s.db.Raw("SELECT model, "+totalsColumns+" FROM model_calls WHERE at >= ? GROUP BY model ORDER BY calls DESC, model", since.UnixMilli()).Scan(&totals).Error
+	if err != nil {
+		return nil, fmt.Errorf("reading usage: %w", err)
+	}
+	return totals, nil
+}
+
+// UsageByDay returns the totals of each of the last days, oldest first, idle ones too.
+func (s *Service) UsageByDay(days int) ([]Totals, error) {
+	first := StartOfDay(days - 1)
+	_, offset := time.Now().Zone()
+	var busy []Totals
+	err := s.db.Raw("SELECT date(at / 1000 + ?, 'unixepoch') AS day, "+totalsColumns+" FROM model_calls WHERE at >= ? GROUP BY day", offset, first.UnixMilli()).Scan(&busy).Error
+	if err != nil {
+		return nil, fmt.Errorf("reading usage: %w", err)
+	}
+	all := make([]Totals, days)
+	for i := range all {
+		all[i].Day = first.AddDate(0, 0, i).Format(time.DateOnly)
+		for _, totals := range busy {
+			if totals.Day == all[i].Day {
+				all[i] = totals
+			}
+		}
+	}
+	return all, nil
+}
+
+// StartOfDay returns the local midnight that began the day daysAgo days before today.
+func StartOfDay(daysAgo int) time.Time {
+	year, month, day := time.Now().Date()
+	return time.Date(year, month, day-daysAgo, 0, 0, 0, 0, time.Local)
+}

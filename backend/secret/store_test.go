@@ -1,0 +1,95 @@
+package secret
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func wantSecret(t *testing.T, s *Store, name, want string) {
+	t.Helper()
+	if got, err := s.Get(name); got != want || err != nil {
+		t.Errorf("%s: got %q, %v", name, got, err)
+	}
+}
+
+func set(t *testing.T, s *Store, name, value string) {
+	t.Helper()
+	if err := s.Set(name, value); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestSecretsSavedAtOnceAreAllKeptAndNoneIsInTheClear(t *testing.T) {
+	home := t.TempDir()
+	var group sync.WaitGroup
+	for i := range 8 {
+		group.Go(func() { set(t, Open(home), fmt.Sprint(i), fmt.Sprint("plain-value-", i)) })
+	}
+	group.Wait()
+	s := Open(home)
+	for i := range 8 {
+		wantSecret(t, s, fmt.Sprint(i), fmt.Sprint("plain-value-", i))
+	}
+	if data, _ := os.ReadFile(s.path()); strings.Contains(string(data), "plain-value") || s.Backend() != File {
+		t.Errorf("got %s in the %s", data, s.Backend())
+	}
+	if err := s.Delete("0"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Get("0"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWithAKeyringNoKeyLiesOnDiskAndWithoutItNewSecretsStillWork(t *testing.T) {
+	home, held := t.TempDir(), map[string]string{}
+	desktop := func() *Store {
+		return &Store{home: home, keyring: keyring{
+			get: func(account string) (string, error) {
+				if held[account] == "" {
+					return "", ErrNotFound
+				}
+				return held[account], nil
+			},
+			set: func(account, value string) error { held[account] = value; return nil },
+		}}
+	}
+	set(t, desktop(), "a", "from the desktop")
+	if _, err := os.Stat(filepath.Join(home, "secrets.key")); err == nil || desktop().Backend() != Keyring {
+		t.Error("the master key is on disk")
+	}
+	if _, err := Open(home).Get("a"); !strings.Contains(fmt.Sprint(err), "keyring") {
+		t.Errorf("got %v", err)
+	}
+	set(t, Open(home), "b", "over SSH")
+	wantSecret(t, desktop(), "a", "from the desktop")
+	wantSecret(t, desktop(), "b", "over SSH")
+}
+
+func TestANewerOrDamagedFileIsRefusedAndLeftAlone(t *testing.T) {
+	for content, want := range map[string]string{`{"version":2,"entries":[]}`: "newer", `{"vers`: "cannot be used"} {
+		s := Open(t.TempDir())
+		if err := os.WriteFile(s.path(), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := s.Set("a", "b")
+		if after, _ := os.ReadFile(s.path()); !strings.Contains(fmt.Sprint(err), want) || string(after) != content {
+			t.Errorf("got %v, and the file holds %s", err, after)
+		}
+	}
+}
+
+func TestMaskHidesWholeKeysButNotShortWords(t *testing.T) {
+	s := Open(t.TempDir())
+	for _, value := range []string{"ollama", "sk-12345678", "sk-12345678-longer\n"} {
+		s.Remember(value)
+	}
+	if got := s.Mask("ollama sk-12345678-longer sk-12345678"); got != "ollama "+Masked+" "+Masked {
+		t.Errorf("got %s", got)
+	}
+}

@@ -52,6 +52,8 @@ func Unattended() []string {
 		"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive",
 		"GIT_OPTIONAL_LOCKS=0", "TERM=dumb", "NO_COLOR=1", "PYTHONUNBUFFERED=1",
+		// Python trusts its cache by size and whole seconds, so a quick edit could be checked as its old self.
+		"PYTHONDONTWRITEBYTECODE=1",
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -51,6 +52,8 @@ type Job struct {
 	gone   chan struct{}
 	exit   int
 	stop   sync.Once
+	// over is set once the group is empty, after which its number may be someone else's.
+	over atomic.Bool
 }
 
 // Start starts a job.
@@ -78,7 +81,7 @@ func (r *Registry) Start(spec Spec) (*Job, error) {
 		return nil, fmt.Errorf("starting %s: %w", spec.Argv[0], err)
 	}
 	job.PID, job.tree = cmd.Process.Pid, adopt(cmd.Process.Pid)
-	err = r.add(Info{ID: job.ID, Kind: spec.Kind, Label: spec.Label, PID: job.PID}, job.Stop)
+	err = r.add(Info{ID: job.ID, Kind: spec.Kind, Label: spec.Label, PID: job.PID, owner: spec.Owner}, job.Stop)
 	go func() {
 		job.follow(cmd, &pipes)
 		r.remove(job.ID)
@@ -114,15 +117,15 @@ func (j *Job) follow(cmd *exec.Cmd, pipes *plumbing) {
 	}
 	j.closeInput()
 	close(j.done)
+	defer j.tree.release()
+	defer j.over.Store(true)
 	for j.tree.alive() {
 		select {
 		case <-j.gone:
-			j.tree.release()
 			return
 		case <-time.After(500 * time.Millisecond):
 		}
 	}
-	j.tree.release()
 }
 
 func (j *Job) closeInput() {
@@ -143,6 +146,11 @@ func (j *Job) Exit() int {
 // Stop asks the whole tree to end, kills what does not, and returns when the job is done.
 func (j *Job) Stop() {
 	j.stop.Do(func() {
+		defer close(j.gone)
+		defer killMarked(j.mark)
+		if j.over.Load() {
+			return
+		}
 		j.tree.terminate()
 		deadline := time.Now().Add(termGrace)
 		select {
@@ -155,8 +163,6 @@ func (j *Job) Stop() {
 			time.Sleep(5 * time.Millisecond)
 		}
 		j.tree.kill()
-		killMarked(j.mark)
-		close(j.gone)
 	})
 	<-j.done
 }

@@ -47,6 +47,8 @@ type Info struct {
 	// CPU is the percentage of one core since the last listing; Memory is resident bytes. Both cover the whole tree.
 	CPU    float64 `json:"cpu"`
 	Memory uint64  `json:"memory"`
+
+	owner string
 }
 
 // NewRegistry returns a registry whose children never see the environment variables named in secrets.
@@ -167,15 +169,29 @@ func (r *Registry) Stop(id int) error {
 func (r *Registry) Close() {
 	r.mu.Lock()
 	r.closed = true
-	entries, started := slices.Collect(maps.Values(r.entries)), r.lastID > 0
+	started := r.lastID > 0
 	r.mu.Unlock()
-	var stops sync.WaitGroup
-	for _, e := range entries {
-		stops.Go(e.stop)
-	}
-	stops.Wait()
 	if started {
+		r.stopWhere(func(Info) bool { return true })
 		killMarked(r.mark + ":")
 	}
 	r.reaper.dismiss()
+}
+
+// StopOwned ends all that was started for an owner.
+func (r *Registry) StopOwned(owner string) {
+	r.stopWhere(func(info Info) bool { return info.owner == owner })
+	killMarked(":" + owner)
+}
+
+func (r *Registry) stopWhere(chosen func(Info) bool) {
+	var stops sync.WaitGroup
+	r.mu.Lock()
+	for _, e := range r.entries {
+		if chosen(e.info) {
+			stops.Go(e.stop)
+		}
+	}
+	r.mu.Unlock()
+	stops.Wait()
 }

@@ -67,6 +67,8 @@ type Span struct {
 	Changes []change.Change
 	// Restored is the kind of restore, or "" for the run's own doing.
 	Restored string
+	// Check is set if a check made the changes.
+	Check bool
 }
 
 // ChangesFrom returns, in order, the changes of the spans from index on.
@@ -164,7 +166,7 @@ func (r *Run) finished(result event.ToolFinished) {
 		r.Pending, r.Result = r.Pending[1:], result
 	}
 	r.circles.files ^= change.Fingerprint(result.Changes)
-	r.record(result.Changes)
+	r.record(result.Changes, false)
 	if result.Pin != "" {
 		r.Pins[result.Pin] = result.Output
 	}
@@ -176,14 +178,33 @@ func (r *Run) finished(result event.ToolFinished) {
 // checked keeps a check's changes for undo. They are no progress, or a check that writes a log would never run out of retries.
 func (r *Run) checked(result event.CheckFinished) {
 	r.OpenCheck = nil
-	r.record(result.Changes)
+	r.record(result.Changes, true)
 	r.Checks = append(slices.DeleteFunc(r.Checks, func(old event.CheckFinished) bool {
 		return old.Command == result.Command && old.Originals == result.Originals
 	}), result)
 }
 
-func (r *Run) record(changes []change.Change) {
+func (r *Run) record(changes []change.Change, check bool) {
 	if len(changes) > 0 {
-		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: changes})
+		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: changes, Check: check})
 	}
+}
+
+// Redoable returns the index of the latest undo or revert that is still in effect, or -1.
+func (r *Run) Redoable() int {
+	var undone []int
+	for i, span := range r.Spans {
+		switch {
+		case span.Restored == "":
+			undone = nil
+		case span.Restored != "redo":
+			undone = append(undone, i)
+		case len(undone) > 0:
+			undone = undone[:len(undone)-1]
+		}
+	}
+	if len(undone) == 0 {
+		return -1
+	}
+	return undone[len(undone)-1]
 }

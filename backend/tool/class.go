@@ -77,7 +77,7 @@ func signs() []struct {
 			"noclassdeffounderror|error: package |cannot load such file|.h: no such file|.hpp: no such file|failed to resolve import|" +
 			"command not found|: not found|is not recognized as"},
 		{NetworkError, "connection refused|connectionrefused|connection reset|connectionreset|connectionerror|econnrefused|econnreset|" +
-			"enotfound|eai_again|etimedout|could not resolve host|name resolution|name or service not known|no such host|" +
+			" enotfound|eai_again|etimedout|could not resolve host|name resolution|name or service not known|no such host|" +
 			"network is unreachable|no route to host|connection timed out|failed to connect|couldn't connect|unknownhostexception|" +
 			"connectexception|certificate verify failed|address already in use|eaddrinuse|gaierror|urlerror|dial tcp|fetch failed"},
 		{SyntaxError, "syntaxerror|syntax error|indentationerror|taberror|parse error|unexpected token|unexpected eof|" +

@@ -48,6 +48,8 @@ type Env struct {
 	Hidden func(path string) bool
 	// Limit is the most bytes that a result should hold, given the model's window. The gate cuts what is longer.
 	Limit int
+	// Nested is set if a skill made the call, and not the model.
+	Nested bool
 }
 
 // Action is a prepared call.
@@ -88,8 +90,9 @@ type Result struct {
 	Images []llm.Image
 	// Class is empty if the call succeeded.
 	Class Class
-	// Data is the bare value behind Text, for a skill: a file's text, a command's output, a folder's names.
-	Data string
+	// Data, if not nil, gives a skill the bare value behind Text: a file's whole text, a command's output,
+	// or a folder's entries, one a line, as paths from the workspace with a slash after each folder.
+	Data func() (string, error)
 	// Exit is the exit status of a command that ended.
 	Exit *int
 	// Seen gives the hash of each file that the model now knows.

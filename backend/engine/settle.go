@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"loopagent/backend/atomicfile"
+	"loopagent/backend/change"
+	"loopagent/backend/checkpoint"
+	"loopagent/backend/event"
+	"loopagent/backend/proc"
+	"loopagent/backend/tool"
+)
+
+// settleAll closes the runs whose program died. The caller holds the workspace, so none of them is alive.
+func (e *Engine) settleAll() error {
+	dead, err := e.Journal.Unfinished(e.Files.Root())
+	if err != nil {
+		return err
+	}
+	for _, found := range dead {
+		l, err := e.replay(found.ID, found.Conversation)
+		if err != nil {
+			return err
+		}
+		proc.EndOrphans(found.ID, l.run().Processes)
+		if err = l.settle(); err == nil {
+			err = l.append(event.RunFinished{Status: event.Interrupted, Reason: "The program ended during the run.", Files: ChangedFiles(l.run())})
+		}
+		l.close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Settle closes the runs whose program died, unless a live one holds the workspace. It returns their IDs.
+func (e *Engine) Settle() ([]string, error) {
+	dead, err := e.Journal.Unfinished(e.Files.Root())
+	if err != nil || len(dead) == 0 || e.Holder() != "" {
+		return nil, err
+	}
+	held, err := e.lock(dead[0].ID, dead[0].Goal)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(dead))
+	for i, found := range dead {
+		ids[i] = found.ID
+	}
+	return ids, errors.Join(e.settleAll(), held.Unlock())
+}
+
+// settle gives a result to each action that started and has none. A read gets none, and is made again.
+func (l *ledger) settle() error {
+	r := l.run()
+	if open := r.OpenCheck; open != nil {
+		changes, err := l.changesAfterCrash(open.Intent)
+		if err != nil {
+			return err
+		}
+		if err := l.append(event.CheckFinished{Command: open.Command, Originals: open.Originals, Output: "[Interrupted.]", Changes: changes}); err != nil {
+			return err
+		}
+	}
+	if err := l.removeOriginals(); err != nil {
+		return err
+	}
+	for _, open := range slices.Backward(slices.Clone(r.Open)) {
+		if err := l.settleCall(open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *ledger) settleCall(open event.ToolStarted) error {
+	result := event.ToolFinished{Call: open.Call, Parent: open.Parent, Tool: open.Tool}
+	changes, err := l.changesAfterCrash(open.Intent)
+	switch {
+	case err != nil:
+		return err
+	case open.Intent.Unrepeatable:
+		result.Changes, result.Unknown, result.ErrorClass = changes, true, string(tool.Other)
+		result.Output = "The program was interrupted while this ran. It was ended and not repeated, so its outcome is unknown: " +
+			"it may have done all, part or none of its work. Look before you run it again."
+		if files := change.Paths(change.Net(changes)); len(files) > 0 {
+			result.Output += "\nFiles that changed meanwhile: " + change.Names(files)
+		}
+	case l.landed(open.Intent.Writes):
+		result.Changes, result.OK, result.Output = changes, true, "Wrote "+open.Action.Target+"."
+	default:
+		return nil
+	}
+	return l.append(result)
+}
+
+// landed reports whether each file has the content that it was meant to get, and clears away a write that was cut short.
+func (l *ledger) landed(writes []change.Change) bool {
+	files := 0
+	for _, write := range writes {
+		if write.After.Hash == "" {
+			continue
+		}
+		folder := filepath.Dir(l.saved.Abs(write.Path))
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), atomicfile.TempPrefix) {
+				_ = os.Remove(filepath.Join(folder, entry.Name()))
+			}
+		}
+		if now, err := l.saved.Capture(write.Path); err != nil || now.Hash != write.After.Hash {
+			return false
+		}
+		files++
+	}
+	return files > 0
+}
+
+// changesAfterCrash leaves out what was written after the dead program's children were ended: that is the person's work.
+func (l *ledger) changesAfterCrash(intent event.Intent) ([]change.Change, error) {
+	changes, err := l.changesSince(intent)
+	if errors.Is(err, checkpoint.ErrExpired) {
+		return nil, nil
+	}
+	if died, known := l.Procs.DiedAt(intent.Host); known {
+		changes = slices.DeleteFunc(changes, func(c change.Change) bool {
+			info, err := os.Lstat(l.saved.Abs(c.Path))
+			return err == nil && !info.IsDir() && info.ModTime().After(died.Add(10*time.Millisecond))
+		})
+	}
+	return changes, err
+}
+
+// changesSince compares the files with the checkpoint that an action began with.
+func (l *ledger) changesSince(intent event.Intent) ([]change.Change, error) {
+	var changes []change.Change
+	for _, write := range intent.Writes {
+		var err error
+		if write.After, err = l.saved.Capture(write.Path); err != nil {
+			return nil, err
+		}
+		if write.After != write.Before {
+			changes = append(changes, write)
+		}
+	}
+	if intent.Tree == "" {
+		return changes, nil
+	}
+	// Even a cancelled command's changes must be known, or they could not be undone.
+	now, err := l.saved.Scan(context.Background(), false)
+	if errors.Is(err, checkpoint.ErrUnbounded) {
+		return changes, l.append(event.Warned{Text: "From here on, " + err.Error() + "."})
+	}
+	if err != nil {
+		return nil, err
+	}
+	scanned, err := l.saved.Diff(intent.Tree, now)
+	return append(changes, scanned...), err
+}

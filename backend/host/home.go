@@ -1,0 +1,88 @@
+// Package host builds and closes everything: the data folder's services, and those of each workspace. It is the only wiring.
+package host
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"gorm.io/gorm"
+
+	"loopagent/backend/checkpoint"
+	"loopagent/backend/config"
+	"loopagent/backend/journal"
+	"loopagent/backend/models"
+	"loopagent/backend/proc"
+	"loopagent/backend/secret"
+	"loopagent/backend/store"
+)
+
+// Home holds the services that all workspaces share.
+type Home struct {
+	Dir         string
+	Config      *config.Store
+	Secrets     *secret.Store
+	Journal     *journal.Journal
+	Models      *models.Service
+	Procs       *proc.Registry
+	Checkpoints *checkpoint.Store
+
+	db *gorm.DB
+}
+
+// Open opens the data folder that the environment names.
+func Open() (*Home, error) {
+	dir, err := config.Home()
+	if err != nil {
+		return nil, err
+	}
+	return OpenAt(dir)
+}
+
+// OpenAt opens a data folder, making it if need be.
+func OpenAt(dir string) (*Home, error) {
+	db, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved // the gate judges resolved paths
+	}
+	h := &Home{Dir: dir, db: db, Config: config.Open(dir), Secrets: secret.Open(dir), Checkpoints: checkpoint.New(filepath.Join(dir, "checkpoints"))}
+	h.Journal = journal.New(db, h.Secrets.Mask)
+	h.Models = models.New(h.Config, h.Secrets, db)
+	h.Procs = proc.NewRegistry(h.Models.EnvKeys(), filepath.Join(dir, "locks"))
+	return h, nil
+}
+
+// Close ends every process that was started, and closes the database.
+func (h *Home) Close() error {
+	h.Models.Close()
+	h.Procs.Close()
+	return errors.Join(h.Tidy(), store.Close(h.db))
+}
+
+func (h *Home) outputs() string { return filepath.Join(h.Dir, "outputs") }
+
+// Tidy drops the audit entries that are past their retention, and all but the newest long outputs.
+func (h *Home) Tidy() error {
+	const keptOutputs = 50
+	if entries, _ := os.ReadDir(h.outputs()); len(entries) > keptOutputs {
+		for _, entry := range entries[:len(entries)-keptOutputs] { // their names start with the time
+			_ = os.Remove(filepath.Join(h.outputs(), entry.Name()))
+		}
+	}
+	if days := h.Config.Get().Security.AuditDays; days > 0 && h.Config.Damage() == nil {
+		return h.Journal.PruneAudit(time.Now().AddDate(0, 0, -days))
+	}
+	return nil
+}
+
+// RecordUserAction adds something that the person did in the window to the audit log.
+func (h *Home) RecordUserAction(kind, target, verb string) {
+	if err := h.Journal.Record(kind, target, verb); err != nil {
+		slog.Warn("writing the audit log", "error", err)
+	}
+}

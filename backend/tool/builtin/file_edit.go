@@ -1,0 +1,29 @@
+package builtin
+
+import (
+	"fmt"
+	"io/fs"
+
+	"loopagent/backend/tool"
+	"loopagent/backend/workspace"
+)
+
+type editArgs struct {
+	FilePath   string `json:"filePath"`
+	OldText    string `json:"oldText"`
+	NewText    string `json:"newText"`
+	ReplaceAll bool   `json:"replaceAll"`
+}
+
+func fileEdit(env tool.Env, args editArgs) (*tool.Action, error) {
+	return writing(env, args.FilePath, false, func(name string, old *workspace.Document) ([]byte, string, error) {
+		if old == nil {
+			return nil, "", fs.ErrNotExist
+		}
+		raw, count, err := old.Edit(args.OldText, args.NewText, args.ReplaceAll)
+		if count > 1 {
+			return raw, fmt.Sprintf("Edited %s in %d places.", name, count), err
+		}
+		return raw, "Edited " + name + ".", err
+	})
+}

@@ -1,0 +1,97 @@
+package builtin
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"loopagent/backend/llm"
+	"loopagent/backend/tool"
+	"loopagent/backend/workspace"
+)
+
+const (
+	defaultLines = 2000
+	// maxImage is what providers take once it is in base64.
+	maxImage = 3500 << 10
+)
+
+type readArgs struct {
+	FilePath string `json:"filePath"`
+	Offset   int    `json:"offset"`
+	Limit    int    `json:"limit"`
+}
+
+func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
+	if args.Limit <= 0 {
+		args.Limit = defaultLines
+	}
+	return reading(env, args.FilePath, func(_ context.Context, abs string) (tool.Result, error) {
+		name := env.Files.Rel(abs)
+		if info, err := os.Stat(abs); err == nil && info.IsDir() {
+			return tool.Result{}, tool.Errorf(tool.FileError, "%s is a folder; use file_list", name)
+		}
+		excerpt, err := workspace.ReadLines(abs, args.Offset, args.Limit, env.Limit)
+		switch {
+		case errors.Is(err, workspace.ErrBinary):
+			return readImage(abs, name)
+		case errors.Is(err, workspace.ErrNotRegular):
+			return tool.Result{}, tool.Errorf(tool.FileError, "%w", err)
+		case err != nil:
+			return tool.Result{}, err
+		}
+		result := tool.Result{Text: numbered(excerpt, env.Limit), Data: func() (string, error) {
+			doc, err := workspace.Read(abs)
+			if err != nil {
+				return "", err
+			}
+			return doc.Text, nil
+		}}
+		if excerpt.Hash != "" {
+			result.Seen = map[string]string{name: excerpt.Hash}
+		}
+		return result, nil
+	})
+}
+
+func numbered(excerpt workspace.Excerpt, limit int) string {
+	if len(excerpt.Lines) == 0 && excerpt.First == 1 {
+		return "(the file is empty)"
+	}
+	if len(excerpt.Lines) == 0 {
+		return fmt.Sprintf("(the file ends before line %d)", excerpt.First)
+	}
+	var text strings.Builder
+	next := excerpt.First
+	for _, line := range excerpt.Lines {
+		if text.Len()+len(line) > limit-100 && text.Len() > 0 {
+			excerpt.More = true
+			break
+		}
+		fmt.Fprintf(&text, "%d\t%s\n", next, line)
+		next++
+	}
+	if excerpt.More && excerpt.Total > 0 {
+		fmt.Fprintf(&text, "[The file has %d lines. Read on with offset %d.]", excerpt.Total, next)
+	} else if excerpt.More {
+		fmt.Fprintf(&text, "[More follows. Read on with offset %d.]", next)
+	}
+	return text.String()
+}
+
+func readImage(abs, name string) (tool.Result, error) {
+	data, err := workspace.ReadBytes(abs, maxImage)
+	kind := http.DetectContentType(data)
+	if err != nil || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		return tool.Result{}, tool.Errorf(tool.FileError, "%s is a binary file, and no PNG, JPEG, GIF or WebP image under %d kB; inspect it with a command", name, maxImage>>10)
+	}
+	return tool.Result{
+		Text:   fmt.Sprintf("%s is an image (%s, %d bytes).", name, kind, len(data)),
+		Images: []llm.Image{{MediaType: kind, Data: base64.StdEncoding.EncodeToString(data)}},
+	}, nil
+}

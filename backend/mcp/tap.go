@@ -1,0 +1,55 @@
+package mcp
+
+import (
+	"context"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/tidwall/gjson"
+)
+
+// The library refuses a whole page for one odd tool, or a whole result for one odd part, and it reorders schemas.
+// So each transport is tapped: the library speaks the protocol, and we read the result as it came.
+
+type tapKey struct{}
+
+type tap struct {
+	response *transport.JSONRPCResponse
+}
+
+// raw makes a request through the library and returns its result as the server sent it.
+func raw[R, T any](ctx context.Context, send func(context.Context, R) (T, error), request R) (gjson.Result, error) {
+	var t tap
+	_, err := send(context.WithValue(ctx, tapKey{}, &t), request)
+	if t.response != nil && t.response.Error == nil {
+		if result := gjson.ParseBytes(t.response.Result); err == nil || result.Get("resultType").Str != "input_required" {
+			return result, nil
+		}
+	}
+	return gjson.Result{}, err
+}
+
+func tapped(ctx context.Context, inner transport.Interface, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	response, err := inner.SendRequest(ctx, request)
+	if t, ok := ctx.Value(tapKey{}).(*tap); ok {
+		t.response = response
+	}
+	return response, err
+}
+
+type tappedStdio struct{ *transport.Stdio }
+
+func (t tappedStdio) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	return tapped(ctx, t.Stdio, request)
+}
+
+type tappedHTTP struct{ *transport.StreamableHTTP }
+
+func (t tappedHTTP) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	return tapped(ctx, t.StreamableHTTP, request)
+}
+
+type tappedSSE struct{ *transport.SSE }
+
+func (t tappedSSE) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	return tapped(ctx, t.SSE, request)
+}

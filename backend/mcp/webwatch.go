@@ -1,0 +1,60 @@
+package mcp
+
+import (
+	"net/http"
+	"sync"
+)
+
+// webWatch notes how a server refused us, which the library does not pass on.
+type webWatch struct {
+	mu        sync.Mutex
+	status    string
+	challenge http.Header
+}
+
+func (w *webWatch) watch(web *http.Client) {
+	w.clear()
+	web.Transport = watchedTransport{web.Transport, w}
+}
+
+func (w *webWatch) clear() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.status, w.challenge = "", nil
+}
+
+type watchedTransport struct {
+	http.RoundTripper
+	watch *webWatch
+}
+
+func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.RoundTripper.RoundTrip(request)
+	if err == nil && response.StatusCode >= 300 {
+		t.watch.mu.Lock()
+		defer t.watch.mu.Unlock()
+		t.watch.status = response.Status
+		if response.StatusCode == http.StatusUnauthorized || challengeField(response.Header, "error") == "insufficient_scope" {
+			t.watch.challenge = response.Header.Clone()
+		}
+	}
+	return response, err
+}
+
+func (t watchedTransport) CloseIdleConnections() {
+	(&http.Client{Transport: t.RoundTripper}).CloseIdleConnections()
+}
+
+func (w *webWatch) lastChallenge() http.Header {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.challenge
+}
+
+func (w *webWatch) wantsSignIn() bool { return w.lastChallenge() != nil }
+
+func (w *webWatch) lastRefusal() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.status
+}

@@ -127,7 +127,9 @@ func (s *Store) DropDraft(root, path string) error {
 	return os.Remove(file)
 }
 
-func (s *Store) draftPath(root, path string) string { return s.path(root, "drafts", digest(path)+".json") }
+func (s *Store) draftPath(root, path string) string {
+	return s.path(root, "drafts", digest(path)+".json")
+}
 
 func (s *Store) path(root string, names ...string) string {
 	return filepath.Join(s.dir, digest(root), filepath.Join(names...))

@@ -1,0 +1,82 @@
+# `make run` and `make test` install what is missing first. Go's flags are the same everywhere, so that its cache holds.
+
+PREFIX ?= $(HOME)/.local
+# OUT takes the program, assets and results of the browser tests.
+OUT ?= $(CURDIR)/build/test
+export PATH := $(CURDIR)/build/tools:$(PATH)
+
+WEBKIT := webkit2_41
+ifeq ($(shell uname -s),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+MODULES := frontend/node_modules/.package-lock.json
+PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
+
+.PHONY: run build cli install test lint test-go test-frontend e2e smoke bench bench-window bindings frontend setup setup-test clean
+
+run: build
+	build/bin/loopagent $(DIR)
+
+build: frontend
+	go build -tags desktop,production,$(WEBKIT) -o build/bin/loopagent .
+
+cli:
+	go build -o build/bin/loopagent-cli ./backend/cli/loopagent-cli
+
+install: build cli
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 build/bin/loopagent build/bin/loopagent-cli "$(DESTDIR)$(PREFIX)/bin"
+
+test: setup-test lint test-go test-frontend e2e smoke
+
+lint: setup-test bindings $(MODULES)
+	golangci-lint run
+	cd frontend && npm run --silent lint
+
+test-go:
+	go test -race ./backend/...
+
+test-frontend: bindings $(MODULES)
+	cd frontend && npm run --silent test
+
+e2e: setup-test bindings $(MODULES)
+	cd frontend && npx vite build --logLevel warn --emptyOutDir --outDir $(OUT)/assets
+	go build -tags dev,$(WEBKIT) -o $(OUT)/loopagent .
+	$(PLAYWRIGHT) --project browser $(ARGS)
+
+smoke: setup-test build
+	$(PLAYWRIGHT) --project window
+
+bench: bench-window
+	go test -run '^$$' -bench . ./backend/...
+
+bench-window: setup-test build
+	$(PLAYWRIGHT) --project bench
+
+# Wails writes the bindings when the program is built with this tag and run. It first deletes the old ones, so it works
+# in a scratch folder, out of the way of a build or an editor that is reading them.
+bindings: frontend/dist/.keep
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cp wails.json "$$scratch" && \
+		go build -tags bindings -o "$$scratch/generate" . && \
+		(cd "$$scratch" && tsoutputtype=interfaces ./generate >log 2>&1 || { cat log; exit 1; }) && \
+		cp -R "$$scratch/frontend/wailsjs" frontend/
+
+frontend: setup bindings $(MODULES)
+	cd frontend && npm run --silent build -- --logLevel warn
+
+# The program embeds this folder, so it must exist before the frontend is built.
+frontend/dist/.keep:
+	mkdir -p frontend/dist && touch $@
+
+$(MODULES): frontend/package-lock.json
+	cd frontend && npm ci
+
+setup:
+	@sh build/setup.sh build
+
+setup-test:
+	@sh build/setup.sh test
+
+clean:
+	rm -rf build/bin build/dist build/test frontend/dist frontend/wailsjs

@@ -1,0 +1,92 @@
+#!/bin/sh
+# Installs what `make build` (argument: build) or `make test` (argument: test) needs and this machine lacks.
+# It says what it will install, and does nothing if nothing is missing. Go and Node are the person's to provide.
+set -eu
+
+goal=${1:-build}
+root=$(cd "$(dirname "$0")/.." && pwd)
+linter_version=v2.12.2
+
+has() { command -v "$1" >/dev/null 2>&1; }
+fail() { echo "setup: $*" >&2; exit 1; }
+
+has go || fail "Go 1.26 or later is needed: https://go.dev/dl/"
+has node && has npm || fail "Node 20.19 or later is needed, with npm: https://nodejs.org/"
+node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 20 || (a === 20 && b >= 19) ? 0 : 1)' ||
+	fail "Node $(node -v) is too old; 20.19 or later is needed"
+
+manager=
+if [ "$(uname -s)" = Darwin ]; then
+	xcode-select -p >/dev/null 2>&1 || fail "the command line tools are needed: run xcode-select --install"
+	manager=brew
+else
+	for candidate in apt-get dnf pacman; do
+		if has $candidate; then manager=$candidate; break; fi
+	done
+fi
+
+# need APT DNF PACMAN BREW notes the package that this system's manager knows; - is none.
+missing=
+need() {
+	case $manager in
+	dnf) name=$2 ;;
+	pacman) name=$3 ;;
+	brew) name=$4 ;;
+	*) name=$1 ;;
+	esac
+	[ "$name" = - ] || missing="$missing $name"
+}
+
+has cc || need build-essential gcc base-devel -
+has c++ || need g++ gcc-c++ gcc -
+has pkg-config || need pkg-config pkgconf-pkg-config pkgconf -
+pkg-config --exists gtk+-3.0 2>/dev/null || need libgtk-3-dev gtk3-devel gtk3 -
+pkg-config --exists webkit2gtk-4.1 2>/dev/null || need libwebkit2gtk-4.1-dev webkit2gtk4.1-devel webkit2gtk-4.1 -
+
+if [ "$goal" = test ]; then
+	has git || need git git git git
+	has python3 || need python3 python3 python python
+	has vim || need vim vim-enhanced vim -
+	has top || need procps procps-ng procps-ng -
+	has rg || need ripgrep ripgrep ripgrep ripgrep
+	has Xvfb || need xvfb xorg-x11-server-Xvfb xorg-server-xvfb -
+	has xdotool || need xdotool xdotool xdotool -
+	has openbox || need openbox openbox openbox -
+	has dbus-daemon || need dbus dbus-daemon dbus -
+	has dunst || need dunst dunst dunst -
+	[ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome ||
+		[ -d "/Applications/Google Chrome.app" ] || need chromium chromium chromium google-chrome
+fi
+
+if [ -n "$missing" ]; then
+	[ -n "$manager" ] && has "$manager" || fail "no apt, dnf, pacman or Homebrew here. Install the likes of these yourself:$missing"
+	echo "setup: installing with $manager:$missing"
+	as_root=
+	if [ "$manager" != brew ] && [ "$(id -u)" != 0 ]; then
+		has sudo || fail "that needs root, and there is no sudo. Install them as root, then try again"
+		as_root=sudo
+	fi
+	# shellcheck disable=SC2086 # $missing is a list of words
+	case $manager in
+	apt-get)
+		$as_root apt-get update -qq
+		$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+		;;
+	dnf) $as_root dnf install -y $missing ;;
+	pacman) $as_root pacman -S --needed --noconfirm $missing ;;
+	brew) brew install $missing ;;
+	esac
+fi
+
+# A linter fits if it reads our settings and was built with a Go that knows our language version.
+linter_fits() {
+	linter=$(PATH="$root/build/tools:$PATH" command -v golangci-lint) &&
+		"$linter" version 2>&1 | grep -Eq 'built with go1\.(2[6-9]|[3-9][0-9])' &&
+		"$linter" help formatters >/dev/null 2>&1
+}
+
+if [ "$goal" = test ] && ! linter_fits; then
+	echo "setup: building golangci-lint $linter_version into build/tools"
+	toolchain=$(cd "$root" && go env GOVERSION)
+	GOTOOLCHAIN=$toolchain GOBIN="$root/build/tools" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$linter_version"
+fi

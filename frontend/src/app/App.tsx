@@ -1,0 +1,41 @@
+import { Fragment, useEffect } from "react";
+import { Workbench } from "../bridge/workbench";
+import { SettingsPanel } from "../features/settings/SettingsPanel";
+import { StatusBar } from "../features/status/StatusBar";
+import { Questions } from "../ui/Dialog";
+import { language } from "../ui/i18n";
+import { Toasts } from "../ui/toast";
+import { usePalette } from "./appCommands";
+import { Layout } from "./Layout";
+import { t } from "./messages";
+import { Palette } from "./Palette";
+import { usePreferences } from "./preferences";
+import { useTray } from "./tray";
+import { Welcome } from "./Welcome";
+import { workbench } from "./workbench";
+
+export function App() {
+  const current = usePreferences(language);
+  const palette = usePalette((state) => state.initial);
+  useEffect(() => {
+    document.documentElement.lang = current;
+    Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }).then((available) =>
+      useTray.setState({ available }),
+    );
+  }, [current]);
+  // The key draws everything anew in another language, so that `t` needs no hook.
+  return (
+    <Fragment key={current}>
+      <div className="pane">
+        {workbench.root ? <Layout /> : <Welcome />}
+        <StatusBar />
+      </div>
+      <SettingsPanel />
+      {palette !== undefined && (
+        <Palette key={palette} initial={palette} onClose={() => usePalette.setState({ initial: undefined })} />
+      )}
+      <Questions />
+      <Toasts />
+    </Fragment>
+  );
+}

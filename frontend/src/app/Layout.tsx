@@ -1,0 +1,122 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type ReactNode, type RefObject, useLayoutEffect, useState } from "react";
+import {
+  Group,
+  type LayoutChangedMeta,
+  Panel,
+  type PanelImperativeHandle,
+  Separator,
+  usePanelRef,
+} from "react-resizable-panels";
+import { Chat } from "../features/chat/Chat";
+import { EditorArea } from "../features/editor/EditorArea";
+import { Sidebar } from "../features/explorer/Sidebar";
+import { TerminalPanel } from "../features/terminal/TerminalPanel";
+import { Boundary } from "../ui";
+import { t } from "./messages";
+import { type PanelName, setPanel, togglePanel, usePanels } from "./panels";
+
+type PanelRef = RefObject<PanelImperativeHandle | null>;
+
+/** The terminal minimises to its row of tabs. */
+const limits = { explorer: { folded: 0, min: 180 }, terminal: { folded: 35, min: 110 }, chat: { folded: 0, min: 300 } };
+
+function Foldable({ name, panel, children }: { name: PanelName; panel: PanelRef; children: ReactNode }) {
+  const open = usePanels((panels) => panels[name].open);
+  const { folded, min } = limits[name];
+  const [initial] = useState(open ? usePanels.getState()[name].size : folded);
+  useLayoutEffect(
+    () =>
+      usePanels.subscribe((now, before) => {
+        if (now[name].open === before[name].open) return;
+        if (now[name].open) panel.current?.resize(now[name].size);
+        else panel.current?.collapse();
+      }),
+    [name, panel],
+  );
+  return (
+    <Panel
+      id={name}
+      panelRef={panel}
+      collapsible
+      collapsedSize={folded}
+      minSize={min}
+      defaultSize={initial}
+      groupResizeBehavior="preserve-pixel-size"
+      style={{ overflow: "hidden" }}
+    >
+      <section className="pane side-pane" aria-label={t(name)} hidden={!open && folded === 0}>
+        <Boundary>{children}</Boundary>
+      </section>
+    </Panel>
+  );
+}
+
+function FoldHandle({ name }: { name: "explorer" | "chat" }) {
+  const open = usePanels((panels) => panels[name].open);
+  const Icon = open === (name === "explorer") ? ChevronLeft : ChevronRight;
+  const label = t(open ? "fold" : "unfold", { panel: t(name) });
+  return (
+    <button
+      type="button"
+      className={`fold-handle fold-${name}`}
+      aria-label={label}
+      title={label}
+      aria-expanded={open}
+      onClick={() => togglePanel(name)}
+    >
+      <Icon size={12} />
+    </button>
+  );
+}
+
+/** Remembers the sizes that the person dragged to, but not those that a small window forced. */
+function remember(panels: Partial<Record<PanelName, PanelRef>>) {
+  return (_: unknown, { isUserInteraction }: LayoutChangedMeta) => {
+    if (!isUserInteraction) return;
+    requestAnimationFrame(() => {
+      for (const [name, { current }] of Object.entries(panels)) {
+        if (!current) continue;
+        setPanel(
+          name as PanelName,
+          current.isCollapsed() ? { open: false } : { open: true, size: Math.round(current.getSize().inPixels) },
+        );
+      }
+    });
+  };
+}
+
+const grip = { fine: 6, coarse: 20 };
+
+export function Layout() {
+  const [explorer, terminal, chat] = [usePanelRef(), usePanelRef(), usePanelRef()];
+  return (
+    <Group className="layout" onLayoutChanged={remember({ explorer, chat })} resizeTargetMinimumSize={grip}>
+      <Foldable name="explorer" panel={explorer}>
+        <Sidebar />
+      </Foldable>
+      <Separator className="divider" aria-label={t("resize", { panel: t("explorer") })} />
+      <Panel id="centre" minSize={280} className="centre" style={{ overflow: "hidden" }}>
+        <Group orientation="vertical" onLayoutChanged={remember({ terminal })} resizeTargetMinimumSize={grip}>
+          <Panel id="editor" minSize={120} style={{ overflow: "hidden" }}>
+            <main className="pane">
+              <Boundary>
+                <EditorArea />
+              </Boundary>
+            </main>
+          </Panel>
+          <Separator className="divider" aria-label={t("resize", { panel: t("terminal") })} />
+          <Foldable name="terminal" panel={terminal}>
+            <TerminalPanel />
+          </Foldable>
+        </Group>
+        <FoldHandle name="explorer" />
+        <FoldHandle name="chat" />
+      </Panel>
+      <Separator className="divider" aria-label={t("resize", { panel: t("chat") })} />
+      <Foldable name="chat" panel={chat}>
+        <Chat />
+      </Foldable>
+    </Group>
+  );
+}

@@ -1,0 +1,55 @@
+import { create } from "zustand";
+import { registerCommands } from "./commands";
+import { request, useActiveFile } from "./intents";
+import { openWorkspace, pickWorkspace, quit } from "./lifecycle";
+import { t } from "./messages";
+import { togglePanel } from "./panels";
+import { setWindowPreferences } from "./preferences";
+import { workbench } from "./workbench";
+
+/** The palette is open while `initial`, the text that it starts with, is set. */
+export const usePalette = create<{ initial?: string }>(() => ({}));
+
+export function registerAppCommands(): void {
+  const palette = (initial: string) => () => usePalette.setState({ initial });
+  const zoom = (step: number) => () =>
+    setWindowPreferences(({ fontSize }) => ({ fontSize: Math.min(Math.max(fontSize + step, 8), 32) }));
+  const when = () => workbench.root !== "";
+  registerCommands([
+    { id: "palette.files", title: () => t("goToFile"), keys: "Mod+P", when, run: palette("") },
+    { id: "palette.commands", title: () => t("showCommands"), keys: "Mod+Shift+P", run: palette(">") },
+    {
+      id: "palette.line",
+      title: () => t("goToLine"),
+      keys: "Ctrl+G",
+      when: () => !!useActiveFile.getState().file?.text,
+      run: palette(":"),
+    },
+    { id: "workspace.open", title: () => t("openFolder"), keys: "Mod+O", run: pickWorkspace },
+    { id: "workspace.recent", title: () => t("openRecent"), keys: "Mod+R", run: palette("#") },
+    { id: "workspace.close", title: () => t("closeFolder"), when, run: () => openWorkspace("") },
+    {
+      id: "view.explorer",
+      title: () => t("toggle", { panel: t("explorer") }),
+      keys: "Mod+B",
+      when,
+      run: () => togglePanel("explorer"),
+    },
+    {
+      id: "view.chat",
+      title: () => t("toggle", { panel: t("chat") }),
+      keys: "Mod+Alt+B",
+      when,
+      run: () => togglePanel("chat"),
+    },
+    { id: "view.larger", title: () => t("largerText"), keys: "Mod+=", run: zoom(1) },
+    { id: "view.smaller", title: () => t("smallerText"), keys: "Mod+-", run: zoom(-1) },
+    { id: "settings.open", title: () => t("openSettings"), keys: "Mod+,", run: () => request("openSettings", {}) },
+    {
+      id: "settings.shortcuts",
+      title: () => t("openShortcuts"),
+      run: () => request("openSettings", { page: "shortcuts" }),
+    },
+    { id: "window.quit", title: () => t("quit"), keys: "Mod+Q", run: quit },
+  ]);
+}

@@ -1,0 +1,39 @@
+import { Workbench } from "../bridge/workbench";
+import { startChat } from "../features/chat/start";
+import { startEditor } from "../features/editor/start";
+import { startExplorer } from "../features/explorer/start";
+import { startTerminal } from "../features/terminal/start";
+import { toast } from "../ui";
+import { registerAppCommands } from "./appCommands";
+import { listenForShortcuts } from "./commands";
+import { request } from "./intents";
+import { listenToWindow } from "./lifecycle";
+import { t } from "./messages";
+import { restorePanels } from "./panels";
+import { adoptPreferences, reloadPreferences } from "./preferences";
+import { watch } from "./watch";
+import { workbench } from "./workbench";
+
+/** Loads the window's state and starts each feature, once, before anything draws. */
+export async function start(): Promise<void> {
+  const { preferences, ...state } = await Workbench.State();
+  Object.assign(workbench, state);
+  adoptPreferences(preferences);
+  restorePanels();
+  registerAppCommands();
+  listenForShortcuts();
+  listenToWindow();
+  if (workbench.root) {
+    startExplorer();
+    await Promise.all([startEditor(), startTerminal()]);
+    startChat();
+    watch([preferences.path], reloadPreferences);
+  }
+  if (state.problem) toast(state.problem, { tone: "danger" });
+  if (preferences.damage) {
+    toast(t("damagedSettings"), {
+      tone: "danger",
+      action: { label: t("details"), run: () => request("openSettings", {}) },
+    });
+  }
+}

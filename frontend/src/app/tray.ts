@@ -1,0 +1,4 @@
+import { create } from "zustand";
+
+/** Whether this desktop has a tray to hide the window in. */
+export const useTray = create(() => ({ available: false }));

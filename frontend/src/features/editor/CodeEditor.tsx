@@ -1,0 +1,115 @@
+import { useEffect, useLayoutEffect, useRef } from "react";
+import { runCommand } from "../../app/commands";
+import { type Selection, useActiveFile } from "../../app/intents";
+import { usePreferences } from "../../app/preferences";
+import { useLoad } from "../../ui";
+import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
+import { t } from "./messages";
+import { type FileTab, useTabs } from "./tabs";
+
+interface Shared {
+  monaco: Monaco;
+  element: HTMLElement;
+  view: editor.IStandaloneCodeEditor;
+}
+
+let shared: Promise<Shared> | undefined;
+
+/** One editor shows every file in turn, and lives as long as the page. */
+function sharedEditor(): Promise<Shared> {
+  shared ??= loadMonaco().then((monaco) => {
+    const element = Object.assign(document.createElement("div"), { className: "monaco-host" });
+    const view = monaco.editor.create(element, {
+      ...editorOptions(usePreferences.getState().window.fontSize),
+      model: null,
+    });
+    view.addAction({
+      id: "addToChat",
+      label: t("addToChat"),
+      contextMenuGroupId: "navigation",
+      run: () => runCommand("editor.addToChat"),
+    });
+    return { monaco, element, view };
+  });
+  return shared;
+}
+
+function selectionOf(view: editor.ICodeEditor, path: string): Selection | undefined {
+  const range = view.getSelection();
+  const text = range && view.getModel()?.getValueInRange(range);
+  if (!range || !text) return undefined;
+  return {
+    path,
+    text,
+    startLine: range.startLineNumber,
+    endLine: range.endLineNumber - (range.endColumn === 1 ? 1 : 0),
+  };
+}
+
+export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileTab; model: editor.ITextModel }) {
+  const slot = useRef<HTMLDivElement>(null);
+  const { monaco, element, view } = useLoad(sharedEditor).value ?? {};
+  const { fontSize, wordWrap, minimap } = usePreferences((preferences) => preferences.window);
+  const target = useTabs((state) => state.target);
+
+  useLayoutEffect(() => {
+    if (!view || !element || model.isDisposed()) return;
+    if (element.parentElement !== slot.current) slot.current?.append(element);
+    view.setModel(model);
+    view.layout();
+    view.restoreViewState(file.viewState);
+    return () => {
+      file.viewState = view.saveViewState();
+    };
+  }, [view, element, file, model]);
+
+  useEffect(() => {
+    view?.updateOptions({
+      ...editorOptions(fontSize),
+      wordWrap: wordWrap ? "on" : "off",
+      minimap: { enabled: minimap },
+      ariaLabel: path,
+    });
+  }, [view, fontSize, wordWrap, minimap, path]);
+
+  useEffect(() => {
+    if (!view || !content) return;
+    const publish = () => {
+      if (view.getModel() !== model) return;
+      const { lineNumber: line = 1, column = 1 } = view.getPosition() ?? {};
+      const language =
+        monaco?.languages.getLanguages().find(({ id }) => id === model.getLanguageId())?.aliases?.[0] ?? "";
+      const { encoding, lineEnding } = content;
+      useActiveFile.setState({
+        file: {
+          path,
+          text: { line, column, language, encoding, lineEnding, selection: () => selectionOf(view, path) },
+        },
+      });
+    };
+    publish();
+    const listeners = [view.onDidChangeCursorPosition(publish), view.onDidChangeModelLanguage(publish)];
+    return () => {
+      for (const listener of listeners) listener.dispose();
+    };
+  }, [monaco, view, model, path, content]);
+
+  useLayoutEffect(() => {
+    if (!view || !target) return;
+    const { line, column = 1, length = 0, keepFocus } = target;
+    if (line) {
+      const range = model.validateRange({
+        startLineNumber: line,
+        startColumn: column,
+        endLineNumber: line,
+        endColumn: column + length,
+      });
+      view.setSelection(range);
+      view.revealRangeInCenterIfOutsideViewport(range, 1);
+    }
+    if (!keepFocus && !document.querySelector("[aria-modal=true]")) view.focus();
+    useTabs.setState({ target: undefined });
+  }, [view, model, target]);
+
+  return <div ref={slot} className="editor-slot" />;
+}

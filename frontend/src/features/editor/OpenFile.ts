@@ -1,0 +1,218 @@
+import { workbench } from "../../app/workbench";
+import { createQueue, errorText } from "../../bridge/calls";
+import { type FileContent, Files } from "../../bridge/files";
+import { type Draft, Workbench } from "../../bridge/workbench";
+import { confirm, toastError } from "../../ui";
+import { type editor, languageOf, loadMonaco } from "../../ui/monaco";
+import { t } from "./messages";
+import { fileTabs, patchTab } from "./tabs";
+
+/** How much typing a crash can lose, in milliseconds. */
+const draftDelay = 400;
+
+let lastId = 0;
+
+/** One open file: its text, what it was loaded from, and its unsaved edits. Its reads and writes take turns. */
+export class OpenFile {
+  readonly id = `file:${++lastId}`;
+  model?: editor.ITextModel;
+  viewState: editor.ICodeEditorViewState | null = null;
+
+  /** The hash of the file that the text was loaded from or saved as. */
+  private base = "";
+  /** The model's version that equals `base`; -1 if none does. */
+  private savedVersion = -1;
+  private draftTimer?: ReturnType<typeof setTimeout>;
+  private draftStale = false;
+  private closed = false;
+  private readonly inTurn = createQueue();
+
+  /** `draft` is unsaved text from the last time, held until the file is first shown. */
+  constructor(
+    public path: string,
+    private draft?: Draft,
+  ) {}
+
+  private get tab() {
+    return fileTabs().find((tab) => tab.file === this);
+  }
+
+  private get dirty(): boolean {
+    return this.model ? this.model.getAlternativeVersionId() !== this.savedVersion : this.draft !== undefined;
+  }
+
+  /** Brings the tab in line with the disk: loads it, reloads it, or notes that it clashes with unsaved edits. */
+  sync(): Promise<void> {
+    return this.inTurn(async () => {
+      const disk = await Files.Read(this.path, this.base);
+      if (!this.model && (disk.kind === "text" || this.draft)) return this.createModel(disk);
+      if (disk.kind === "same")
+        patchTab(this.id, { error: undefined, deleted: false, conflict: undefined, comparing: false });
+      else if (disk.kind === "missing" && this.model)
+        patchTab(this.id, { deleted: true, conflict: undefined, comparing: false });
+      else if (this.dirty && (disk.kind !== "text" || disk.text !== this.text()))
+        patchTab(this.id, { deleted: false, conflict: disk });
+      else this.adopt(disk);
+    }).catch((error) => (this.model ? toastError(error) : patchTab(this.id, { error: errorText(error) })));
+  }
+
+  private async createModel(disk: FileContent): Promise<void> {
+    const monaco = await loadMonaco();
+    if (this.closed) return;
+    const text = disk.kind === "text" ? disk.text : "";
+    this.model = monaco.editor.createModel(text, languageOf(monaco, this.path, text.slice(0, 200).split("\n")[0]));
+    this.model.setEOL(monaco.editor.EndOfLineSequence.LF);
+    this.model.onDidChangeContent(() => this.edited());
+    const draft = this.draft;
+    this.draft = undefined;
+    this.adopt({
+      ...disk,
+      kind: "text",
+      text,
+      encoding: disk.encoding || "UTF-8",
+      lineEnding: disk.lineEnding || "LF",
+    });
+    if (!draft) return;
+    this.setText(draft.text);
+    if (disk.kind !== "text" || draft.text !== text) this.base = draft.base;
+    if (disk.kind === "missing") patchTab(this.id, { deleted: true });
+    else if (this.base !== disk.hash) patchTab(this.id, { conflict: disk });
+    this.edited();
+  }
+
+  /** Shows the disk's content in place of the editor's. For text, Undo brings the editor's back. */
+  adopt(disk: FileContent): void {
+    this.base = disk.hash;
+    const model = this.model;
+    if (disk.kind === "text") this.setText(disk.text);
+    else this.model = undefined;
+    this.savedVersion = this.model?.getAlternativeVersionId() ?? -1;
+    const content = disk.kind === "text" ? { ...disk, text: "" } : disk;
+    if (model && this.tab?.content) this.edited();
+    patchTab(this.id, {
+      content,
+      error: undefined,
+      dirty: false,
+      deleted: false,
+      conflict: undefined,
+      comparing: false,
+    });
+    if (!this.model) model?.dispose();
+  }
+
+  /** Settles a conflict for the editor's text: the next save replaces what is on disk. */
+  keep(disk: FileContent): void {
+    this.base = disk.hash;
+    this.savedVersion = -1;
+    patchTab(this.id, { conflict: undefined, comparing: false });
+    this.edited();
+  }
+
+  text(): string {
+    return this.model?.getValue() ?? "";
+  }
+
+  /** Replaces only the part that differs, so that the cursor and the scroll position stay. */
+  private setText(text: string): void {
+    const { model } = this;
+    const old = this.text();
+    if (!model || old === text) return;
+    const limit = Math.min(old.length, text.length);
+    let head = 0;
+    while (head < limit && old[head] === text[head]) head++;
+    head = head === 0 ? 0 : old.lastIndexOf("\n", head - 1) + 1;
+    let tail = 0;
+    while (tail < limit - head && old[old.length - 1 - tail] === text[text.length - 1 - tail]) tail++;
+    while (tail > 0 && old[old.length - tail] !== "\n") tail--;
+    const [from, to] = [model.getPositionAt(head), model.getPositionAt(old.length - tail)];
+    const range = {
+      startLineNumber: from.lineNumber,
+      startColumn: from.column,
+      endLineNumber: to.lineNumber,
+      endColumn: to.column,
+    };
+    model.pushStackElement();
+    model.pushEditOperations([], [{ range, text: text.slice(head, text.length - tail) }], () => null);
+    model.pushStackElement();
+  }
+
+  private edited(): void {
+    if (this.dirty !== !!this.tab?.dirty) patchTab(this.id, { dirty: this.dirty });
+    this.draftStale = true;
+    this.draftTimer ??= setTimeout(() => this.flushDraft().catch(toastError), draftDelay);
+  }
+
+  /** Stores the unsaved text where it outlives the program, or drops the stored text if there is none. */
+  flushDraft(): Promise<void> {
+    clearTimeout(this.draftTimer);
+    this.draftTimer = undefined;
+    return this.inTurn(async () => {
+      if (!this.draftStale) return;
+      this.draftStale = false;
+      const { text, base } = this.draft ?? { text: this.text(), base: this.base };
+      const stored =
+        this.dirty && !this.closed
+          ? Workbench.SaveDraft(workbench.root, { path: this.path, text, base })
+          : Workbench.DropDraft(workbench.root, this.path);
+      await stored.catch((error) => {
+        this.draftStale = true;
+        throw error;
+      });
+    });
+  }
+
+  /** Saves, and says whether the file on disk now holds the editor's text. */
+  async save(asUTF8 = false): Promise<boolean> {
+    if (this.draft) await this.sync();
+    const saved = await this.inTurn(async () => {
+      const { model, tab } = this;
+      if (!model || !tab?.content || !(this.dirty || tab.deleted)) return { outcome: "saved" };
+      model.pushStackElement();
+      const version = model.getAlternativeVersionId();
+      const result = await Files.Save(this.path, this.text(), tab.deleted ? "absent" : this.base, asUTF8);
+      if (result.outcome !== "saved") return result;
+      this.base = result.hash;
+      this.savedVersion = version;
+      patchTab(this.id, {
+        deleted: false,
+        conflict: undefined,
+        comparing: false,
+        content: { ...tab.content, encoding: result.encoding },
+      });
+      this.edited();
+      return result;
+    });
+    if (saved.outcome === "unencodable") {
+      const message = t("unencodable", { encoding: this.tab?.content?.encoding ?? "" });
+      return (await confirm({ title: t("unencodableTitle"), message, action: t("saveAsUTF8") })) && this.save(true);
+    }
+    if (saved.outcome === "changed") {
+      await this.sync();
+      if (this.dirty) throw new Error(t("notSaved", { path: this.path }));
+    }
+    await this.flushDraft();
+    return true;
+  }
+
+  /** Follows the file to its new path. */
+  async moveTo(path: string): Promise<void> {
+    const from = this.path;
+    this.path = path;
+    patchTab(this.id, { path });
+    this.draftStale = true;
+    await this.flushDraft();
+    await Workbench.DropDraft(workbench.root, from);
+    if (!this.model) return;
+    const monaco = await loadMonaco();
+    monaco.editor.setModelLanguage(this.model, languageOf(monaco, path, this.model.getLineContent(1)));
+    await this.sync();
+  }
+
+  /** Lets go of the text, saved or not. */
+  async close(): Promise<void> {
+    this.draftStale ||= this.dirty;
+    this.closed = true;
+    await this.flushDraft();
+    this.model?.dispose();
+  }
+}

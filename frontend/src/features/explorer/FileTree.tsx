@@ -1,0 +1,192 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { FolderOpen } from "lucide-react";
+import { type DragEvent, type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
+import { commandItem, runCommand } from "../../app/commands";
+import { request, useAgentChanges } from "../../app/intents";
+import { Button, ContextMenu, Empty, ErrorState, Loading, type MenuItem, toastError } from "../../ui";
+import { dirName, isWithin } from "../../ui/paths";
+import { t } from "./messages";
+import { transfer } from "./operations";
+import { ancestors, flatten, type TreeRow } from "./rows";
+import { rowHeight, TreeItem } from "./TreeItem";
+import { collapse, expand, folderAt, refresh, useExplorer } from "./tree";
+import { useFocusRequest } from "./useFocusRequest";
+
+const select = (selected: string) => useExplorer.setState({ selected });
+
+/** The path of the row under an event; "" for the empty space, which stands for the root. */
+const pathAt = (event: MouseEvent) => (event.target as Element).closest<HTMLElement>("[data-path]")?.dataset.path ?? "";
+
+function menu(): MenuItem[] {
+  const item = (name: Parameters<typeof t>[0]) => commandItem(`explorer.${name}`, t(name), name === "delete");
+  const entry = useExplorer.getState().selected !== "";
+  return [
+    item("newFile"),
+    item("newFolder"),
+    "separator",
+    entry && item("addToChat"),
+    item("openInTerminal"),
+    item("reveal"),
+    item("folderSize"),
+    "separator",
+    entry && item("cut"),
+    entry && item("copy"),
+    item("paste"),
+    entry && item("duplicate"),
+    "separator",
+    item("copyPath"),
+    entry && item("copyRelativePath"),
+    "separator",
+    ...(entry ? [item("rename"), item("delete")] : [item("refresh"), item("recentlyDeleted")]),
+  ];
+}
+
+function activate(row: TreeRow, keepFocus: boolean) {
+  select(row.path);
+  if (!row.isDir) request("openFile", { path: row.path, keepFocus });
+  else if (useExplorer.getState().expanded.has(row.path)) collapse(row.path);
+  else expand(row.path);
+}
+
+function useDragging() {
+  const dragged = useRef("");
+  const [target, setTarget] = useState<string>();
+  const end = () => {
+    dragged.current = "";
+    setTarget(undefined);
+  };
+  const handlers = {
+    onDragStart(event: DragEvent) {
+      dragged.current = pathAt(event);
+      event.dataTransfer.setData("application/x-loopagent-path", dragged.current);
+    },
+    onDragOver(event: DragEvent) {
+      const dir = folderAt(pathAt(event));
+      const allowed = dragged.current !== "" && !isWithin(dir, dragged.current);
+      if (allowed) event.preventDefault();
+      setTarget(allowed ? dir : undefined);
+    },
+    onDrop(event: DragEvent) {
+      event.preventDefault();
+      if (dragged.current)
+        transfer(dragged.current, folderAt(pathAt(event)), event.ctrlKey || event.altKey).catch(toastError);
+      end();
+    },
+    onDragEnd: end,
+  };
+  return { target, handlers };
+}
+
+export function FileTree() {
+  const { listings, expanded, selected, naming, clipboard } = useExplorer();
+  const changes = useAgentChanges((state) => state.changes);
+  const changedFolders = useMemo(() => new Set([...changes.keys()].flatMap(ancestors)), [changes]);
+  const rows = useMemo(() => flatten(listings, expanded, naming), [listings, expanded, naming]);
+  const at = useMemo(
+    () => rows.findIndex((row) => (naming && naming.kind !== "rename" ? row.placeholder : row.path === selected)),
+    [rows, selected, naming],
+  );
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 10,
+    paddingStart: 4,
+    paddingEnd: 2 * rowHeight,
+  });
+  const dragging = useDragging();
+  const typed = useRef({ text: "", at: 0 });
+  useFocusRequest(scroller);
+
+  // Scroll when another row is chosen, but not when rows come and go above it.
+  const shown = useRef("");
+  useEffect(() => {
+    const key = `${rows[at]?.path}${naming?.kind}`;
+    if (at >= 0 && shown.current !== key) list.scrollToIndex(at);
+    shown.current = key;
+  }, [at, rows, naming, list]);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey || event.altKey) return;
+    const row = rows[at];
+    const go = (index: number) => select(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.path ?? "");
+    const page = Math.floor(event.currentTarget.clientHeight / rowHeight) - 1;
+    const jump = () => {
+      const text = (event.timeStamp - typed.current.at < 700 ? typed.current.text : "") + event.key.toLowerCase();
+      typed.current = { text, at: event.timeStamp };
+      const fits = (other: TreeRow) => other.name.toLowerCase().startsWith(text);
+      const found = rows.slice(Math.max(at + (text.length === 1 ? 1 : 0), 0)).find(fits) ?? rows.find(fits);
+      if (found) select(found.path);
+    };
+    const actions: Record<string, () => unknown> = {
+      ArrowDown: () => go(at + 1),
+      ArrowUp: () => go(at - 1),
+      PageDown: () => go(at + page),
+      PageUp: () => go(at - page),
+      Home: () => go(0),
+      End: () => go(rows.length),
+      ArrowRight: () => row?.isDir && (expanded.has(row.path) ? go(at + 1) : expand(row.path)),
+      ArrowLeft: () =>
+        row && (row.isDir && expanded.has(row.path) ? collapse(row.path) : select(dirName(row.path) || row.path)),
+      Enter: () => row && activate(row, false),
+      " ": () => row && activate(row, true),
+      Escape: () => useExplorer.setState({ selected: "", clipboard: undefined }),
+    };
+    const action = actions[event.key] ?? (event.key.length === 1 ? jump : undefined);
+    if (action) event.preventDefault();
+    action?.();
+  };
+
+  const root = listings.get("");
+  const visible = list.getVirtualItems();
+  return (
+    <ContextMenu items={menu}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it is the tree whenever it has rows */}
+      {/* biome-ignore lint/a11y/useAriaPropsSupportedByRole: as above */}
+      <div
+        ref={scroller}
+        className="tree"
+        role={rows.length > 0 ? "tree" : "group"}
+        tabIndex={0}
+        aria-label={t("files")}
+        aria-activedescendant={visible.some(({ index }) => index === at) ? `tree-row-${at}` : undefined}
+        data-scope="explorer"
+        data-drop={dragging.target === "" || undefined}
+        onKeyDown={onKeyDown}
+        onContextMenu={(event) => event.button === 2 && select(pathAt(event))}
+        onClick={(event) => event.target === event.currentTarget && select("")}
+        {...dragging.handlers}
+      >
+        {!root && <Loading />}
+        {root?.error && <ErrorState title={t("cannotList")} error={root.error} onRetry={() => refresh("")} />}
+        {root && !root.error && rows.length === 0 && (
+          <Empty icon={FolderOpen} title={t("emptyFolder")} hint={t("emptyFolderHint")}>
+            <Button onClick={() => runCommand("explorer.newFile")}>{t("newFile")}</Button>
+          </Empty>
+        )}
+        <div style={{ height: list.getTotalSize() }} className="virtual" role="presentation">
+          {visible.map(({ index, start }) => {
+            const row = rows[index] as TreeRow;
+            return (
+              <TreeItem
+                key={row.path}
+                id={`tree-row-${index}`}
+                row={row}
+                top={start}
+                open={expanded.has(row.path)}
+                selected={index === at}
+                naming={index === at ? naming : undefined}
+                cut={clipboard?.cut === true && clipboard.path === row.path}
+                dropping={!!dragging.target && isWithin(row.path, dragging.target)}
+                change={changes.get(row.path) ?? (changedFolders.has(row.path) ? "inside" : undefined)}
+                error={expanded.has(row.path) ? listings.get(row.path)?.error : undefined}
+                onActivate={activate}
+              />
+            );
+          })}
+        </div>
+      </div>
+    </ContextMenu>
+  );
+}

@@ -1,0 +1,100 @@
+import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight } from "lucide-react";
+import { memo, useEffect, useRef, useState } from "react";
+import type { ChangeKind } from "../../app/intents";
+import { FileIcon, TextField, toastError } from "../../ui";
+import { t } from "./messages";
+import { finishNaming } from "./operations";
+import type { Naming, TreeRow } from "./rows";
+import { useExplorer } from "./tree";
+
+export const rowHeight = 23;
+
+function NameField({ naming, initial }: { naming: Naming; initial: string }) {
+  const [name, setName] = useState(initial);
+  const [refused, setRefused] = useState<string>();
+  const field = useRef<HTMLInputElement>(null);
+  const settled = useRef(false);
+  useEffect(() => {
+    field.current?.focus();
+    field.current?.setSelectionRange(0, initial.lastIndexOf(".") > 0 ? initial.lastIndexOf(".") : initial.length);
+  }, [initial]);
+  const close = () => {
+    settled.current = true;
+    if (useExplorer.getState().naming !== naming) return;
+    // The row may be gone by now, and the focus with it.
+    const wantsFocus = document.activeElement === field.current || document.activeElement === document.body;
+    useExplorer.setState({ naming: undefined, wantsFocus });
+  };
+  const commit = () => {
+    if (settled.current) return;
+    if (name.trim() === "" || name === initial) return close();
+    settled.current = true;
+    finishNaming(naming, name.trim()).then(close, (error) => {
+      toastError(error);
+      settled.current = false;
+      setRefused(name);
+      if (document.activeElement !== field.current) close();
+    });
+  };
+  return (
+    <TextField
+      ref={field}
+      aria-label={t("name")}
+      aria-invalid={refused === name}
+      value={name}
+      onValue={setName}
+      onEnter={commit}
+      onBlur={refused === name ? close : commit}
+      onKeyDown={(event) => event.key === "Escape" && close()}
+    />
+  );
+}
+
+interface Props {
+  id: string;
+  row: TreeRow;
+  top: number;
+  open: boolean;
+  selected: boolean;
+  cut: boolean;
+  dropping: boolean;
+  naming?: Naming;
+  change?: ChangeKind | "inside";
+  error?: string;
+  onActivate: (row: TreeRow, keepFocus: boolean) => void;
+}
+
+const marks = { added: "A", modified: "M", deleted: "D", inside: "•" };
+
+export const TreeItem = memo(
+  ({ id, row, top, open, selected, cut, dropping, naming, change, error, onActivate }: Props) => (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the tree takes the keys for its rows
+    // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names its active row
+    <div
+      id={id}
+      className="tree-row"
+      role="treeitem"
+      aria-label={row.name || t("name")}
+      aria-level={row.depth + 1}
+      aria-posinset={row.position}
+      aria-setsize={row.siblings}
+      aria-expanded={row.isDir ? open : undefined}
+      aria-selected={selected}
+      title={[row.path, change && t(change === "deleted" ? "removed" : change), error].filter(Boolean).join("\n")}
+      data-path={row.placeholder ? undefined : row.path}
+      data-dim={row.ignored || cut || undefined}
+      data-drop={dropping || undefined}
+      data-change={change}
+      draggable={!naming}
+      style={{ top, height: rowHeight }}
+      onClick={(event) => !naming && onActivate(row, event.detail < 2)}
+    >
+      <span className="tree-indent" style={{ width: row.depth * 14 }} />
+      {!row.isDir ? <FileIcon path={row.name} /> : open ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
+      {naming ? <NameField naming={naming} initial={row.name} /> : <span className="truncate spacer">{row.name}</span>}
+      {row.link && <CornerDownRight size={12} />}
+      {error && <CircleAlert size={13} color="var(--danger)" />}
+      {change && <span className="tree-mark">{marks[change]}</span>}
+    </div>
+  ),
+);

@@ -1,0 +1,74 @@
+import { request } from "../../app/intents";
+import { showPanel } from "../../app/panels";
+import { Files } from "../../bridge/files";
+import { confirm, toast, toastError } from "../../ui";
+import { baseName, dirName, isWithin, joinPath } from "../../ui/paths";
+import { t } from "./messages";
+import type { Naming } from "./rows";
+import { expand, folderAt, refresh, reveal, setExpanded, useExplorer } from "./tree";
+
+const { getState, setState } = useExplorer;
+
+async function showResult(path: string): Promise<void> {
+  await Promise.all([refresh(dirName(path)), reveal(path)]);
+}
+
+export async function startNaming(kind: Naming["kind"]): Promise<void> {
+  const path = kind === "rename" ? getState().selected : folderAt(getState().selected);
+  showPanel("explorer");
+  if (kind !== "rename") await expand(path);
+  setState({ view: "files", naming: { kind, path } });
+}
+
+/** Creates or renames. It throws if the name is refused, so that the field can stay. */
+export async function finishNaming({ kind, path }: Naming, name: string): Promise<void> {
+  if (kind === "rename") return move(path, joinPath(dirName(path), name));
+  const created = joinPath(path, name.replace(/\/+$/, ""));
+  const folder = kind === "folder" || name.endsWith("/");
+  await Files.Create(created, folder);
+  await Promise.all([refresh(path), showResult(created)]);
+  if (!folder) request("openFile", { path: created });
+}
+
+async function move(from: string, to: string): Promise<void> {
+  if (from === to) return;
+  await Files.Move(from, to);
+  request("pathMoved", { from, to });
+  setExpanded([...getState().expanded].map((dir) => (isWithin(dir, from) ? to + dir.slice(from.length) : dir)));
+  await Promise.all([refresh(dirName(from)), showResult(to)]);
+}
+
+/** Moves or copies `path` into the folder `dir`. */
+export async function transfer(path: string, dir: string, copy: boolean): Promise<void> {
+  const target = joinPath(dir, baseName(path));
+  if (copy) await showResult(await Files.Copy(path, target));
+  else await move(path, target);
+}
+
+export async function paste(): Promise<void> {
+  const { clipboard, selected } = getState();
+  if (!clipboard) return;
+  await transfer(clipboard.path, selected === clipboard.path ? dirName(selected) : folderAt(selected), !clipboard.cut);
+  if (clipboard.cut) setState({ clipboard: undefined });
+}
+
+export async function remove(path: string): Promise<void> {
+  const name = baseName(path);
+  if (
+    !(await confirm({
+      title: t("deleteTitle", { name }),
+      message: t("deleteMessage"),
+      action: t("delete"),
+      danger: true,
+    }))
+  )
+    return;
+  const id = await Files.Delete(path);
+  request("pathDeleted", { path });
+  setState({ selected: dirName(path) });
+  setExpanded([...getState().expanded].filter((dir) => !isWithin(dir, path)));
+  toast(t("deleted", { name }), { action: { label: t("undo"), run: () => restore(id) } });
+  await refresh(dirName(path));
+}
+
+export const restore = (id: string) => Files.Restore(id).then(showResult, toastError);

@@ -1,0 +1,69 @@
+import { type Command, registerCommands } from "../../app/commands";
+import { editorSelection, handle, request, useActiveFile } from "../../app/intents";
+import { showPanel } from "../../app/panels";
+import { absolutePath } from "../../app/workbench";
+import { Files } from "../../bridge/files";
+import { copyText } from "../../ui";
+import { dirName } from "../../ui/paths";
+import { isMac } from "../../ui/system";
+import { t } from "./messages";
+import type { en } from "./messages/en";
+import { paste, remove, startNaming, transfer } from "./operations";
+import { setSearch } from "./search";
+import { folderAt, isFolder, refreshAll, restoreTree, reveal, setExpanded, useExplorer } from "./tree";
+
+const { getState, setState } = useExplorer;
+
+function focusView(view: "files" | "search") {
+  showPanel("explorer");
+  setState({ view, wantsFocus: true });
+}
+
+function searchFiles() {
+  const text = editorSelection()?.text;
+  if (text && !text.includes("\n")) setSearch({ pattern: text, regexp: false });
+  focusView("search");
+}
+
+/** A command on the selected entry, or on the root if none is. */
+function onSelected(name: keyof typeof en, keys: string | undefined, run: (path: string) => unknown): Command {
+  return {
+    id: `explorer.${name}`,
+    title: () => t("command", { name: t(name) }),
+    keys,
+    scope: "explorer",
+    run: () => run(getState().selected),
+  };
+}
+
+const onEntry: typeof onSelected = (...args) => ({ ...onSelected(...args), when: () => getState().selected !== "" });
+
+export function startExplorer(): void {
+  restoreTree();
+  handle("revealInExplorer", ({ path }) => {
+    focusView("files");
+    reveal(path);
+  });
+  useActiveFile.subscribe(({ file }, before) => file && file.path !== before.file?.path && reveal(file.path));
+  registerCommands([
+    { id: "explorer.focus", title: () => t("focusFiles"), keys: "Mod+Shift+E", run: () => focusView("files") },
+    { id: "explorer.search", title: () => t("searchFiles"), keys: "Mod+Shift+F", run: searchFiles },
+    { ...onSelected("newFile", "Mod+N", () => startNaming("file")), scope: undefined },
+    { ...onSelected("newFolder", "Mod+Shift+N", () => startNaming("folder")), scope: undefined },
+    onEntry("rename", "F2", () => startNaming("rename")),
+    onEntry("delete", isMac ? "Mod+Backspace" : "Delete", remove),
+    onEntry("cut", "Mod+X", (path) => setState({ clipboard: { path, cut: true } })),
+    onEntry("copy", "Mod+C", (path) => setState({ clipboard: { path, cut: false } })),
+    { ...onSelected("paste", "Mod+V", paste), when: () => !!getState().clipboard },
+    onEntry("duplicate", "Mod+D", (path) => transfer(path, dirName(path), true)),
+    onSelected("copyPath", "Mod+Alt+C", (path) => copyText(absolutePath(path))),
+    onEntry("copyRelativePath", "Mod+Shift+C", copyText),
+    onSelected("reveal", "Mod+Alt+R", Files.Reveal),
+    onSelected("openInTerminal", undefined, (path) => request("openTerminal", { dir: folderAt(path) })),
+    onEntry("addToChat", undefined, (path) => request("addToChat", { path, isDir: isFolder(path) })),
+    onSelected("folderSize", "Alt+Enter", (path) => setState({ dialog: { kind: "size", path: folderAt(path) } })),
+    onSelected("recentlyDeleted", undefined, () => setState({ dialog: { kind: "trash" } })),
+    onSelected("collapseAll", undefined, () => setExpanded([])),
+    onSelected("refresh", undefined, refreshAll),
+  ]);
+}

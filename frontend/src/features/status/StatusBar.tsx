@@ -1,0 +1,109 @@
+import { Folder, GitBranch, Settings } from "lucide-react";
+import { useEffect } from "react";
+import { commandItem, runCommand } from "../../app/commands";
+import { useActiveFile } from "../../app/intents";
+import { useStatusItems } from "../../app/statusItems";
+import { watch } from "../../app/watch";
+import { workbench } from "../../app/workbench";
+import { Commands } from "../../bridge/commands";
+import { Files } from "../../bridge/files";
+import { Menu, useLoad } from "../../ui";
+import { baseName } from "../../ui/paths";
+import { t } from "./messages";
+import { NotificationBell } from "./NotificationBell";
+import "./status.css";
+
+function WorkspaceItem() {
+  const items = () => [
+    commandItem("workspace.open", t("openFolder")),
+    commandItem("workspace.recent", t("openRecent")),
+    commandItem("workspace.close", t("closeFolder")),
+  ];
+  return (
+    <Menu side="top" items={items}>
+      <button type="button" className="status-item" title={workbench.root}>
+        <Folder size={13} />
+        <span className="truncate">{workbench.root ? baseName(workbench.root) || workbench.root : t("noFolder")}</span>
+      </button>
+    </Menu>
+  );
+}
+
+function Branch() {
+  const { value, reload } = useLoad(Files.Branch);
+  const head = value?.head;
+  useEffect(() => {
+    if (!head) return;
+    watch([head], reload).then(reload);
+    return () => void watch([], reload);
+  }, [head, reload]);
+  if (!value?.name) return null;
+  return (
+    <span className="status-item" title={t("branch")}>
+      <GitBranch size={13} />
+      <span className="truncate">{value.name}</span>
+    </span>
+  );
+}
+
+function Cursor() {
+  const text = useActiveFile((state) => state.file?.text);
+  if (!text) return null;
+  return (
+    <>
+      <button
+        type="button"
+        className="status-item fixed"
+        title={t("goToLine")}
+        onClick={() => runCommand("palette.line")}
+      >
+        {t("cursor", { line: String(text.line), column: String(text.column) })}
+      </button>
+      <span className="status-item fixed">{text.encoding}</span>
+      <span className="status-item fixed">{text.lineEnding}</span>
+      <span className="status-item optional">{text.language}</span>
+    </>
+  );
+}
+
+function Toolchains() {
+  const found = useLoad(Commands.Toolchains).value ?? [];
+  const all = found.map(({ name, version, path }) => `${name} ${version}  ${path}`).join("\n");
+  return found
+    .filter(({ name }) => name === "python" || name === "node")
+    .map(({ name, version }) => (
+      <span key={name} className="status-item" title={all}>
+        <span className="truncate">
+          {name === "python" ? "Python" : "Node"} {version}
+        </span>
+      </span>
+    ));
+}
+
+function Slot({ side }: { side: "left" | "right" }) {
+  return useStatusItems((state) => state.items).map((item) => item.side === side && <item.component key={item.id} />);
+}
+
+export function StatusBar() {
+  return (
+    <footer className="status-bar">
+      <WorkspaceItem />
+      {workbench.root && <Branch />}
+      <Slot side="left" />
+      <span className="spacer" />
+      <Cursor />
+      <Slot side="right" />
+      <Toolchains />
+      <NotificationBell />
+      <button
+        type="button"
+        className="status-item fixed"
+        aria-label={t("settings")}
+        title={t("settings")}
+        onClick={() => runCommand("settings.open")}
+      >
+        <Settings size={14} />
+      </button>
+    </footer>
+  );
+}

@@ -1,0 +1,52 @@
+import { ArrowDown, ArrowUp, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { IconButton, TextField } from "../../ui";
+import { t } from "./messages";
+import type { Screen } from "./Screen";
+import { useTerminals } from "./terminals";
+
+const decorations = {
+  matchBackground: "#33467c",
+  activeMatchBackground: "#3d59a1",
+  matchOverviewRuler: "#33467c",
+  activeMatchColorOverviewRuler: "#7aa2f7",
+};
+
+export function FindBar({ screen: { search } }: { screen: Screen }) {
+  const [text, setText] = useState("");
+  const [found, setFound] = useState({ resultIndex: -1, resultCount: 0 });
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    field.current?.focus();
+    const listener = search.onDidChangeResults(setFound);
+    return () => {
+      listener.dispose();
+      search.clearDecorations();
+    };
+  }, [search]);
+  const close = () => useTerminals.setState({ searching: false, wantsFocus: true });
+  const next = () => search.findNext(text, { decorations });
+  const previous = () => search.findPrevious(text, { decorations });
+  return (
+    <div className="find-bar">
+      <TextField
+        ref={field}
+        aria-label={t("find")}
+        placeholder={t("find")}
+        value={text}
+        onValue={(value) => {
+          setText(value);
+          search.findNext(value, { decorations, incremental: true });
+        }}
+        onEnter={next}
+        onKeyDown={({ key, shiftKey }) => (key === "Escape" ? close() : key === "Enter" && shiftKey && previous())}
+      />
+      <span className="muted" role="status">
+        {text && `${found.resultIndex + 1}/${found.resultCount}`}
+      </span>
+      <IconButton icon={ArrowUp} label={t("previousMatch")} onClick={previous} />
+      <IconButton icon={ArrowDown} label={t("nextMatch")} onClick={next} />
+      <IconButton icon={X} label={t("closeFind")} onClick={close} />
+    </div>
+  );
+}

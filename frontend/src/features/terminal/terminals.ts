@@ -1,0 +1,73 @@
+import { create } from "zustand";
+import { showPanel } from "../../app/panels";
+import { errorText } from "../../bridge/calls";
+import { Commands } from "../../bridge/commands";
+import type { Screen } from "./Screen";
+
+export interface TerminalTab {
+  id: string;
+  name: string;
+  /** Empty for the shell of the settings. */
+  program: string;
+  dir: string;
+  screen?: Screen;
+  /** The exit code, if it was not 0, or why the program did not start. */
+  ended?: number | string;
+}
+
+export const processesTab = "processes";
+
+export const useTerminals = create<{ tabs: TerminalTab[]; front: string; searching: boolean; wantsFocus: boolean }>(
+  () => ({ tabs: [], front: "", searching: false, wantsFocus: false }),
+);
+
+const { getState, setState } = useTerminals;
+
+export const frontTerminal = () => getState().tabs.find(({ id }) => id === getState().front);
+
+function patch(id: string, change: Partial<TerminalTab>): void {
+  setState(({ tabs }) => ({ tabs: tabs.map((tab) => (tab.id === id ? { ...tab, ...change } : tab)) }));
+}
+
+/** Adds a tab. Its program starts when the tab is first on show, and so has a size. */
+export function addTerminal(program = "", dir = ""): string {
+  const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  setState(({ tabs }) => ({ tabs: [...tabs, { id, name: "", program, dir }], front: id }));
+  return id;
+}
+
+export function showTab(front: string): void {
+  showPanel("terminal");
+  setState({ front, wantsFocus: true });
+}
+
+const launched = new Set<string>();
+
+export async function launch({ id, program, dir }: TerminalTab, parent: HTMLElement): Promise<void> {
+  if (launched.has(id)) return;
+  launched.add(id);
+  try {
+    const { Screen } = await import("./Screen");
+    if (!launched.has(id)) return;
+    const screen = new Screen(id);
+    const started = screen.start(parent, program, dir, (code) =>
+      code === 0 ? closeTerminal(id) : patch(id, { ended: code }),
+    );
+    patch(id, { screen });
+    patch(id, { name: await started });
+    if (!launched.has(id)) await Commands.CloseTerminal(id); // its tab closed while it was starting
+  } catch (error) {
+    patch(id, { ended: errorText(error) });
+  }
+}
+
+export function closeTerminal(id: string): void {
+  const { tabs, front } = getState();
+  const at = tabs.findIndex((tab) => tab.id === id);
+  if (at < 0) return;
+  const wantsFocus = !!tabs[at]?.screen?.element.contains(document.activeElement);
+  launched.delete(id);
+  tabs[at]?.screen?.dispose();
+  const left = tabs.toSpliced(at, 1);
+  setState({ tabs: left, wantsFocus, front: front === id ? (left[Math.max(at - 1, 0)]?.id ?? "") : front });
+}

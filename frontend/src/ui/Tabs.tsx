@@ -1,0 +1,40 @@
+import type { KeyboardEvent, ReactNode } from "react";
+
+interface TabsProps<T extends string> {
+  label: string;
+  value: T;
+  tabs: readonly { value: T; label: ReactNode }[];
+  onValue: (value: T) => void;
+}
+
+/** Moves along a tab list with the arrow keys, Home and End. Give it to each tab's onKeyDown. */
+export function moveAmongTabs(event: KeyboardEvent<HTMLElement>): void {
+  const tabs = [...(event.currentTarget.closest("[role=tablist]")?.querySelectorAll<HTMLElement>("[role=tab]") ?? [])];
+  const at = tabs.indexOf(event.currentTarget);
+  const to = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: -1 }[event.key];
+  if (to === undefined) return;
+  event.preventDefault();
+  tabs.at(to % tabs.length)?.click();
+  tabs.at(to % tabs.length)?.focus();
+}
+
+/** A row of tabs. The caller shows the matching content. */
+export function Tabs<T extends string>({ label, value, tabs, onValue }: TabsProps<T>) {
+  return (
+    <div className="tabs" role="tablist" aria-label={label}>
+      {tabs.map((tab) => (
+        <button
+          key={tab.value}
+          type="button"
+          role="tab"
+          aria-selected={tab.value === value}
+          tabIndex={tab.value === value ? 0 : -1}
+          onClick={() => onValue(tab.value)}
+          onKeyDown={moveAmongTabs}
+        >
+          {tab.label}
+        </button>
+      ))}
+    </div>
+  );
+}

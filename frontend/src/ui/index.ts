@@ -1,0 +1,14 @@
+export { Badge, type Tone } from "./Badge";
+export { Button, IconButton } from "./Button";
+export { choose, confirm, Dialog, Modal } from "./Dialog";
+export { CommitField, Labelled, NumberField, Select, Switch, TextArea, TextField } from "./Field";
+export { FileIcon } from "./FileIcon";
+export { formatBytes, formatTime } from "./format";
+export { Markdown } from "./Markdown";
+export { ContextMenu, Menu, type MenuItem, Popover } from "./Menu";
+export { Row, Section } from "./Section";
+export { Boundary, Empty, ErrorState, Loading, Notice, Spinner } from "./States";
+export { copyText, openExternal } from "./system";
+export { Tabs } from "./Tabs";
+export { toast, toastError } from "./toast";
+export { useLoad } from "./useLoad";

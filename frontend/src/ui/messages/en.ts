@@ -1,0 +1,16 @@
+export const en = {
+  cancel: "Cancel",
+  close: "Close",
+  copy: "Copy",
+  copied: "Copied",
+  dismiss: "Dismiss",
+  loading: "Loading…",
+  retry: "Try again",
+  failed: "Something went wrong",
+  remoteImage: "Not loaded. Open {address} in the browser",
+  image: "Image",
+  taskDone: "Done",
+  taskOpen: "Not done",
+  notANumber: "“{text}” is not a number.",
+  notWhole: "“{text}” is not a whole number.",
+};

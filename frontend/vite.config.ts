@@ -1,0 +1,34 @@
+import { createHash } from "node:crypto";
+import react from "@vitejs/plugin-react";
+import type { Plugin } from "vite";
+import { defineConfig } from "vitest/config";
+import { linkScript } from "./src/features/editor/linkScript.ts";
+
+/** The page can call into Go, so it runs only its own scripts and loads nothing from a network. */
+function contentSecurityPolicy(): Plugin {
+  const content = [
+    "default-src 'self' wails:",
+    `script-src 'self' wails: 'sha256-${createHash("sha256").update(linkScript).digest("base64")}'`,
+    "style-src 'self' wails: 'unsafe-inline'",
+    "img-src 'self' wails: data: blob:",
+    "font-src 'self' wails: data:",
+    "worker-src 'self' wails: blob:",
+    "frame-src 'none'",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+  return {
+    name: "content-security-policy",
+    apply: "build", // the development server needs inline scripts
+    transformIndexHtml: () => [
+      { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content }, injectTo: "head-prepend" },
+    ],
+  };
+}
+
+export default defineConfig({
+  plugins: [react(), contentSecurityPolicy()],
+  build: { target: ["es2022", "safari16"], chunkSizeWarningLimit: 5000, reportCompressedSize: false },
+  test: { include: ["src/**/*.test.{ts,tsx}"] },
+});

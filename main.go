@@ -1,0 +1,12 @@
+// Loop Agent is a desktop coding agent and IDE. With a subcommand it works without a window.
+package main
+
+import (
+	"os"
+
+	"loopagent/backend/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], openWindow))
+}

@@ -112,7 +112,7 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(
 		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(), a.reportCommand(),
-		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(),
+		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(), a.skillsCommand(), a.mcpCommand(),
 	)
 	return root
 }
@@ -137,6 +137,9 @@ func (a *app) inWorkspace(work func(cmd *cobra.Command, w *host.Workspace, args 
 			return err
 		}
 		defer func() { _ = w.Close() }()
+		if err := loadMCPConfig(cmd, w); err != nil {
+			return err
+		}
 		return work(cmd, w, args)
 	}
 }

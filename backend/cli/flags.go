@@ -44,6 +44,7 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 func addRunFlags(cmd *cobra.Command) *runFlags {
 	f := &runFlags{set: cmd.Flags()}
 	addModelFlags(cmd, &f.model)
+	addMCPConfigFlag(cmd)
 	f.set.StringArrayVar(&f.checks, "check", nil, "a command that must exit 0 before the run is verified, or auto; repeatable")
 	f.set.BoolVar(&f.allowTestEdits, "allow-test-edits", false, "changed tests need no review")
 	f.set.StringVar(&f.approve, "approve", "", "what goes ahead unasked: ask (reads; the default), edits or all")

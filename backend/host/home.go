@@ -54,6 +54,7 @@ func OpenAt(dir string) (*Home, error) {
 	h.Journal = journal.New(db, h.Secrets.Mask)
 	h.Models = models.New(h.Config, h.Secrets, db)
 	h.Procs = proc.NewRegistry(h.Models.EnvKeys(), filepath.Join(dir, "locks"))
+	h.Models.SetLauncher(h.Procs)
 	return h, nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"loopagent/backend/engine"
 	"loopagent/backend/event"
+	"loopagent/backend/mcp"
 	"loopagent/backend/models"
 	"loopagent/backend/proc"
 	"loopagent/backend/tool"
@@ -18,6 +19,7 @@ type Workspace struct {
 	Home   *Home
 	Files  *workspace.Workspace
 	Engine *engine.Engine
+	MCP    *mcp.Hub
 
 	mu      sync.Mutex
 	active  *engine.Runner
@@ -32,11 +34,12 @@ func (h *Home) OpenWorkspace(dir string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Home: h, Files: files}
+	w := &Workspace{Home: h, Files: files, MCP: h.NewMCP(files.Root())}
+	w.closers = append(w.closers, w.closeMCP)
 	w.Engine = &engine.Engine{
 		Files: files, Journal: h.Journal, Checkpoints: h.Checkpoints, Procs: h.Procs, Data: h.Dir,
 		Terms: w.Terms, Remember: w.remember, Select: h.selectModel,
-		Sources: []tool.Source{&builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}},
+		Sources: []tool.Source{&builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}, w.skillSource(), w.MCP},
 	}
 	return w, nil
 }

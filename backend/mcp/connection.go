@@ -107,7 +107,7 @@ func (s *server) open(ctx context.Context, d Definition, kind, version string) (
 		return nil, err
 	}
 	var hello protocol.InitializeRequest
-	hello.Params.ProtocolVersion, hello.Params.ClientInfo = version, protocol.Implementation{Name: clientName, Version: cmp.Or(s.hub.Version, "dev")}
+	hello.Params.ProtocolVersion, hello.Params.ClientInfo = version, protocol.Implementation{Name: clientName, Version: "1"}
 	if c.hello, err = c.Initialize(c.life, hello); err != nil {
 		return nil, err
 	}

@@ -38,8 +38,7 @@ type Hub struct {
 	Secrets   *secret.Store
 	Processes *proc.Registry
 	// Root is the workspace, where servers start.
-	Root    string
-	Version string
+	Root string
 	// Backoff is the pause before the first restart; each later one doubles it.
 	Backoff time.Duration
 

@@ -156,7 +156,12 @@ func (s *server) connected(ctx context.Context) (*connection, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.conn == nil {
+	switch {
+	case !s.approved:
+		return nil, s.fault(tool.PermissionError, errors.New("the workspace defines it, and it is not approved"))
+	case !s.wanted:
+		return nil, s.fault(tool.Other, errors.New("it is switched off"))
+	case s.conn == nil:
 		return nil, s.fault(tool.NetworkError, cmp.Or(s.failure, errClosed))
 	}
 	return s.conn, nil

@@ -121,3 +121,15 @@ func (s *server) tools() []Tool {
 	}
 	return tools
 }
+
+// Tools connects to a server and returns its tools.
+func (h *Hub) Tools(ctx context.Context, name string) ([]Tool, error) {
+	s, err := h.find(name)
+	if err == nil {
+		_, err = s.connected(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.status().Tools, nil
+}

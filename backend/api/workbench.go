@@ -46,12 +46,9 @@ func (w *Workbench) State() (WorkbenchState, error) {
 	}
 	state := WorkbenchState{Platform: runtime.GOOS, Recent: append([]string{}, s.views.Frame().Recent...), Preferences: preferences(home)}
 	state.UserHome, _ = os.UserHomeDir()
-	title := "Loop Agent"
 	if ws, err := s.workspaceNow(); err == nil {
 		state.Root = ws.Files.Root()
-		title = filepath.Base(state.Root) + " - " + title
 	}
-	s.SetTitle(title)
 	state.Views = s.views.Views(state.Root)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -59,6 +56,15 @@ func (w *Workbench) State() (WorkbenchState, error) {
 		state.Problem, s.openErr = s.openErr.Error(), nil
 	}
 	return state, nil
+}
+
+// Drawn says that the page is on screen. The window then takes the workspace's name.
+func (w *Workbench) Drawn() {
+	title := "Loop Agent"
+	if ws, err := w.session.workspaceNow(); err == nil {
+		title = filepath.Base(ws.Files.Root()) + " - " + title
+	}
+	w.session.SetTitle(title)
 }
 
 // PickFolder asks the person for a folder; "" if they cancel.

@@ -17,6 +17,7 @@ import { workbench } from "./workbench";
 export function App() {
   const current = usePreferences(language);
   const palette = usePalette((state) => state.initial);
+  useEffect(() => void requestAnimationFrame(() => Workbench.Drawn()), []);
   useEffect(() => {
     document.documentElement.lang = current;
     Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }).then((available) =>

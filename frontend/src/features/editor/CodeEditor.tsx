@@ -107,7 +107,9 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
       view.setSelection(range);
       view.revealRangeInCenterIfOutsideViewport(range, 1);
     }
-    if (!keepFocus && !document.querySelector("[aria-modal=true]")) view.focus();
+    // The person may have begun to type elsewhere while the file was loading.
+    const movedOn = document.activeElement !== target.focusedThen && document.activeElement?.matches("input, textarea");
+    if (!keepFocus && !movedOn && !document.querySelector("[aria-modal=true]")) view.focus();
     useTabs.setState({ target: undefined });
   }, [view, model, target]);
 

@@ -29,7 +29,7 @@ interface Tabs {
   /** Tab ids, the front one first, then by when they were last in front. */
   recent: string[];
   /** Where the editor is to go once the front tab has loaded. */
-  target?: Omit<Intents["openFile"], "path">;
+  target?: Omit<Intents["openFile"], "path"> & { focusedThen?: Element | null };
 }
 
 export const useTabs = create<Tabs>(() => ({ tabs: [], recent: [] }));
@@ -45,7 +45,10 @@ export function patchTab(id: string, change: Partial<FileTab>): void {
 }
 
 export function activate(id: string, target: Tabs["target"] = {}): void {
-  useTabs.setState(({ recent }) => ({ recent: [id, ...recent.filter((other) => other !== id)], target }));
+  useTabs.setState(({ recent }) => ({
+    recent: [id, ...recent.filter((other) => other !== id)],
+    target: { ...target, focusedThen: document.activeElement },
+  }));
 }
 
 /** Adds a tab after the front one, or replaces the tab with its id. */

@@ -176,7 +176,7 @@ export function FileTree() {
                 top={start}
                 open={expanded.has(row.path)}
                 selected={index === at}
-                naming={index === at ? naming : undefined}
+                naming={row.placeholder || (naming?.kind === "rename" && naming.path === row.path) ? naming : undefined}
                 cut={clipboard?.cut === true && clipboard.path === row.path}
                 dropping={!!dragging.target && isWithin(row.path, dragging.target)}
                 change={changes.get(row.path) ?? (changedFolders.has(row.path) ? "inside" : undefined)}

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { isTerminalKey, isTypingKey, keyCaps, normalize, shortcutOf } from "./keys";
+import { parseQuery } from "./paletteQuery";
+
+const press = (key: string, code: string, held = {}) =>
+  shortcutOf({ key, code, ctrlKey: false, metaKey: false, altKey: false, shiftKey: false, ...held });
+
+test("Mod is Cmd on macOS and Ctrl elsewhere", () => {
+  expect(normalize("Shift+Mod+P", false)).toBe(press("P", "KeyP", { ctrlKey: true, shiftKey: true }));
+  expect(keyCaps(normalize("Mod+Shift+P", true), true)).toEqual(["⇧", "⌘", "P"]);
+  expect(normalize("", false)).toBe("");
+});
+
+test("a shortcut is the same on other keyboard layouts", () => {
+  expect(press("ы", "KeyS", { ctrlKey: true })).toBe("Ctrl+S");
+  expect(press("z", "KeyW", { ctrlKey: true })).toBe("Ctrl+Z");
+  expect(press("~", "Backquote", { ctrlKey: true, shiftKey: true })).toBe("Ctrl+Shift+`");
+  expect(press("Shift", "ShiftLeft", { shiftKey: true })).toBe("");
+});
+
+test("typing and the terminal keep the keys that they need", () => {
+  expect(["A", "Shift+Enter", "F7", "Ctrl+K"].map(isTypingKey)).toEqual([true, true, false, false]);
+  expect(["Ctrl+W", "F2", "Ctrl+Shift+P", "Meta+P", "Ctrl+`"].map(isTerminalKey)).toEqual([
+    true,
+    true,
+    false,
+    false,
+    false,
+  ]);
+});
+
+test("the palette tells commands, files and lines apart", () => {
+  expect(parseQuery("> save")).toEqual({ kind: "command", text: "save" });
+  expect(parseQuery("a.go:12:3")).toEqual({ kind: "file", text: "a.go", line: 12, column: 3 });
+  expect(parseQuery("a.go:")).toEqual({ kind: "file", text: "a.go" });
+  expect(parseQuery(":7")).toEqual({ kind: "file", text: "", line: 7 });
+});

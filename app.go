@@ -62,16 +62,17 @@ func openWindow(dir string) error {
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
 	shutdown := sync.OnceFunc(w.shutdown) // a signal makes Wails call it twice
-	frame := w.views.Frame()
+	frame, gate := w.views.Frame(), &desktop.ForkGate{}
 	app := &options.App{
 		Title: "Loop Agent", Width: frame.Width, Height: frame.Height, MinWidth: 860, MinHeight: 560,
 		BackgroundColour: options.NewRGB(0x1a, 0x1b, 0x26),
-		AssetServer:      &assetserver.Options{Assets: assets, Middleware: desktop.Middleware},
+		AssetServer:      &assetserver.Options{Assets: assets, Middleware: assetserver.ChainMiddleware(gate.Middleware, desktop.BlankWindow)},
 		Bind:             api.Bindings(w.session),
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
 			w.session.Start(dir)
 		},
+		OnDomReady:               func(context.Context) { gate.PageLoaded() },
 		OnBeforeClose:            w.beforeClose,
 		OnShutdown:               func(context.Context) { shutdown() },
 		EnableDefaultContextMenu: true,

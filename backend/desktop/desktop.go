@@ -47,14 +47,14 @@ func FolderArgument(args []string, workingDir string) string {
 	return ""
 }
 
-// Middleware serves the native window an empty page if LOOPAGENT_BLANK_WINDOW is set. That is the baseline of the
+// BlankWindow serves the native window an empty page if LOOPAGENT_BLANK_WINDOW is set. That is the baseline of the
 // benchmark, and it keeps the window from acting as a second frontend while a browser drives a development build.
-func Middleware(next http.Handler) http.Handler {
+func BlankWindow(next http.Handler) http.Handler {
 	if os.Getenv("LOOPAGENT_BLANK_WINDOW") == "" {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/" || strings.Contains(r.UserAgent(), "Chrome") && runtime.GOOS != "windows" {
+		if r.URL.Path != "/" || fromBrowser(r) {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -62,3 +62,6 @@ func Middleware(next http.Handler) http.Handler {
 		_, _ = io.WriteString(w, `<!doctype html><html><head></head><body><script>requestAnimationFrame(() => runtime.WindowSetTitle("Blank - Loop Agent"))</script></body></html>`)
 	})
 }
+
+// fromBrowser tells a request to the development server from one of the native webview, which has no HTTP server.
+func fromBrowser(r *http.Request) bool { return r.Context().Value(http.ServerContextKey) != nil }

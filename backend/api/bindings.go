@@ -7,5 +7,10 @@ func Bindings(s *Session) []any {
 		NewFiles(s),
 		NewCommands(s),
 		NewSettings(s),
+		NewModels(s),
+		NewSkills(s),
+		NewMCP(s),
+		NewRuns(s),
+		NewSecurity(s),
 	}
 }

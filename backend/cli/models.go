@@ -91,7 +91,11 @@ func (a *app) addModelCommand() *cobra.Command {
 			return err
 		}
 		w.Home.RecordUserAction("model", model.Name, "save")
-		return a.report(map[string]string{"name": model.Name}, "Saved %s. To try it: loopagent models test %s", model.Name, model.Name)
+		sealed := ""
+		if *draft.Key != "" {
+			sealed = " Its key is encrypted (master key: " + w.Home.Secrets.Backend() + ")."
+		}
+		return a.report(map[string]string{"name": model.Name}, "Saved %s.%s To try it: loopagent models test %[1]s", model.Name, sealed)
 	})
 	addModelFlags(cmd, &where)
 	set := cmd.Flags()

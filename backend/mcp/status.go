@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -132,4 +134,10 @@ func (h *Hub) Tools(ctx context.Context, name string) ([]Tool, error) {
 		return nil, err
 	}
 	return s.status().Tools, nil
+}
+
+// AwaitsTrust reports whether the workspace names servers that are not offered because the folder is not trusted.
+func (h *Hub) AwaitsTrust() bool {
+	_, err := os.Stat(filepath.Join(h.Root, WorkspaceFile))
+	return h.Root != "" && err == nil && !h.Config.Get().Workspaces[h.Root].Trusted
 }

@@ -1,4 +1,4 @@
-import { Bell, Keyboard, type LucideIcon, SlidersHorizontal } from "lucide-react";
+import { Bell, Cpu, Keyboard, type LucideIcon, Plug, Shield, SlidersHorizontal, Sparkles } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import { t } from "./messages";
 
@@ -12,6 +12,15 @@ export interface SettingsPage {
 
 export const pages: SettingsPage[] = [
   { id: "general", title: () => t("general"), icon: SlidersHorizontal, component: lazy(() => import("./General")) },
+  { id: "models", title: () => t("models"), icon: Cpu, component: lazy(() => import("./models/ModelsPage")) },
+  { id: "mcp", title: () => t("mcp"), icon: Plug, component: lazy(() => import("./mcp/McpPage")) },
+  { id: "skills", title: () => t("skills"), icon: Sparkles, component: lazy(() => import("./skills/SkillsPage")) },
+  {
+    id: "security",
+    title: () => t("security"),
+    icon: Shield,
+    component: lazy(() => import("./security/SecurityPage")),
+  },
   {
     id: "notifications",
     title: () => t("notifications"),

@@ -1,0 +1,105 @@
+import { useState } from "react";
+import { MCP, type ServerForm } from "../../../bridge/mcp";
+import { Button, Dialog, Labelled, Notice, NumberField, Select, TextArea, TextField } from "../../../ui";
+import { useAction } from "../useAction";
+import { t } from "./messages";
+
+export const emptyForm: ServerForm = {
+  name: "",
+  transport: "stdio",
+  target: "",
+  dir: "",
+  env: "",
+  headers: "",
+  clientId: "",
+  clientSecret: "",
+  timeoutSeconds: 0,
+};
+
+interface Props {
+  /** A form with a name edits that server. */
+  initial: ServerForm;
+  onClose: () => void;
+  onSaved?: (name: string) => void;
+}
+
+export function ServerDialog({ initial, onClose, onSaved }: Props) {
+  const [form, setForm] = useState(initial);
+  const { busy, error, run } = useAction();
+  const bind = (name: Exclude<keyof ServerForm, "timeoutSeconds">) => ({
+    value: form[name],
+    onValue: (value: string) => setForm({ ...form, [name]: value }),
+  });
+  const save = () =>
+    run("save", async () => {
+      await MCP.Save(form, initial.name);
+      onSaved?.(form.name.trim());
+      onClose();
+    });
+  const local = form.transport === "stdio";
+  const transports = [
+    { value: "stdio", label: t("stdio") },
+    { value: "", label: t("anyHttp") },
+    { value: "http", label: "Streamable HTTP" },
+    { value: "sse", label: "SSE" },
+  ];
+  const footer = (
+    <>
+      <Button variant="ghost" onClick={onClose}>
+        {t("cancel")}
+      </Button>
+      <Button variant="primary" busy={!!busy} disabled={!form.name.trim() || !form.target.trim()} onClick={save}>
+        {t("save")}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={initial.name ? t("editServer") : t("add")} width={580} onClose={onClose} footer={footer}>
+      <div className="form-grid">
+        <Labelled label={t("name")}>
+          <TextField {...bind("name")} />
+        </Labelled>
+        <Labelled label={t("transport")}>
+          <Select {...bind("transport")} options={transports} />
+        </Labelled>
+      </div>
+      <Labelled label={local ? t("command") : t("url")}>
+        <TextField mono {...bind("target")} placeholder={local ? "npx -y some-server" : "https://example.com/mcp"} />
+      </Labelled>
+      <Labelled label={local ? t("env") : t("headers")} hint={t("secretsHint")}>
+        <TextArea
+          mono
+          rows={3}
+          {...bind(local ? "env" : "headers")}
+          placeholder={local ? "API_TOKEN=…" : "Authorization: Bearer …"}
+        />
+      </Labelled>
+      <details className="form-more">
+        <summary>{t("more")}</summary>
+        <div className="form-grid">
+          <Labelled label={t("timeout")} hint={t("timeoutHint")}>
+            <NumberField
+              value={form.timeoutSeconds}
+              onCommit={(timeoutSeconds) => setForm({ ...form, timeoutSeconds })}
+            />
+          </Labelled>
+          {local ? (
+            <Labelled label={t("dir")} hint={t("dirHint")}>
+              <TextField mono {...bind("dir")} />
+            </Labelled>
+          ) : (
+            <>
+              <Labelled label={t("clientId")} hint={t("clientHint")}>
+                <TextField {...bind("clientId")} />
+              </Labelled>
+              <Labelled label={t("clientSecret")}>
+                <TextField type="password" {...bind("clientSecret")} />
+              </Labelled>
+            </>
+          )}
+        </div>
+      </details>
+      {error && <Notice tone="danger">{error}</Notice>}
+    </Dialog>
+  );
+}

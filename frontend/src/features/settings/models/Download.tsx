@@ -1,0 +1,56 @@
+import { Download as DownloadIcon } from "lucide-react";
+import { create } from "zustand";
+import { errorText } from "../../../bridge/calls";
+import { onEvent } from "../../../bridge/events";
+import { Models, type Offer, type Progress } from "../../../bridge/models";
+import { Button, formatBytes, Notice } from "../../../ui";
+import { t } from "./messages";
+
+/** A download outlasts the page that started it. */
+const useDownload = create<{ progress?: Progress; error?: string }>(() => ({}));
+
+async function download(offer: Offer) {
+  useDownload.setState({ progress: { status: "", done: 0, total: 0 }, error: undefined });
+  const stop = onEvent<Progress>("models:progress", (progress) => useDownload.setState({ progress }));
+  const error = await Models.Download(offer).then(() => undefined, errorText);
+  stop();
+  useDownload.setState({ progress: undefined, error });
+}
+
+export function Download({ offer }: { offer: Offer }) {
+  const { progress, error } = useDownload();
+  const via = offer.via === "ollama" ? "Ollama" : "llama-server";
+  return (
+    <li className="stacked">
+      <div className="card">
+        <div className="card-main">
+          <strong className="truncate" title={offer.model}>
+            {offer.model}
+          </strong>
+          {progress ? (
+            <>
+              <progress
+                aria-label={t("downloading")}
+                max={progress.total || undefined}
+                value={progress.total ? progress.done : undefined}
+              />
+              <span className="card-note truncate">{progress.status || t("downloading")}</span>
+            </>
+          ) : (
+            <span className="card-note">{t("downloadHint", { size: formatBytes(offer.bytes), via })}</span>
+          )}
+        </div>
+        {progress ? (
+          <Button small onClick={() => Models.CancelDownload()}>
+            {t("cancel")}
+          </Button>
+        ) : (
+          <Button small icon={DownloadIcon} onClick={() => download(offer)}>
+            {t("download")}
+          </Button>
+        )}
+      </div>
+      {error && <Notice tone="danger">{error}</Notice>}
+    </li>
+  );
+}

@@ -1,0 +1,99 @@
+import { Play } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { workbench } from "../../../app/workbench";
+import { onEvent } from "../../../bridge/events";
+import { Runs } from "../../../bridge/runs";
+import { type Skill, Skills, type Trial, type TrialApproval } from "../../../bridge/skills";
+import { Button, Labelled, Notice, Select, TextArea, TextField, toastError } from "../../../ui";
+import { Printed } from "../Detail";
+import { useAction } from "../useAction";
+import { t } from "./messages";
+
+/** Reads one NAME=value a line, for a skill that declares no inputs. */
+function readPairs(text: string): Record<string, string> {
+  const lines = text.split("\n").filter((line) => line.trim());
+  if (lines.some((line) => line.indexOf("=") < 1)) throw new Error(t("freeInputsHint"));
+  return Object.fromEntries(
+    lines.map((line) => [line.slice(0, line.indexOf("=")).trim(), line.slice(line.indexOf("=") + 1)]),
+  );
+}
+
+export function TrialForm({ skill }: { skill: Skill }) {
+  const [values, setValues] = useState<Record<string, string>>({});
+  const [pairs, setPairs] = useState("");
+  const [approval, setApproval] = useState<TrialApproval>();
+  const [trial, setTrial] = useState<Trial>();
+  const { busy, error, run } = useAction();
+  const running = useRef(false);
+  useEffect(() => onEvent<TrialApproval>("skills:approval", setApproval), []);
+  // Once the form is gone, nobody could answer the run's questions.
+  useEffect(() => () => void (running.current && Runs.Cancel().catch(() => {})), []);
+  if (!workbench.root) return <Notice>{t("needsFolder")}</Notice>;
+
+  const start = () =>
+    run("trial", async () => {
+      const inputs = { ...readPairs(pairs), ...values };
+      setTrial(undefined);
+      running.current = true;
+      const ended = Skills.Try(skill.name ?? "", inputs).finally(() => {
+        running.current = false;
+        setApproval(undefined);
+      });
+      setTrial(await ended);
+    });
+  const answer = (call: string, choice: "once" | "no") => {
+    setApproval(undefined);
+    Runs.Answer(call, choice, "").catch(toastError);
+  };
+  return (
+    <>
+      <p className="card-note">{skill.mode === "instructions" ? t("trialInstructions") : t("trialHint")}</p>
+      {skill.inputs?.map(({ name, type, required, description, default: fallback }) => {
+        const field = {
+          value: values[name] ?? "",
+          onValue: (value: string) => setValues({ ...values, [name]: value }),
+        };
+        const hint = [type, required ? t("required") : "", description].filter(Boolean).join(" · ");
+        return (
+          <Labelled key={name} label={name} hint={hint}>
+            {type === "boolean" ? (
+              <Select {...field} options={["", "true", "false"].map((value) => ({ value, label: value }))} />
+            ) : (
+              <TextField {...field} placeholder={fallback} />
+            )}
+          </Labelled>
+        );
+      }) ?? (
+        <Labelled label={t("inputs")} hint={t("freeInputsHint")}>
+          <TextArea mono rows={2} value={pairs} onValue={setPairs} />
+        </Labelled>
+      )}
+      <div className="hstack">
+        <Button variant="primary" icon={Play} busy={!!busy} onClick={start}>
+          {t("run")}
+        </Button>
+        {busy && <Button onClick={() => Runs.Cancel().catch(toastError)}>{t("stop")}</Button>}
+      </div>
+      {approval && (
+        <>
+          <Notice tone="warning">{t("asks", { rule: approval.rule })}</Notice>
+          <Printed label={t("waiting")}>{`${approval.target}\n${approval.preview}`.trim()}</Printed>
+          <div className="hstack">
+            <Button onClick={() => answer(approval.call, "once")}>{t("allow")}</Button>
+            <Button onClick={() => answer(approval.call, "no")}>{t("deny")}</Button>
+          </div>
+        </>
+      )}
+      {error && <Notice tone="danger">{error}</Notice>}
+      {trial && (
+        <>
+          <Notice tone={trial.ok ? "success" : "danger"}>
+            <div>{trial.ok ? t("succeeded") : t("failed")}</div>
+            <div className="card-note skill-steps">{trial.steps.slice(0, 20).join("\n")}</div>
+          </Notice>
+          <Printed label={t("result")}>{trial.output}</Printed>
+        </>
+      )}
+    </>
+  );
+}

@@ -105,7 +105,7 @@ func stem(word string) string {
 			break
 		}
 	}
-	if n := len(word); n > 3 && (word[n-1] == word[n-2] || word[n-2] == 'y' && (word[n-1] == 's' || word[n-1] == 'z')) {
+	if n := len(word); n > 3 && word[n-1] >= 'a' && word[n-1] <= 'z' && (word[n-1] == word[n-2] || word[n-2] == 'y' && (word[n-1] == 's' || word[n-1] == 'z')) {
 		return word[:n-1]
 	}
 	return word

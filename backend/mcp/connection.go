@@ -145,7 +145,7 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 		return nil, lasting{errors.New("the URL must start with http:// or https://")}
 	}
 	web := llm.NewClient()
-	s.web.watch(web)
+	s.web.watch(web, d.Headers)
 	c.stop = web.CloseIdleConnections
 	logger := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	oauth, signedIn := s.savedOAuth(d)

@@ -140,7 +140,7 @@ func (s *server) signIn(ctx context.Context, browse func(string) error) error {
 	handler.SetBaseURL(base)
 	if d.Server.ClientID == "" {
 		if err := handler.RegisterClient(ctx, clientName); err != nil {
-			return fmt.Errorf("%w. If the server registers no clients, give it a client ID, or a key in a header", err)
+			return fmt.Errorf("%s. If the server registers no clients, give it a client ID, or a key in a header", llm.Clip(strings.Join(strings.Fields(err.Error()), " "), 250))
 		}
 	}
 	if err := authorise(ctx, handler, listener, browse); err != nil {

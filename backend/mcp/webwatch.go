@@ -12,9 +12,10 @@ type webWatch struct {
 	challenge http.Header
 }
 
-func (w *webWatch) watch(web *http.Client) {
+// watch also puts the headers on every request, since the library leaves them off the one that ends a session.
+func (w *webWatch) watch(web *http.Client, headers map[string]string) {
 	w.clear()
-	web.Transport = watchedTransport{web.Transport, w}
+	web.Transport = watchedTransport{web.Transport, w, headers}
 }
 
 func (w *webWatch) clear() {
@@ -25,10 +26,17 @@ func (w *webWatch) clear() {
 
 type watchedTransport struct {
 	http.RoundTripper
-	watch *webWatch
+	watch   *webWatch
+	headers map[string]string
 }
 
 func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for name, value := range t.headers {
+		if request.Header.Get(name) == "" {
+			request.Header.Set(name, value)
+		}
+	}
 	response, err := t.RoundTripper.RoundTrip(request)
 	if err == nil && response.StatusCode >= 300 {
 		t.watch.mu.Lock()

@@ -43,7 +43,7 @@ test-frontend: bindings $(MODULES)
 e2e: setup-test bindings $(MODULES)
 	cd frontend && npx vite build --logLevel warn --emptyOutDir --outDir $(OUT)/assets
 	go build -tags dev,$(WEBKIT) -o $(OUT)/loopagent .
-	$(PLAYWRIGHT) --project browser $(ARGS)
+	$(PLAYWRIGHT) --project=browser $(ARGS)
 
 smoke: setup-test build
 	$(PLAYWRIGHT) --project window

@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 )
 
-// Project is a workspace's own .loopagent/settings.json, which anyone who can write to the folder may have written.
+// ProjectFile is where a workspace keeps its own settings.
+const ProjectFile = ".loopagent/settings.json"
+
+// Project is a workspace's own settings, which anyone who can write to the folder may have written.
 type Project struct {
 	Rules Rules `json:"rules"`
 	// Offline turns the network off for sandboxed commands.
@@ -19,7 +22,7 @@ type Project struct {
 // LoadProject reads a workspace's settings. Unless the person trusts the folder, only what tightens the rules is kept.
 func LoadProject(root string, trusted bool) (Project, error) {
 	var project Project
-	path := filepath.Join(root, ".loopagent", "settings.json")
+	path := filepath.Join(root, ProjectFile)
 	if err := decodeFile(path, &project); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Project{}, fmt.Errorf("%s cannot be used: %w. Mend it or remove it", path, err)
 	}

@@ -22,9 +22,6 @@ import (
 	"loopagent/backend/workspace"
 )
 
-// MaxMessage bounds a goal or a steering message, in bytes.
-const MaxMessage = 256 << 10
-
 // Engine runs goals in one workspace.
 type Engine struct {
 	Files       *workspace.Workspace
@@ -75,26 +72,6 @@ type Frontend struct {
 	Attended bool
 }
 
-// Message is something that the person says, with what they attach to it.
-type Message struct {
-	Text string
-	// Mentions are paths to quote. Context is other text, such as a selection, and Labels name that.
-	Mentions []string
-	Context  string
-	Labels   []string
-	Images   []llm.Image
-}
-
-func (m Message) validate() error {
-	if strings.TrimSpace(m.Text) == "" {
-		return errors.New("the goal is empty; say what should be done")
-	}
-	if len(m.Text)+len(m.Context) > MaxMessage {
-		return fmt.Errorf("a message holds at most %d kB; put long text in a file and name it", MaxMessage>>10)
-	}
-	return nil
-}
-
 // Request asks for a new run.
 type Request struct {
 	Message
@@ -140,7 +117,7 @@ type Resumption struct {
 	Run string
 	// Adjust may change the run's settings. It can add checks, but not drop them.
 	Adjust func(*event.Settings) error
-	// Plan, if not nil, is the plan as the person edited it. Resuming a run that waits with a plan approves it.
+	// Plan, if not empty, is the plan as the person edited it. Resuming a run that waits with a plan approves it.
 	Plan []plan.Task
 	// Answer, if not empty, answers the question that the run was left on.
 	Answer string
@@ -208,7 +185,7 @@ func adjusted(state *run.Run, adjust func(*event.Settings) error) (event.Setting
 }
 
 func (r *Runner) approvePlan(edited []plan.Task) error {
-	if edited != nil {
+	if len(edited) > 0 {
 		tasks, err := plan.Clean(edited)
 		if err != nil {
 			return err

@@ -98,7 +98,7 @@ func ChangedFiles(r *run.Run) []event.File {
 	}
 	files := []event.File{}
 	for _, c := range change.Net(r.ChangesFrom(0)) {
-		files = append(files, event.File{Path: c.Path, Verb: c.Verb(), Test: guard.Covers(c.Path)})
+		files = append(files, event.File{Path: c.Path, Verb: c.Verb(), Test: guard.Covers(c.Path), Hash: c.After.Hash})
 	}
 	return files
 }

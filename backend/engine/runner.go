@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -102,20 +100,13 @@ func (r *Runner) Steer(message Message) error {
 	return r.appendLocked(said)
 }
 
-func (r *Runner) attach(message Message) event.Steered {
-	const quoted = 24_000
-	return event.Steered{
-		Text: strings.TrimSpace(message.Text), Images: message.Images, Attachments: slices.Concat(message.Mentions, message.Labels),
-		Context: prompt.Join(prompt.Mentions(r.Files, message.Mentions, quoted, r.terms.Policy().Hidden()), message.Context),
-	}
-}
-
 // Run pursues the goal until the run ends, and says how it did.
 func (r *Runner) Run() event.RunFinished {
 	defer r.close()
 	if seconds := r.run().Settings.MaxSeconds; seconds > 0 {
 		limit := time.Duration(seconds * float64(time.Second))
-		r.clock.start(limit, func() { r.stop(end(event.Stopped, "The time budget of %s is spent.", limit)) })
+		late := &ending{Status: event.Stopped, Budget: "time", Reason: fmt.Sprintf("The time budget of %s is spent.", limit)}
+		r.clock.start(limit, func() { r.stop(late) })
 		defer r.clock.hold()
 	}
 	err := r.open()

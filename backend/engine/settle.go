@@ -40,21 +40,25 @@ func (e *Engine) settleAll() error {
 	return nil
 }
 
-// Settle closes the runs whose program died, unless a live one holds the workspace. It returns their IDs.
-func (e *Engine) Settle() ([]string, error) {
+// Recover settles what a crash left, unless a live run holds the workspace. It returns the run to go on with, if
+// the one that was cut short is the workspace's latest.
+func (e *Engine) Recover() (string, error) {
 	dead, err := e.Journal.Unfinished(e.Files.Root())
 	if err != nil || len(dead) == 0 || e.Holder() != "" {
-		return nil, err
+		return "", err
 	}
 	held, err := e.lock(dead[0].ID, dead[0].Goal)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	ids := make([]string, len(dead))
-	for i, found := range dead {
-		ids[i] = found.ID
+	if err := errors.Join(e.settleAll(), held.Unlock()); err != nil {
+		return "", err
 	}
-	return ids, errors.Join(e.settleAll(), held.Unlock())
+	latest, err := e.findRun("")
+	if err != nil || latest.Status != event.Interrupted {
+		return "", err
+	}
+	return latest.ID, nil
 }
 
 // settle gives a result to each action that started and has none. A read gets none, and is made again.

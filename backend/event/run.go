@@ -76,6 +76,8 @@ type RunFinished struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason"`
 	Awaits string `json:"awaits,omitempty"`
+	// Budget names the budget that stopped the run: steps, time or cost.
+	Budget string `json:"budget,omitempty"`
 	Files  []File `json:"files,omitempty"`
 }
 
@@ -85,6 +87,8 @@ type File struct {
 	// Verb is added, modified or deleted.
 	Verb string `json:"verb"`
 	Test bool   `json:"test,omitempty"`
+	// Hash is that of the content that the run left.
+	Hash string `json:"hash,omitempty"`
 }
 
 // PromptSet gives the system prompt from here on.

@@ -18,6 +18,9 @@ const (
 	unknown = "\uFFFC"
 	// maxNesting bounds shells inside shells.
 	maxNesting = 8
+	// maxStatements bounds the work on one command line, which loops and substitutions multiply.
+	maxStatements = 20_000
+	tooComplex    = "it is too long or nested too deeply"
 )
 
 // invocation is one program with its arguments, expanded as far as that is possible without running anything.
@@ -48,18 +51,20 @@ type script struct {
 	dir   string
 	vars  map[string]string
 	depth int
+	// spent counts statements, also those of the scripts that work out substitutions.
+	spent *int
 }
 
 func (p *Policy) read(command string) *script {
-	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}}
+	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}, spent: new(int)}
 	s.parse(command)
 	return s
 }
 
 // parse goes statement by statement, as a shell does, so that what precedes a syntax error is judged too.
 func (s *script) parse(text string) {
-	if s.depth++; s.depth > maxNesting || len(text) > MaxCommand || len(s.calls) > 10_000 {
-		s.fault = "it is too long or nested too deeply"
+	if s.depth++; s.depth > maxNesting || len(text) > MaxCommand {
+		s.fault = tooComplex
 	} else {
 		for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 			if err != nil {
@@ -74,6 +79,10 @@ func (s *script) parse(text string) {
 
 // statement records one statement, given what is known of its input, and returns what is known of its output.
 func (s *script) statement(statement *syntax.Stmt, input string) string {
+	if *s.spent++; *s.spent > maxStatements {
+		s.fault = tooComplex
+		return unknown
+	}
 	for _, redirect := range statement.Redirs {
 		input = s.redirect(redirect, input)
 	}
@@ -113,7 +122,7 @@ func (s *script) loop(clause *syntax.ForClause) {
 		return
 	}
 	values := s.fields(iter.Items)
-	if len(values) == 0 || len(values) > 32 || len(s.calls) > 1000 {
+	if len(values) == 0 || len(values) > 32 || *s.spent > maxStatements/10 {
 		values = []string{unknown}
 	}
 	s.opaque = s.opaque || iter.Name.Value != strings.ToLower(iter.Name.Value)
@@ -282,8 +291,8 @@ func (s *script) config() *expand.Config {
 		Env: expand.FuncEnviron(s.variable),
 		CmdSubst: func(out io.Writer, sub *syntax.CmdSubst) error {
 			output := unknown
-			if s.depth < 3 { // walk has recorded these statements; reading them again at every depth would be exponential
-				scratch := &script{policy: s.policy, dir: s.dir, vars: s.vars, depth: s.depth + 1}
+			if s.depth < 3 && *s.spent < maxStatements/2 { // walk has recorded these statements; reading them again at every depth would be exponential
+				scratch := &script{policy: s.policy, dir: s.dir, vars: s.vars, depth: s.depth + 1, spent: s.spent}
 				output = scratch.subshell(sub.Stmts)
 			}
 			_, err := io.WriteString(out, output)

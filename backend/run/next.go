@@ -38,6 +38,10 @@ func finish(status event.Status, reason string) Next {
 	return Next{Move: Finish, Ending: event.RunFinished{Status: status, Reason: reason}}
 }
 
+func spent(budget, reason string) Next {
+	return Next{Move: Finish, Ending: event.RunFinished{Status: event.Stopped, Reason: reason, Budget: budget}}
+}
+
 // Next says what a running run does now.
 func (r *Run) Next() Next {
 	switch {
@@ -58,9 +62,9 @@ func (r *Run) Next() Next {
 	case r.concluded:
 		return r.conclude()
 	case r.leg.steps >= r.Settings.MaxSteps && r.Settings.MaxSteps > 0:
-		return finish(event.Stopped, fmt.Sprintf("The budget of %d steps is spent.", r.Settings.MaxSteps))
+		return spent("steps", fmt.Sprintf("The budget of %d steps is spent.", r.Settings.MaxSteps))
 	case r.leg.cost >= r.Settings.MaxCost && r.Settings.MaxCost > 0:
-		return finish(event.Stopped, fmt.Sprintf("The budget of $%g is spent ($%.4f).", r.Settings.MaxCost, r.leg.cost))
+		return spent("cost", fmt.Sprintf("The budget of $%g is spent ($%.4f).", r.Settings.MaxCost, r.leg.cost))
 	default:
 		return Next{Move: Think}
 	}

@@ -21,6 +21,7 @@ export class World {
       PATH: `${join(this.base, "bin")}:${process.env.PATH}`,
       HOME: this.userHome,
       LOOPAGENT_HOME: this.home,
+      LOOPAGENT_LOCAL_SERVERS: "", // look for no model server but those that a test starts
       DISPLAY: display,
       SHELL: "/bin/bash",
       TERM: "xterm",

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 
 	"loopagent/backend/llm"
@@ -15,11 +14,7 @@ import (
 	"loopagent/backend/workspace"
 )
 
-const (
-	defaultLines = 2000
-	// maxImage is what providers take once it is in base64.
-	maxImage = 3500 << 10
-)
+const defaultLines = 2000
 
 type readArgs struct {
 	FilePath string `json:"filePath"`
@@ -85,10 +80,10 @@ func numbered(excerpt workspace.Excerpt, limit int) string {
 }
 
 func readImage(abs, name string) (tool.Result, error) {
-	data, err := workspace.ReadBytes(abs, maxImage)
+	data, err := workspace.ReadBytes(abs, tool.MaxImage)
 	kind := http.DetectContentType(data)
-	if err != nil || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
-		return tool.Result{}, tool.Errorf(tool.FileError, "%s is a binary file, and no PNG, JPEG, GIF or WebP image under %d kB; inspect it with a command", name, maxImage>>10)
+	if err != nil || !tool.IsImage(kind) {
+		return tool.Result{}, tool.Errorf(tool.FileError, "%s is a binary file, and no PNG, JPEG, GIF or WebP image under %d kB; inspect it with a command", name, tool.MaxImage>>10)
 	}
 	return tool.Result{
 		Text:   fmt.Sprintf("%s is an image (%s, %d bytes).", name, kind, len(data)),

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { type ReactNode, type RefObject, useLayoutEffect, useState } from "react";
+import { lazy, type ReactNode, type RefObject, useLayoutEffect, useState } from "react";
 import {
   Group,
   type LayoutChangedMeta,
@@ -15,6 +15,8 @@ import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { Boundary } from "../ui";
 import { t } from "./messages";
 import { type PanelName, setPanel, togglePanel, usePanels } from "./panels";
+
+const FirstModel = lazy(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel }));
 
 type PanelRef = RefObject<PanelImperativeHandle | null>;
 
@@ -115,7 +117,7 @@ export function Layout() {
       </Panel>
       <Separator className="divider" aria-label={t("resize", { panel: t("chat") })} />
       <Foldable name="chat" panel={chat}>
-        <Chat />
+        <Chat firstModel={<FirstModel />} />
       </Foldable>
     </Group>
   );

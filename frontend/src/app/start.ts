@@ -1,4 +1,5 @@
 import { Workbench } from "../bridge/workbench";
+import { startChanges } from "../features/changes/start";
 import { startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
@@ -27,6 +28,7 @@ export async function start(): Promise<void> {
     startExplorer();
     await Promise.all([startEditor(), startTerminal()]);
     startChat();
+    startChanges();
     watch([preferences.path], reloadPreferences);
   }
   if (state.problem) toast(state.problem, { tone: "danger" });

@@ -1,4 +1,128 @@
-/** The right column. It stays mounted while the column is folded. */
-export function Chat() {
-  return <div className="pane" />;
+import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { request } from "../../app/intents";
+import { useActive, useConversation } from "../../run/store";
+import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner } from "../../ui";
+import { openConversation, useView } from "./actions";
+import { Composer } from "./Composer";
+import { Conversations } from "./Conversations";
+import { Meter } from "./Meter";
+import { t } from "./messages";
+import { useModels } from "./models";
+import { Plan } from "./Plan";
+import { Request } from "./Request";
+import { standing } from "./status";
+import { Transcript } from "./Transcript";
+import { setChecks, useSetup } from "./terms";
+import "./chat.css";
+import "./composer.css";
+import "./transcript.css";
+
+function Header() {
+  const now = useConversation(useShallow(standing));
+  const changed = useConversation((state) => state.runs.findLast(({ revision }) => revision > 0)?.id);
+  const list = useView((view) => view.list);
+  return (
+    <header className="pane-header chat-header">
+      <h2>{t(list ? "conversations" : "chat")}</h2>
+      <span role="status">
+        {now && !list && (
+          <Badge tone={now.tone} icon={now.busy ? undefined : now.icon}>
+            {now.busy && <Spinner size={11} />}
+            {now.label}
+          </Badge>
+        )}
+      </span>
+      <span className="spacer" />
+      {changed && (
+        <IconButton
+          icon={FileDiff}
+          label={t("reviewChanges")}
+          onClick={() => request("openChanges", { run: changed })}
+        />
+      )}
+      <IconButton
+        icon={History}
+        label={t("conversations")}
+        pressed={list}
+        onClick={() => useView.setState({ list: !list })}
+      />
+      <IconButton icon={Plus} label={t("newConversation")} onClick={() => openConversation("")} />
+    </header>
+  );
+}
+
+function Greeting() {
+  const { checks = [], detected = [], untrusted } = useSetup();
+  return (
+    <div className="greeting">
+      <Empty icon={ShieldCheck} title={t("emptyTitle")} hint={t("emptyHint")} />
+      {checks.length === 0 && detected.length > 0 && (
+        <div className="greeting-checks">
+          <span className="muted">{t("detected")}</span>
+          {detected.map((check) => (
+            <code key={check}>{check}</code>
+          ))}
+          <Button small icon={ShieldCheck} onClick={() => setChecks(detected)}>
+            {t("useChecks")}
+          </Button>
+        </div>
+      )}
+      {untrusted && (
+        <Notice
+          actions={
+            <Button small onClick={() => request("openSettings", { page: "security" })}>
+              {t("trust")}
+            </Button>
+          }
+        >
+          {t("untrusted")}
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+function Elsewhere() {
+  const active = useActive((state) => state.conversation);
+  const id = useConversation((state) => state.id);
+  if (!active || active === id) return null;
+  const show = (
+    <Button small onClick={() => openConversation(active)}>
+      {t("show")}
+    </Button>
+  );
+  return <Notice actions={show}>{t("elsewhere")}</Notice>;
+}
+
+/** The right column. `firstModel` is the form that adds a model, shown while there is none. */
+export function Chat({ firstModel }: { firstModel: ReactNode }) {
+  const id = useConversation((state) => state.id);
+  const list = useView((view) => view.list);
+  const needsModel = useModels((state) => state.loaded && state.names.length === 0);
+  let body = (
+    <>
+      {id ? <Transcript key={id} /> : <Greeting />}
+      <Elsewhere />
+      <Plan />
+      <Request />
+      <Meter />
+      <Composer />
+    </>
+  );
+  if (list) body = <Conversations />;
+  else if (needsModel && !id) {
+    body = (
+      <div className="first-model-slot">
+        <Boundary>{firstModel}</Boundary>
+      </div>
+    );
+  }
+  return (
+    <div className="pane chat">
+      <Header />
+      {body}
+    </div>
+  );
 }

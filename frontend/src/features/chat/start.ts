@@ -1,2 +1,96 @@
-/** Runs once for an open workspace, before anything draws: the place for commands, intents and status items. */
-export function startChat(): void {}
+import { registerCommands } from "../../app/commands";
+import { handle } from "../../app/intents";
+import { showPanel } from "../../app/panels";
+import { addStatusItem } from "../../app/statusItems";
+import { loadView, saveView } from "../../app/workbench";
+import { onEvent } from "../../bridge/events";
+import { Runs } from "../../bridge/runs";
+import { followRuns, isRunning, showConversation, useActive, useConversation } from "../../run/store";
+import { toastError } from "../../ui";
+import { answer, openConversation, pause, stop, useView } from "./actions";
+import { announce } from "./announce";
+import { focusInput, mention, quoteSelection, useDraft } from "./draft";
+import { t } from "./messages";
+import { followModels } from "./models";
+import { ModelStatus, RunStatus, SandboxStatus } from "./StatusItems";
+import { reloadSetup, useChosen } from "./terms";
+
+/** Brings back the conversation, the draft and the approval mode, and goes on with a run that a crash cut short. */
+async function restore(): Promise<void> {
+  const saved = loadView("chat", { conversation: "", text: "", mentions: [] as string[], approve: "" });
+  useDraft.setState({ text: saved.text, mentions: saved.mentions });
+  useChosen.setState({ approve: saved.approve || undefined });
+  const shown = showConversation(saved.conversation);
+
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const save = () => {
+    const { text, mentions } = useDraft.getState();
+    saveView("chat", {
+      conversation: useConversation.getState().id,
+      text,
+      mentions,
+      approve: useChosen.getState().approve,
+    });
+  };
+  useConversation.subscribe((now, before) => now.id !== before.id && save());
+  useChosen.subscribe(save);
+  useDraft.subscribe(({ text }) => {
+    clearTimeout(timer);
+    timer = setTimeout(save, text ? 400 : 0);
+  });
+
+  const [{ active }] = await Promise.all([reloadSetup(), shown]);
+  if (active) useActive.setState({ conversation: active });
+  const going = active || (await Runs.Recover());
+  if (going) await showConversation(going);
+  else if (useConversation.getState().cursor === 0 && useConversation.getState().id === saved.conversation)
+    await showConversation(""); // it was deleted elsewhere
+}
+
+function registerChatCommands(): void {
+  const shown = (act: () => unknown) => () => {
+    showPanel("chat");
+    act();
+  };
+  const running = () => isRunning(useConversation.getState());
+  registerCommands([
+    { id: "chat.focus", title: () => t("focusCommand"), keys: "Mod+I", run: shown(focusInput) },
+    { id: "chat.new", title: () => t("newCommand"), keys: "Mod+Alt+N", run: shown(() => openConversation("")) },
+    {
+      id: "chat.list",
+      title: () => t("listCommand"),
+      keys: "Mod+Alt+H",
+      run: shown(() => useView.setState({ list: true })),
+    },
+    { id: "run.pause", title: () => t("pauseCommand"), keys: "Mod+Alt+P", when: running, run: pause },
+    { id: "run.stop", title: () => t("stopCommand"), keys: "Mod+Alt+X", when: running, run: stop },
+    {
+      id: "run.allow",
+      title: () => t("allowCommand"),
+      keys: "Mod+Alt+Y",
+      when: () => useConversation.getState().request?.type === "approval_requested",
+      run: () => answer("once"),
+    },
+  ]);
+}
+
+export function startChat(): void {
+  followRuns((event) => {
+    if (event.type === "run_finished") useView.setState({ pausing: false });
+    announce(event);
+  }, toastError);
+  followModels();
+  onEvent("security:changed", reloadSetup);
+  handle("addToChat", ({ path, isDir, selection }) => {
+    if (selection) quoteSelection(selection);
+    else mention(isDir ? `${path || "."}/` : path);
+    useView.setState({ list: false });
+    showPanel("chat");
+    focusInput();
+  });
+  registerChatCommands();
+  addStatusItem({ id: "model", side: "left", component: ModelStatus });
+  addStatusItem({ id: "run", side: "left", component: RunStatus });
+  addStatusItem({ id: "sandbox", side: "right", component: SandboxStatus });
+  restore().catch(toastError);
+}

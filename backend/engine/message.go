@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"loopagent/backend/event"
+	"loopagent/backend/llm"
+	"loopagent/backend/prompt"
+	"loopagent/backend/tool"
+)
+
+const (
+	// MaxMessage bounds a goal or a steering message, in bytes.
+	MaxMessage = 256 << 10
+	maxImages  = 8
+	// maxQuoted bounds what is quoted of the mentioned files together.
+	maxQuoted = 24_000
+)
+
+// Message is something that the person says, with what they attach to it.
+type Message struct {
+	Text string `json:"text"`
+	// Mentions are paths to quote. Context is other text, such as a selection, and Labels name that.
+	Mentions []string    `json:"mentions"`
+	Context  string      `json:"context"`
+	Labels   []string    `json:"labels"`
+	Images   []llm.Image `json:"images"`
+}
+
+func (m Message) validate() error {
+	switch {
+	case strings.TrimSpace(m.Text) == "":
+		return errors.New("the goal is empty; say what should be done")
+	case len(m.Text)+len(m.Context) > MaxMessage:
+		return fmt.Errorf("a message holds at most %d kB; put long text in a file and name it", MaxMessage>>10)
+	case len(m.Images) > maxImages:
+		return fmt.Errorf("a message holds at most %d images", maxImages)
+	}
+	for i, image := range m.Images {
+		data, _ := base64.StdEncoding.DecodeString(image.Data)
+		// The content decides, because one mislabelled image would make a provider refuse every later request.
+		if m.Images[i].MediaType = http.DetectContentType(data); !tool.IsImage(m.Images[i].MediaType) || len(data) > tool.MaxImage {
+			return fmt.Errorf("image %d is no PNG, JPEG, GIF or WebP of at most %d kB", i+1, tool.MaxImage>>10)
+		}
+	}
+	return nil
+}
+
+func (r *Runner) attach(message Message) event.Steered {
+	return event.Steered{
+		Text: strings.TrimSpace(message.Text), Images: message.Images, Attachments: slices.Concat(message.Mentions, message.Labels),
+		Context: prompt.Join(prompt.Mentions(r.Files, message.Mentions, maxQuoted, r.terms.Policy().Hidden()), message.Context),
+	}
+}

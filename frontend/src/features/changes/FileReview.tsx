@@ -1,0 +1,95 @@
+import { Check, ChevronDown, ChevronUp, FileQuestion, SquareArrowOutUpRight, Undo2 } from "lucide-react";
+import { useCallback, useState } from "react";
+import { request } from "../../app/intents";
+import { type ChangedFile, Runs } from "../../bridge/runs";
+import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
+import { DiffView, type Hunk } from "./DiffView";
+import { transplant } from "./hunks";
+import { t } from "./messages";
+import { restoreWithPreview } from "./restore";
+import { keep } from "./review";
+
+interface FileReviewProps {
+  run: string;
+  file: ChangedFile;
+  kept: boolean;
+  /** Set while a run holds the workspace. */
+  busy: boolean;
+  /** The file before the run with the hunks that the person has kept, if any, and its setter. */
+  accepted?: string;
+  onAccepted: (text: string) => void;
+}
+
+/** One file's diff, to keep or revert whole or hunk by hunk. */
+export function FileReview({ run, file, kept, busy, accepted, onAccepted }: FileReviewProps) {
+  const { value, error, reload } = useLoad(useCallback(() => Runs.Compare(run, file.path), [run, file]));
+  const [hunks, setHunks] = useState<Hunk[]>([]);
+  const [line, setLine] = useState(0);
+  if (error) return <ErrorState error={error} onRetry={reload} />;
+  if (!value) return <Loading />;
+
+  const before = kept ? value.before : (accepted ?? value.before);
+  const at = Math.max(
+    hunks.findLastIndex(({ now }) => now.start <= line),
+    0,
+  );
+  const hunk = hunks[at];
+  const move = (by: number) => setLine(hunks.at((at + by) % hunks.length)?.now.start ?? 0);
+  const rewrite = (text: string) => Runs.Rewrite(run, file.path, text, value.hash).catch(toastError).then(reload);
+  const keepHunk = () => {
+    if (hunks.length === 1) keep(run, [file]);
+    else if (hunk) onAccepted(transplant(value.now, hunk.now, before, hunk.before));
+  };
+  const revertFile = () =>
+    accepted === undefined || kept
+      ? restoreWithPreview({ run, paths: [file.path] }).catch(toastError)
+      : rewrite(accepted);
+  return (
+    <div className="pane">
+      <div className="changes-bar">
+        <span className="truncate mono">{file.path}</span>
+        {file.verb !== "deleted" && (
+          <IconButton
+            icon={SquareArrowOutUpRight}
+            label={t("openFile")}
+            onClick={() => request("openFile", { path: file.path, line: hunk?.now.start || undefined })}
+          />
+        )}
+        <span className="spacer" />
+        {kept ? (
+          <Badge tone="success">{t("kept")}</Badge>
+        ) : (
+          <Button small onClick={() => keep(run, [file])}>
+            {t("keepFile")}
+          </Button>
+        )}
+        <Button small disabled={busy} onClick={revertFile}>
+          {t("revertFile")}
+        </Button>
+      </div>
+      {value.opaque ? (
+        <Empty icon={FileQuestion} title={t("opaque")} hint={t("opaqueHint")} />
+      ) : (
+        <DiffView path={file.path} before={before} now={value.now} current={hunk} onHunks={setHunks} onLine={setLine} />
+      )}
+      {hunk && !kept && file.verb === "modified" && (
+        <div className="hunk-bar">
+          <IconButton icon={ChevronUp} label={t("previous")} onClick={() => move(-1)} />
+          <IconButton icon={ChevronDown} label={t("next")} onClick={() => move(1)} />
+          <span>{t("hunk", { at: at + 1, n: hunks.length })}</span>
+          <Button small icon={Check} onClick={keepHunk}>
+            {t("keepHunk")}
+          </Button>
+          <Button
+            small
+            icon={Undo2}
+            disabled={busy}
+            onClick={() => rewrite(transplant(before, hunk.before, value.now, hunk.now))}
+          >
+            {t("revertHunk")}
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { FileDiff } from "lucide-react";
+import { createElement, lazy } from "react";
+import { registerCommands } from "../../app/commands";
+import { handle, request } from "../../app/intents";
+import { useConversation } from "../../run/store";
+import { Boundary, toastError } from "../../ui";
+import { t } from "./messages";
+import { restoreWithPreview } from "./restore";
+import { followChanges } from "./review";
+
+const ChangesView = lazy(() => import("./ChangesView"));
+
+const lastRun = () => useConversation.getState().runs.at(-1)?.id ?? "";
+
+export function startChanges(): void {
+  let opened = 0;
+  handle("openChanges", ({ run, path }) => {
+    const content = createElement(Boundary, null, createElement(ChangesView, { key: ++opened, run, first: path }));
+    request("openTab", { id: "changes", title: t("title"), icon: FileDiff, content });
+  });
+  handle("restoreRun", (what) => restoreWithPreview(what).catch(toastError));
+  const when = () => lastRun() !== "";
+  registerCommands([
+    {
+      id: "changes.open",
+      title: () => t("openCommand"),
+      keys: "Mod+Shift+G",
+      when,
+      run: () => request("openChanges", { run: lastRun() }),
+    },
+    { id: "changes.undo", title: () => t("undoCommand"), when, run: () => request("restoreRun", { run: lastRun() }) },
+  ]);
+  followChanges();
+}

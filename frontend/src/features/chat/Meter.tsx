@@ -1,0 +1,28 @@
+import { useConversation } from "../../run/store";
+import { language } from "../../ui/i18n";
+import { t } from "./messages";
+
+const short = (count: number) => count.toLocaleString(language(), { notation: "compact", maximumFractionDigits: 1 });
+
+const dollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+
+/** What the conversation has used, and how full the model's window is. */
+export function Meter() {
+  const { input, output, cached, cost } = useConversation((state) => state.usage);
+  const { used, window } = useConversation((state) => state.context);
+  if (window === 0) return null;
+  const percent = Math.min(Math.round((100 * used) / window), 100);
+  return (
+    <div className="meter">
+      <span className="truncate spacer" title={t("usageDetail", { input, output, cached })}>
+        {t("tokens", { n: short(input + output) })} · {cost === undefined ? t("costUnknown") : dollars(cost)}
+      </span>
+      <span className="meter-context" title={t("contextDetail", { used, window })}>
+        {t("contextFull", { percent })}
+        <span data-tone={percent > 70 ? "warning" : "accent"}>
+          <span style={{ width: `${percent}%` }} />
+        </span>
+      </span>
+    </div>
+  );
+}

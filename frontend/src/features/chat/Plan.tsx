@@ -1,0 +1,90 @@
+import { ChevronRight, Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Play, Plus, X } from "lucide-react";
+import { useState } from "react";
+import type { RunState } from "../../run/state";
+import { useConversation } from "../../run/store";
+import { Button, IconButton, TextField } from "../../ui";
+import { resume } from "./actions";
+import { useFold } from "./Fold";
+import { t } from "./messages";
+
+const marks = { pending: Circle, running: CircleDot, done: CircleCheck, failed: CircleX, skipped: CircleMinus };
+
+function Tasks({ run }: { run: RunState }) {
+  const going = run.status === "running";
+  const [open, toggle] = useFold(`${run.id} plan ${going}`, going);
+  const done = run.tasks.filter(({ status }) => status === "done" || status === "skipped").length;
+  return (
+    <section className="dock plan" aria-label={t("plan")}>
+      <button type="button" aria-expanded={open} onClick={toggle}>
+        <ChevronRight size={12} className="chevron" />
+        <strong>{t("plan")}</strong>
+        <span className="muted">{t("planProgress", { done, n: run.tasks.length })}</span>
+      </button>
+      {open && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        <ol tabIndex={0}>
+          {run.tasks.map((task, index) => {
+            const status = task.status as keyof typeof marks;
+            const Mark = marks[status];
+            return (
+              <li key={String(index)} data-status={status}>
+                <Mark size={13} role="img" aria-label={t(`task_${status}`)} />
+                <span className="selectable">{task.task}</span>
+              </li>
+            );
+          })}
+        </ol>
+      )}
+    </section>
+  );
+}
+
+function Editor({ run }: { run: RunState }) {
+  const [tasks, setTasks] = useState(run.tasks.map(({ task }) => task));
+  const approved = tasks.filter((task) => task.trim()).map((task) => ({ task, status: "pending" }));
+  return (
+    <section className="dock request plan" aria-label={t("plan")}>
+      <h3>{t("plan")}</h3>
+      <p className="muted">{t("planEditHint")}</p>
+      <ol>
+        {tasks.map((task, index) => (
+          <li key={String(index)}>
+            <TextField
+              aria-label={t("task", { n: index + 1 })}
+              title={task}
+              value={task}
+              autoFocus={task === ""}
+              onValue={(text) => setTasks(tasks.with(index, text))}
+            />
+            <IconButton
+              icon={X}
+              label={t("remove", { name: t("task", { n: index + 1 }) })}
+              onClick={() => setTasks(tasks.toSpliced(index, 1))}
+            />
+          </li>
+        ))}
+      </ol>
+      <div className="dock-actions">
+        <Button
+          small
+          variant="primary"
+          icon={Play}
+          disabled={approved.length === 0 && run.tasks.length > 0}
+          onClick={() => resume(run.id, {}, approved)}
+        >
+          {t("approvePlan")}
+        </Button>
+        <Button small icon={Plus} onClick={() => setTasks([...tasks, ""])}>
+          {t("addTask")}
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+/** The last run's tasks: a live list, or a form while they wait for approval. */
+export function Plan() {
+  const run = useConversation((state) => state.runs.at(-1));
+  if (run?.awaits === "plan") return <Editor key={run.id} run={run} />;
+  return run && run.tasks.length > 0 ? <Tasks run={run} /> : null;
+}

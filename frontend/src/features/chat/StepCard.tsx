@@ -1,0 +1,155 @@
+import {
+  Check,
+  CircleDashed,
+  CircleHelp,
+  FilePen,
+  FilePlus,
+  FileText,
+  Flag,
+  FolderTree,
+  History,
+  Hourglass,
+  ListTodo,
+  ListTree,
+  type LucideIcon,
+  Plug,
+  Search,
+  ShieldCheck,
+  ShieldOff,
+  Sparkles,
+  SquareTerminal,
+  X,
+} from "lucide-react";
+import { request } from "../../app/intents";
+import type { StepItem } from "../../run/state";
+import { useActive, useConversation, useLive } from "../../run/store";
+import { Button, Spinner, toastError } from "../../ui";
+import { say } from "./actions";
+import { emptyDraft, imageSource } from "./draft";
+import { useFold } from "./Fold";
+import { t } from "./messages";
+import { Diff, Output } from "./Output";
+
+const icons = {
+  file_read: FileText,
+  file_write: FilePlus,
+  file_edit: FilePen,
+  file_list: FolderTree,
+  file_search: Search,
+  code_outline: ListTree,
+  command_execute: SquareTerminal,
+  job_control: SquareTerminal,
+  plan_update: ListTodo,
+  ask_user: CircleHelp,
+  give_up: Flag,
+  skill_execute: Sparkles,
+  check: ShieldCheck,
+} satisfies Record<string, LucideIcon>;
+
+const classes = [
+  "syntax_error",
+  "import_error",
+  "permission_error",
+  "network_error",
+  "file_error",
+  "type_error",
+  "timeout",
+] as const;
+
+const isKnown = (tool: string): tool is keyof typeof icons => Object.hasOwn(icons, tool);
+
+function Mark({ state }: Pick<StepItem, "state">) {
+  const Icon = { ok: Check, failed: X, waiting: Hourglass, unfinished: CircleDashed, running: undefined }[state];
+  return (
+    <span className="step-mark" role="img" aria-label={t(`step_${state}`)}>
+      {Icon ? <Icon size={13} /> : <Spinner size={13} />}
+    </span>
+  );
+}
+
+function LiveOutput() {
+  const text = useLive((state) => state.live?.output);
+  return text ? <Output text={text.trimEnd().split("\n").slice(-8).join("\n")} /> : null;
+}
+
+function Details({ item }: { item: StepItem }) {
+  const { action, output, images } = item;
+  const busy = useActive((state) => state.conversation !== "");
+  const sandboxed = useConversation((state) => state.runs.find(({ id }) => id === item.run)?.sandbox);
+  const ran = action?.decision === "allow" || action?.decision === "approved";
+  const blocked = sandboxed && ran && item.tool === "command_execute" && item.errorClass === "permission_error";
+  const command = action?.kind === "command" ? `$ ${action.target}` : action?.details;
+  const text = [command, output].filter(Boolean).join("\n");
+  const askOutside = () =>
+    say({ ...emptyDraft, text: t("outsideMessage", { command: action?.target ?? "" }) }).catch(toastError);
+  return (
+    <div className="step-details">
+      {action?.diff && <Diff text={action.diff} />}
+      {text && <Output text={text} />}
+      {images.map((image) => (
+        <img key={image.data.length} src={imageSource(image)} alt={action?.target} />
+      ))}
+      {blocked && (
+        <Button small variant="ghost" icon={ShieldOff} onClick={askOutside}>
+          {t("outside")}
+        </Button>
+      )}
+      {item.changed && (
+        <Button
+          small
+          variant="ghost"
+          icon={History}
+          disabled={busy}
+          onClick={() => request("restoreRun", { run: item.run, step: item.step })}
+        >
+          {t("goBack")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** One call or check on a line, which opens to its diff or output. */
+export function StepCard({ item }: { item: StepItem }) {
+  const [open, toggle] = useFold(`${item.run} ${item.key}`);
+  const { tool, action, state } = item;
+  const Icon = isKnown(tool) ? icons[tool] : Plug;
+  const label = item.originals ? t("checkOriginals") : isKnown(tool) ? t(tool) : action?.kind === "mcp" ? "MCP" : tool;
+  const target = (tool === "file_search" && action?.details) || action?.target || "";
+  const isFile = target !== "" && ["file_read", "file_write", "file_edit"].includes(tool);
+  const errorClass = classes.find((name) => name === item.errorClass);
+  const fault = action?.decision === "deny" || action?.decision === "refused" ? "denied" : errorClass;
+  return (
+    <div className="step" data-state={state} data-nested={item.nested || undefined} data-open={open || undefined}>
+      <div className="step-line">
+        <button
+          type="button"
+          className="step-toggle"
+          aria-expanded={open}
+          aria-label={`${label} ${target}`}
+          title={t("stepNumber", { n: item.step })}
+          onClick={toggle}
+        />
+        <Icon size={14} />
+        <span className="step-label">{label}</span>
+        {isFile ? (
+          <button
+            type="button"
+            className="step-file truncate mono"
+            aria-label={t("openFile", { path: target })}
+            onClick={() => request("openFile", { path: target })}
+          >
+            {target}
+          </button>
+        ) : (
+          <span className="truncate mono">{target}</span>
+        )}
+        <span className="spacer" />
+        {fault && <span className="step-fault">{t(fault)}</span>}
+        <Mark state={state} />
+      </div>
+      {open && <Details item={item} />}
+      {state === "running" && action?.kind === "command" && <LiveOutput />}
+    </div>
+  );
+}

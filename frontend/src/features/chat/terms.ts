@@ -1,0 +1,46 @@
+import { create } from "zustand";
+import { usePreferences } from "../../app/preferences";
+import { Runs, type Setup, type Terms } from "../../bridge/runs";
+import { toastError } from "../../ui";
+
+/** The workspace's checks and safeguards, once loaded. */
+export const useSetup = create<Partial<Setup>>(() => ({}));
+
+export async function reloadSetup(): Promise<Setup> {
+  const setup = await Runs.Setup();
+  useSetup.setState(setup, true);
+  return setup;
+}
+
+/** Reports whether the checks were taken. */
+export async function setChecks(checks: string[]): Promise<boolean> {
+  try {
+    useSetup.setState({ checks: await Runs.SetChecks(checks) });
+    return true;
+  } catch (error) {
+    toastError(error);
+    return false;
+  }
+}
+
+/** What the person chose beside the input. The rest follows their settings. */
+export const useChosen = create<Partial<Terms>>(() => ({}));
+
+export function currentTerms(): Terms {
+  const { agent } = usePreferences.getState();
+  const chosen = useChosen.getState();
+  return {
+    approve: chosen.approve ?? agent.approve,
+    plan: chosen.plan ?? false,
+    allowTestEdits: chosen.allowTestEdits ?? false,
+    maxSteps: chosen.maxSteps ?? agent.maxSteps,
+    maxMinutes: chosen.maxMinutes ?? agent.maxMinutes,
+    maxCost: chosen.maxCost ?? agent.maxCost,
+  };
+}
+
+export function useTerms(): Terms {
+  usePreferences((preferences) => preferences.agent);
+  useChosen();
+  return currentTerms();
+}

@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { parseSlash, tokenAt } from "./token";
+
+const at = (text: string) => tokenAt(text, text.length);
+
+test("@ asks for files anywhere but inside an address, also after Chinese", () => {
+  expect(at("look at @src/ma")).toEqual({ sign: "@", query: "src/ma", start: 8, end: 15 });
+  expect(at("请看@主")?.query).toBe("主");
+  expect(at("mail me@example.com")).toBeUndefined();
+  expect(at("@done now")).toBeUndefined();
+});
+
+test("/ asks for skills only at the start", () => {
+  expect(at("/code")).toMatchObject({ sign: "/", query: "code" });
+  expect(at("see /etc")).toBeUndefined();
+});
+
+test("a slash command's values are taken out of its text", () => {
+  expect(parseSlash('/review file=a.go tone="very kind" and be brief')).toEqual({
+    name: "review",
+    values: { file: "a.go", tone: "very kind" },
+    rest: "and be brief",
+  });
+});

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// Prepare checks that a window can open, and works around drivers that would leave it blank.
+// Prepare checks that a window can open, and sets the webview up for this machine.
 func Prepare() error {
 	if runtime.GOOS != "linux" || os.Getenv("tsoutputtype") != "" { // Wails sets this when it only writes bindings
 		return nil
@@ -21,11 +21,7 @@ func Prepare() error {
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return errors.New("there is no display to open the window on; `loopagent run GOAL` works without one")
 	}
-	const renderer = "WEBKIT_DISABLE_DMABUF_RENDERER"
-	_, chosen := os.LookupEnv(renderer)
-	if _, err := os.Stat("/sys/module/nvidia"); err == nil && !chosen {
-		return os.Setenv(renderer, "1")
-	}
+	tuneWebKit()
 	return nil
 }
 

@@ -49,15 +49,16 @@ export class Desktop extends World {
     this.run("xdotool", "key", "--delay", "60", ...keys);
   }
 
-  type(text: string): void {
-    this.run("xdotool", "type", "--delay", "25", text);
+  enter(line: string): void {
+    this.run("xdotool", "type", "--delay", "25", line);
+    this.key("Return");
   }
 
   /** Types a line into the focused terminal until it has made `file`: keys pressed before the shell is up go nowhere. */
   async command(line: string, file: string): Promise<void> {
     await expect(async () => {
       this.key("ctrl+u");
-      this.type(`${line}\n`);
+      this.enter(line);
       await expect.poll(() => this.read(file), { timeout: 3000 }).toBeTruthy();
     }).toPass({ timeout: 60_000 });
   }
@@ -66,7 +67,7 @@ export class Desktop extends World {
   async edit(name: string): Promise<void> {
     const before = this.read(name);
     this.key("ctrl+shift+e", "ctrl+p");
-    this.type(`${name}\n`);
+    this.enter(name);
     await expect(async () => {
       this.key("0", "ctrl+s");
       await expect.poll(() => this.read(name), { timeout: 1000 }).not.toBe(before);

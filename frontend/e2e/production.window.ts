@@ -55,15 +55,19 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
       await expect.poll(item).toBeDefined();
       menu("Event", `int32:${item()}`, "string:clicked", "variant:string:", "uint32:0");
     };
-    const hidden = () =>
-      expect.poll(() => desktop.run("xdotool", "search", "--onlyvisible", "--name", "Loop Agent$")).toBe("");
+    const hidden = (timeout?: number) =>
+      expect
+        .poll(() => desktop.run("xdotool", "search", "--onlyvisible", "--name", "Loop Agent$"), { timeout })
+        .toBe("");
 
     desktop.key("alt+F4");
     await hidden();
     await click("Show Loop Agent");
     await desktop.window();
-    await click("Hide to Tray");
-    await hidden();
+    await expect(async () => {
+      await click("Hide to Tray"); // again, if the window manager was still showing it
+      await hidden(1000);
+    }).toPass({ timeout: 30_000 });
     desktop.launch([]);
     await desktop.window();
 

@@ -69,7 +69,7 @@ export function Notice({
     <div className="notice" data-tone={tone} role={tone === "danger" || tone === "warning" ? "alert" : "status"}>
       <Icon size={15} />
       <div className="notice-text selectable">{children}</div>
-      {actions}
+      {actions && <div className="hstack">{actions}</div>}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { usePreferences } from "../../app/preferences";
 import { useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
 import { t } from "./messages";
-import { type FileTab, useTabs } from "./tabs";
+import { type FileTab, previewKind, useTabs } from "./tabs";
 
 interface Shared {
   monaco: Monaco;
@@ -66,7 +66,7 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
   useEffect(() => {
     view?.updateOptions({
       ...editorOptions(fontSize),
-      wordWrap: wordWrap ? "on" : "off",
+      wordWrap: wordWrap || previewKind(path) === "markdown" ? "on" : "off",
       minimap: { enabled: minimap },
       ariaLabel: path,
     });

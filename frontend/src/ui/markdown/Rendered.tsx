@@ -59,6 +59,12 @@ const components: Components = {
   input: ({ checked }) => (
     <input type="checkbox" checked={checked} disabled aria-label={t(checked ? "taskDone" : "taskOpen")} />
   ),
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div className="markdown-table" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
   pre: ({ node }) => {
     const code = node?.children[0];
     if (code?.type !== "element") return null;

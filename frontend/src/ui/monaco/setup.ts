@@ -1,6 +1,6 @@
 import * as monaco from "monaco-editor/editor/editor.api";
 import EditorWorker from "monaco-editor/editor/editor.worker?worker";
-import "monaco-editor/features/register.all";
+import "./features";
 import "monaco-editor/languages/definitions/register.all";
 import { openExternal } from "../system";
 import { theme } from "./theme";

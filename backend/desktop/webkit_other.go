@@ -1,0 +1,5 @@
+//go:build !linux || !cgo
+
+package desktop
+
+func tuneWebKit() {}

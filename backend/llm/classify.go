@@ -61,7 +61,7 @@ func kindOf(status int, words string, toldToWait bool) ErrorKind {
 		return TooLong
 	case status == http.StatusForbidden, has("permission_error"):
 		return Auth
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly, has("overloaded"):
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly, has("overloaded", "tool_use_failed"):
 		return Retryable
 	case status >= 300 && status < 500, status == http.StatusNotImplemented, status < 300 && has("invalid_request", "invalid_prompt", "not_found"):
 		return Fatal

@@ -121,6 +121,9 @@ func readServer(name string, entry gjson.Result) (Definition, error) {
 		s.TimeoutSeconds /= 1000
 	}
 	words, err := readCommand(entry)
+	if timeout := entry.Get("timeout").Str; timeout != "" && s.TimeoutSeconds == 0 {
+		err = fmt.Errorf("the timeout must be a number of seconds, not %q", timeout)
+	}
 	if len(words) > 0 {
 		s.Command, s.Args = words[0], words[1:]
 	}

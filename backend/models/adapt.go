@@ -35,8 +35,11 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 	case r.model.Provider == Ollama && refusal.says("more system memory", "out of memory") && r.target.Window > minOllamaWindow:
 		r.learnt.Window = max(r.target.Window/2, minOllamaWindow)
 		return true
+	case failure.Kind == llm.Retryable && !refusal.says("support", "requires", "must "):
+		// llama.cpp refuses with a 500, but an outage that happens to mention tools or images teaches nothing.
+		return turnOn(&quirks.NoFinishReason, neverLabels)
 	}
-	return turnOn(&quirks.NoFinishReason, neverLabels) || r.withdrawOpaque(refusal) ||
+	return r.withdrawOpaque(refusal) || r.withdrawTool(refusal) ||
 		refusal.mendReasoning(quirks) || refusal.mendMessages(quirks) || refusal.mendParameters(quirks)
 }
 
@@ -53,6 +56,23 @@ func (r *route) withdrawOpaque(refusal refusal) bool {
 	return len(r.refused) > before
 }
 
+// withdrawTool stops offering an MCP tool that the server refuses even with a plain schema, so that the rest still work.
+func (r *route) withdrawTool(refusal refusal) bool {
+	if !r.learnt.Quirks.PlainSchemas && refusal.faultsSchema() {
+		return false
+	}
+	for i, tool := range refusal.sent.Tools {
+		name, at := strings.ToLower(tool.Name), strconv.Itoa(i)
+		named := regexp.MustCompile(regexp.QuoteMeta(name) + `([^\w-]|$)`).MatchString(refusal.words)
+		numbered := refusal.says("function_declarations["+at+"]") || !refusal.says("function_declarations[") && refusal.says("tools["+at+"]", "tools."+at+".")
+		if strings.HasPrefix(name, "mcp__") && (named || numbered) {
+			r.refused[tool.Name] = true
+			return true
+		}
+	}
+	return false
+}
+
 // refusal is a server's complaint about a request.
 type refusal struct {
 	words    string
@@ -62,6 +82,10 @@ type refusal struct {
 }
 
 func (f refusal) says(phrases ...string) bool { return llm.ContainsAny(f.words, phrases...) }
+
+func (f refusal) faultsSchema() bool {
+	return len(f.sent.Tools) > 0 && f.says("schema", "function_declarations", ".parameters", "grammar")
+}
 
 func (f refusal) rejects() bool {
 	return f.says("support", "not permitted", "not allowed", "unknown", "unrecognized", "unexpected", "extra", "invalid", "not enabled", "disabled", "remove")
@@ -145,6 +169,6 @@ func (f refusal) mendParameters(quirks *llm.Quirks) bool {
 	return turnOn(&quirks.NoStreamOptions, f.says("stream_options", "include_usage")) ||
 		turnOn(&quirks.NoTemperature, f.target.Temperature != nil && f.says("temperature")) ||
 		turnOn(&quirks.NoCacheHints, f.says("cache_control", "prompt_cache_key")) ||
-		turnOn(&quirks.PlainSchemas, tools && f.says("schema", "function_declarations", ".parameters", "grammar")) ||
+		turnOn(&quirks.PlainSchemas, f.faultsSchema()) ||
 		turnOn(&quirks.NoTools, tools && noTools && !f.says("schema", "arguments", "tool call id", "tool_call_id"))
 }

@@ -99,6 +99,28 @@ func TestAGuessThatDidNotHelpIsForgotten(t *testing.T) {
 	equal(t, len(c.last().Tools()), 2)
 }
 
+func TestAnOutageThatMentionsToolsTeachesNothing(t *testing.T) {
+	c := newChat(t, Custom, scripted.Refuse(http.StatusBadGateway, "Unknown error in a function call"))
+	c.step()
+	equal(t, len(c.last().Tools()), 2)
+}
+
+func TestOnlyTheMCPToolThatAServerRefusesIsDropped(t *testing.T) {
+	for _, message := range []string{"Invalid schema for function 'mcp__a__bad_one'", "tools.3.custom.input_schema: JSON schema is invalid"} {
+		c := newChat(t, Custom)
+		c.server.Then(refusing("bad_one", http.StatusBadRequest, message))
+		c.request.Tools = append(c.request.Tools, llm.ToolSpec{Name: "mcp__a__bad"}, llm.ToolSpec{Name: "mcp__a__bad_one"})
+		c.step()
+		equal(t, strings.Join(c.last().Tools(), " "), "write list mcp__a__bad")
+	}
+}
+
+func TestAPromptThatOllamaCutIsAnOverflow(t *testing.T) {
+	c := newChat(t, Ollama, scripted.Raw(`{"done":true,"message":{"content":"Hi"},"prompt_eval_count":8192}`))
+	c.server.Serve("/api/show", `{"model_info":{"llama.context_length":8192}}`)
+	equal(t, c.fail().Kind, llm.TooLong)
+}
+
 func TestTheTextProtocolCarriesCallsBothWays(t *testing.T) {
 	server := scripted.Start(t, scripted.Say("```tool_call\n{\"name\":\"write\",\"arguments\":{\"path\":\"```\"}}\n```"))
 	model := at(server, Custom)

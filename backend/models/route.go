@@ -43,7 +43,7 @@ type route struct {
 	mu     sync.Mutex
 	server Facts
 	learnt traits
-	// refused holds the opaque data that the server would not take back.
+	// refused holds the opaque data, and the names of the tools, that the server would not take.
 	refused map[string]bool
 	schemas map[string]json.RawMessage
 	wire    llm.Wire
@@ -219,14 +219,17 @@ func (r *route) outputLimit(asked int) int {
 }
 
 func (r *route) adaptTools(tools []llm.ToolSpec) []llm.ToolSpec {
-	adapted := make([]llm.ToolSpec, len(tools))
-	for i, tool := range tools {
+	adapted := make([]llm.ToolSpec, 0, len(tools))
+	for _, tool := range tools {
+		if r.refused[tool.Name] {
+			continue
+		}
 		schema, known := r.schemas[string(tool.Schema)]
 		if !known {
 			schema = llm.AdaptSchema(tool.Schema, r.target.Quirks.PlainSchemas)
 			r.schemas[string(tool.Schema)] = schema
 		}
-		adapted[i] = llm.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: schema}
+		adapted = append(adapted, llm.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: schema})
 	}
 	return adapted
 }

@@ -63,7 +63,7 @@ func (s *Service) Save(draft Draft) error {
 			return unknownModel(c.Models, draft.Replaces)
 		}
 		if other := position(c.Models, model.Name); other >= 0 && other != at {
-			return fmt.Errorf("a model named %q is saved already; choose another name, or remove that one first", model.Name)
+			return fmt.Errorf("a model named %q is saved already; choose another name, or replace or remove that one", model.Name)
 		}
 		if err := s.saveSecrets(&model, draft, c.Models); err != nil {
 			return err

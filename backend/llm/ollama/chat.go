@@ -50,6 +50,9 @@ func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.De
 	if err := llm.Ended(err, finished); err != nil {
 		return llm.Reply{}, err
 	}
+	if reply.Usage.Input >= w.target.Window { // an older Ollama ignores "truncate"
+		return llm.Reply{}, &llm.Error{Kind: llm.TooLong, Message: "the prompt filled the whole context, so Ollama cut it"}
+	}
 	reply.Message.Text, reply.Message.Reasoning = text.String(), reasoning.String()
 	if reasoning.Len() > 0 {
 		reply.Message.Opaque = w.target.Seal(llm.Object{}) // marks the reasoning as this model's own

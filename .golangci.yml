@@ -20,6 +20,7 @@ linters:
           files:
             - "**/backend/api/*.go"
             - "**/backend/cli/*.go"
+            - "**/backend/eval/*.go"
             - "!$test"
           allow:
             - loopagent/backend/host

@@ -11,9 +11,12 @@ export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
 MODULES := frontend/node_modules/.package-lock.json
+# What the evaluation tasks run on: Python with Flask, and the TypeScript compiler.
+EVAL_TOOLS := build/tools/python/ready $(MODULES)
+EVAL_PATH = $(CURDIR)/build/tools/python/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
 
-.PHONY: run build cli install test lint test-go test-frontend e2e smoke bench bench-window bindings frontend setup setup-test clean
+.PHONY: run build cli install test lint test-go test-frontend e2e smoke eval bench bench-window bindings frontend setup setup-test clean
 
 run: build
 	build/bin/loopagent $(DIR)
@@ -34,8 +37,8 @@ lint: setup-test bindings $(MODULES)
 	golangci-lint run
 	cd frontend && npm run --silent lint
 
-test-go:
-	go test -race ./backend/...
+test-go: $(EVAL_TOOLS)
+	PATH="$(EVAL_PATH)" go test -race ./backend/...
 
 test-frontend: bindings $(MODULES)
 	cd frontend && npm run --silent test
@@ -47,6 +50,15 @@ e2e: setup-test bindings $(MODULES)
 
 smoke: setup-test build
 	$(PLAYWRIGHT) --project window
+
+eval: $(EVAL_TOOLS)
+	PATH="$(EVAL_PATH)" go run ./backend/eval/loopagent-eval $(ARGS)
+
+build/tools/python/ready: | setup-test
+	@echo "setup: installing Flask into build/tools/python"
+	python3 -m venv build/tools/python
+	build/tools/python/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4'
+	@touch $@
 
 bench: bench-window
 	go test -run '^$$' -bench . ./backend/...

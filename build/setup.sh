@@ -46,6 +46,7 @@ pkg-config --exists webkit2gtk-4.1 2>/dev/null || need libwebkit2gtk-4.1-dev web
 if [ "$goal" = test ]; then
 	has git || need git git git git
 	has python3 || need python3 python3 python python
+	python3 -c "import ensurepip" 2>/dev/null || need python3-venv - - -
 	has vim || need vim vim-enhanced vim -
 	has top || need procps procps-ng procps-ng -
 	has rg || need ripgrep ripgrep ripgrep ripgrep

@@ -123,7 +123,7 @@ test("a run is steered, paused after its command, resumed, asks a question and i
   await expectOutcome(page, "Paused");
 
   await page.getByRole("button", { name: "Resume" }).click();
-  await page.getByRole("button", { name: "Spaces" }).click();
+  await page.getByRole("button", { name: "Spaces", exact: true }).click();
   await expect.poll(() => app.read("started")).toBeDefined();
   expect(await model.news(1)).toContain("leave the docs alone");
   expect(await model.news(2)).toContain("Spaces");
@@ -185,7 +185,7 @@ test("mentions, selections, images and skills reach the model, and its markup st
     { name: "shot.png", mimeType: "image/png", buffer: picture },
     { name: "paper.pdf", mimeType: "application/pdf", buffer: picture },
   ]);
-  await expect(page.getByRole("alert")).toContainText("paper.pdf is no PNG");
+  await expect(page.getByText("paper.pdf is no PNG")).toBeVisible();
   await expect(page.locator(".composer .chip")).toHaveText(["src/price.py", "notes.txt:1", "Image 1"]);
 
   await input(page).dispatchEvent("keydown", { key: "Enter", keyCode: 229 }); // an input method's Enter

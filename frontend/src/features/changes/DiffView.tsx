@@ -41,9 +41,16 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
       renderOverviewRuler: false,
       renderGutterMenu: false,
       renderMarginRevertIcon: false,
-      originalAriaLabel: t("before"),
-      modifiedAriaLabel: t("now"),
     });
+    for (const [side, ariaLabel] of [
+      [made.getOriginalEditor(), t("before")],
+      [made.getModifiedEditor(), t("now")],
+    ] as const) {
+      // The diff editor blanks these names whenever it switches between inline and side by side.
+      const name = () => side.getRawOptions().ariaLabel !== ariaLabel && side.updateOptions({ ariaLabel });
+      side.onDidChangeConfiguration(name);
+      name();
+    }
     made.onDidUpdateDiff(() =>
       onHunks(
         (made.getLineChanges() ?? []).map((change) => ({

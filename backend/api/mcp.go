@@ -177,7 +177,9 @@ func (m *MCP) Prompts() ([]mcp.Prompt, error) {
 
 // PromptText has a server fill in a prompt.
 func (m *MCP) PromptText(server, name string, arguments map[string]string) (string, error) {
-	return withHub(m, func(hub *mcp.Hub) (string, error) { return hub.PromptText(m.session.Context(), server, name, arguments) })
+	return withHub(m, func(hub *mcp.Hub) (string, error) {
+		return hub.PromptText(m.session.Context(), server, name, arguments)
+	})
 }
 
 // Resources lists the resources of the connected servers.

@@ -161,7 +161,7 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 	}
 	options := []transport.StreamableHTTPCOption{transport.WithHTTPHeaders(d.Headers), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(logger)}
 	if !protocol.IsModernProtocol(version) {
-		options = append(options, transport.WithContinuousListening())
+		options = append(options, transport.WithContinuousListening()) //nolint:staticcheck // the only way in which older servers announce changes
 	}
 	if signedIn {
 		options = append(options, transport.WithHTTPOAuth(oauth))

@@ -83,9 +83,10 @@ func joinStrings(values []gjson.Result) string {
 	var found []string
 	var walk func(_, value gjson.Result) bool
 	walk = func(_, value gjson.Result) bool {
-		if value.Type == gjson.JSON {
+		switch value.Type {
+		case gjson.JSON:
 			value.ForEach(walk)
-		} else if value.Type == gjson.String {
+		case gjson.String:
 			found = append(found, value.Str)
 		}
 		return true

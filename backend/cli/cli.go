@@ -113,6 +113,7 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.AddCommand(
 		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(), a.reportCommand(),
 		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(), a.skillsCommand(), a.mcpCommand(),
+		a.doctorCommand(),
 	)
 	return root
 }

@@ -103,3 +103,21 @@ func TestApprovalsAndQuestionsAreAnsweredOnTheTerminal(t *testing.T) {
 		t.Errorf("it made %v, and the model heard %q", made, requests[3].Text())
 	}
 }
+
+func TestDoctorNamesWhatIsWrongAndTheLogHoldsNoKey(t *testing.T) {
+	const key = "sk-test-0123456789abcdef"
+	c := newConsole(t)
+	c.expect("doctor", exitFailed, "problem  models: none is saved", "sandbox:", "keyring:")
+	t.Setenv("LOOPAGENT_API_KEY", key)
+	model := scripted.Start(t).Then(scripted.Refuse(401, "Incorrect API key: "+key))
+	c.expect("models add mine"+modelFlags(model), 0)
+	c.expect("mcp add ghost -- no-such-program", 0)
+	c.expect("doctor", exitFailed, "problem  model mine: The server refused the key", "problem  mcp ghost:")
+	c.expect("run goal", exitFailed, "No model could answer")
+	log, err := os.ReadFile(filepath.Join(os.Getenv("LOOPAGENT_HOME"), "logs", "loopagent.log"))
+	if err != nil || !strings.Contains(string(log), "status=failed") || strings.Contains(string(log), key) {
+		t.Errorf("the log holds %s, %v", log, err)
+	}
+	c.expect("--version", 0, "loopagent version")
+	c.expect("completion bash", 0, "bash completion")
+}

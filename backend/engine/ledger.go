@@ -81,13 +81,29 @@ func (l *ledger) append(body event.Body) error {
 func (l *ledger) appendLocked(body event.Body) error {
 	e, err := l.Journal.Append(l.Files.Root(), event.Header{Conversation: l.state.ID, Seq: l.state.Seq + 1, Run: l.id}, body)
 	if err != nil {
+		slog.Error("an event could not be stored", "run", l.id, "error", err)
 		return err
 	}
 	l.state.Apply(e)
+	logEvent(e)
 	if l.publish != nil {
 		l.publish(e)
 	}
 	return nil
+}
+
+// logEvent notes what helps to find a fault. It leaves out goals, code and output: a log gets pasted into bug reports.
+func logEvent(e event.Event) {
+	switch body := e.Body.(type) {
+	case event.RunFinished:
+		slog.Info(e.Type, "run", e.Run, "status", body.Status)
+	case event.ModelRetrying:
+		slog.Warn(e.Type, "run", e.Run, "model", body.Model, "reason", body.Reason)
+	case event.ModelSwitched:
+		slog.Warn(e.Type, "run", e.Run, "from", body.From, "to", body.To, "reason", body.Reason)
+	case event.Warned:
+		slog.Warn(e.Type, "run", e.Run, "text", body.Text)
+	}
 }
 
 // ChangedFiles lists what a run has changed, less what was taken back.

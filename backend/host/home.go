@@ -3,6 +3,7 @@ package host
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -29,16 +30,21 @@ type Home struct {
 	Procs       *proc.Registry
 	Checkpoints *checkpoint.Store
 
-	db *gorm.DB
+	db  *gorm.DB
+	log io.Closer
 }
 
-// Open opens the data folder that the environment names.
+// Open opens the data folder that the environment names, and starts the log in it.
 func Open() (*Home, error) {
 	dir, err := config.Home()
 	if err != nil {
 		return nil, err
 	}
-	return OpenAt(dir)
+	h, err := OpenAt(dir)
+	if err == nil {
+		h.startLog()
+	}
+	return h, err
 }
 
 // OpenAt opens a data folder, making it if need be.
@@ -62,7 +68,11 @@ func OpenAt(dir string) (*Home, error) {
 func (h *Home) Close() error {
 	h.Models.Close()
 	h.Procs.Close()
-	return errors.Join(h.Tidy(), store.Close(h.db))
+	err := errors.Join(h.Tidy(), store.Close(h.db))
+	if h.log != nil {
+		err = errors.Join(err, h.log.Close())
+	}
+	return err
 }
 
 func (h *Home) outputs() string { return filepath.Join(h.Dir, "outputs") }

@@ -21,6 +21,8 @@ type Facts struct {
 
 	preset, traits string
 	output         int
+	// dropsTools is set if the server would take the tools and never show them to the model.
+	dropsTools bool
 }
 
 func catalogued(keep func(id, preset string) bool) (found []Facts) {

@@ -156,6 +156,16 @@ func TestTheWindowComesFromTheServer(t *testing.T) {
 	}
 }
 
+func TestATemplateThatWouldDropTheToolsGetsThemAsText(t *testing.T) {
+	c := newChat(t, Custom)
+	c.server.Serve("/v1/models", `{"data":[{"id":"x.gguf","owned_by":"llamacpp"}]}`).Serve("/props", `{"chat_template_caps":{"supports_tools":false}}`)
+	c.Window(t.Context())
+	<-c.route().asked
+	_, request := c.route().prepare(llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Go."}}, Tools: []llm.ToolSpec{{Name: "file_read"}}})
+	equal(t, len(request.Tools), 0)
+	equal(t, strings.Contains(request.System, "file_read"), true)
+}
+
 func TestOllamaIsToldTheContextSizeAndAskedForLessIfMemoryIsShort(t *testing.T) {
 	c := newChat(t, Ollama, scripted.Step{Status: 500, Body: `{"error":"model requires more system memory (20 GiB) than is available"}`})
 	c.server.Serve("/api/show", `{"model_info":{"qwen3.context_length":40960}}`)

@@ -111,13 +111,13 @@ func (r *route) expectedQuirks() llm.Quirks {
 	}
 }
 
-// awaitFacts asks the server about the model, once and in the background, and gives it a moment to answer. Only Ollama is
-// worth a real wait, because the window goes into its request.
+// awaitFacts asks the server about the model, once and in the background, and gives it a moment to answer. Ollama and other
+// local servers are worth a real wait, because their answer shapes the request: its window, or how tools are offered.
 func (r *route) awaitFacts(ctx context.Context) {
 	r.askOnce.Do(func() {
 		r.askedAt = time.Now()
 		needed := r.model.Provider == Custom || r.model.Provider == Ollama || r.model.Provider == Anthropic && r.catalogue.ID == ""
-		if !needed || r.model.ContextWindow > 0 && r.nearby {
+		if !needed || r.model.ContextWindow > 0 && r.model.Provider == Ollama {
 			close(r.asked)
 			return
 		}
@@ -126,6 +126,8 @@ func (r *route) awaitFacts(ctx context.Context) {
 	moment := 10 * time.Millisecond
 	if r.model.Provider == Ollama {
 		moment = 3 * time.Second
+	} else if r.nearby {
+		moment = time.Second
 	}
 	select {
 	case <-r.asked:
@@ -166,7 +168,7 @@ func (r *route) prepare(request llm.Request) (llm.Wire, llm.Request) {
 	target := r.base
 	target.Window, target.Quirks = r.lockedWindow(), r.learnt.Quirks
 	target.Quirks.NoImages = target.Quirks.NoImages || r.model.NoImages
-	target.Quirks.NoTools = target.Quirks.NoTools || r.model.TextTools
+	target.Quirks.NoTools = target.Quirks.NoTools || r.model.TextTools || r.server.dropsTools
 	if target.Quirks.NoTemperature {
 		target.Temperature = nil
 	}

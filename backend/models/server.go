@@ -95,10 +95,11 @@ func (r *route) describe(ctx context.Context) Facts {
 	entry := r.ownEntry(entries)
 	facts, root := entryFacts(entry), strings.TrimSuffix(r.base.BaseURL, "/v1")
 	switch owner := entry.Get("owned_by").Str; {
-	case facts.Window > 0:
 	case owner == "llamacpp":
 		properties, _ := r.ask(ctx, root+"/props", nil)
-		facts.Window = int(properties.Get("default_generation_settings.n_ctx").Int())
+		facts.Window = cmp.Or(facts.Window, int(properties.Get("default_generation_settings.n_ctx").Int()))
+		facts.dropsTools = properties.Get("chat_template_caps.supports_tools").Type == gjson.False
+	case facts.Window > 0:
 	case owner == "organization_owner" && r.nearby: // LM Studio
 		detailed, _ := r.ask(ctx, root+"/api/v0/models", nil)
 		facts.Window = int(r.ownEntry(detailed.Get("data").Array()).Get("loaded_context_length").Int())

@@ -53,10 +53,10 @@ func indentScale(fileLines, oldLines, newLines []string) (unit string, from, to 
 			return unit, distance(o, oldWidth), distance(f, fileWidth)
 		}
 	}
-	switch {
-	case unit == modelUnit:
+	switch unit {
+	case modelUnit:
 		return unit, 1, 1
-	case unit == "\t":
+	case "\t":
 		return unit, indentStep(modelLines), 1
 	default:
 		return unit, 1, indentStep(fileLines)

@@ -1,10 +1,9 @@
 import { useEffect, useLayoutEffect, useRef } from "react";
-import { runCommand } from "../../app/commands";
 import { type Selection, useActiveFile } from "../../app/intents";
 import { usePreferences } from "../../app/preferences";
-import { useLoad } from "../../ui";
+import { ContextMenu, useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
-import { t } from "./messages";
+import { editorMenu } from "./editorMenu";
 import { type FileTab, previewKind, useTabs } from "./tabs";
 
 interface Shared {
@@ -22,12 +21,6 @@ function sharedEditor(): Promise<Shared> {
     const view = monaco.editor.create(element, {
       ...editorOptions(usePreferences.getState().window.fontSize),
       model: null,
-    });
-    view.addAction({
-      id: "addToChat",
-      label: t("addToChat"),
-      contextMenuGroupId: "navigation",
-      run: () => runCommand("editor.addToChat"),
     });
     return { monaco, element, view };
   });
@@ -113,5 +106,9 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
     useTabs.setState({ target: undefined });
   }, [view, model, target]);
 
-  return <div ref={slot} className="editor-slot" />;
+  return (
+    <ContextMenu items={() => (view ? editorMenu(view) : [])}>
+      <div ref={slot} className="editor-slot" />
+    </ContextMenu>
+  );
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"loopagent/backend/llm"
 )
 
@@ -16,12 +18,12 @@ var protocol string
 // become fenced blocks, and results become user turns. Recover reads the model's side of this protocol.
 func AsText(request llm.Request) llm.Request {
 	if len(request.Tools) > 0 {
-		var system strings.Builder
-		system.WriteString(request.System + "\n\n" + protocol)
-		for _, tool := range request.Tools {
-			fmt.Fprintf(&system, "\n- %s: %s\n  %s", tool.Name, tool.Description, llm.JSON(tool.Schema))
+		signatures := make([]string, len(request.Tools))
+		for i, tool := range request.Tools {
+			signatures[i] = signature(tool)
 		}
-		request.System, request.Tools = strings.TrimSpace(system.String()), nil
+		filled := strings.NewReplacer("{{tools}}", strings.Join(signatures, "\n"), "{{example}}", example(request.Tools[0])).Replace(protocol)
+		request.System, request.Tools = strings.TrimSpace(request.System+"\n\n"+filled), nil
 	}
 	var messages []llm.Message
 	for _, message := range request.Messages {
@@ -41,4 +43,36 @@ func AsText(request llm.Request) llm.Request {
 	}
 	request.Messages = messages
 	return request
+}
+
+// signature writes a tool as one line. Shown JSON Schema, a small model copies that in place of making a call.
+func signature(tool llm.ToolSpec) string {
+	required := gjson.GetBytes(tool.Schema, "required").Array()
+	var parameters []string
+	gjson.GetBytes(tool.Schema, "properties").ForEach(func(name, schema gjson.Result) bool {
+		text := name.Str
+		if !slices.ContainsFunc(required, func(needed gjson.Result) bool { return needed.Str == name.Str }) {
+			text += "?"
+		}
+		kind, about := schema.Get("type").Str, schema.Get("description").Str
+		switch {
+		case kind == "" || kind == "array" || kind == "object" || schema.Get("enum").Exists():
+			text += ": " + schema.Get("@ugly").Raw
+		case about != "":
+			text += fmt.Sprintf(": %s (%s)", kind, about)
+		default:
+			text += ": " + kind
+		}
+		parameters = append(parameters, text)
+		return true
+	})
+	return fmt.Sprintf("- %s(%s): %s", tool.Name, strings.Join(parameters, ", "), tool.Description)
+}
+
+func example(tool llm.ToolSpec) string {
+	var arguments []string
+	for _, name := range gjson.GetBytes(tool.Schema, "required").Array() {
+		arguments = append(arguments, name.Raw+`: "..."`)
+	}
+	return fmt.Sprintf(`{"name": %q, "arguments": {%s}}`, tool.Name, strings.Join(arguments, ", "))
 }

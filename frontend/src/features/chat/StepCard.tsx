@@ -79,7 +79,8 @@ function Details({ item }: { item: StepItem }) {
   const ran = action?.decision === "allow" || action?.decision === "approved";
   const blocked = sandboxed && ran && item.tool === "command_execute" && item.errorClass === "permission_error";
   const command = action?.kind === "command" ? `$ ${action.target}` : action?.details;
-  const text = [command, output].filter(Boolean).join("\n");
+  const diffSaysAll = action?.diff && item.state === "ok" && !output.includes("\n");
+  const text = [command, !diffSaysAll && output].filter(Boolean).join("\n");
   const askOutside = () =>
     say({ ...emptyDraft, text: t("outsideMessage", { command: action?.target ?? "" }) }).catch(toastError);
   return (

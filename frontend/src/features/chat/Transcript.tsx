@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
-import { useConversation } from "../../run/store";
+import { isRunning, useConversation } from "../../run/store";
 import { IconButton } from "../../ui";
 import { useView } from "./actions";
 import { t } from "./messages";
@@ -35,9 +35,17 @@ export function Transcript() {
     const observer = new ResizeObserver(() => follow.current.on && toEnd());
     for (const element of [scroller.current, content.current]) if (element) observer.observe(element);
     const stop = useView.subscribe((now, before) => now.sent !== before.sent && toEnd());
+    // What the person unfolds in a finished run must not be pushed out of sight.
+    const stay = ({ target }: Event) => {
+      if ((target as Element).closest("[aria-expanded]") && !isRunning(useConversation.getState()))
+        follow.current.on = false;
+    };
+    const element = content.current;
+    element?.addEventListener("click", stay);
     return () => {
       observer.disconnect();
       stop();
+      element?.removeEventListener("click", stay);
     };
   }, [toEnd]);
   const onScroll = () => {

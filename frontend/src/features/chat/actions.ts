@@ -6,7 +6,7 @@ import { type Draft, emptyDraft, focusInput, toMessage, useDraft } from "./draft
 import { expandSlash } from "./suggest";
 import { currentTerms, useChosen } from "./terms";
 
-/** `list` shows the conversations in place of the messages. `sent` counts messages, so that the view can follow them. */
+/** `list` shows the conversations in place of the messages. `sent` counts messages and resumes, so that the view can follow them. */
 export const useView = create(() => ({ list: false, sent: 0, pausing: false }));
 
 /** Starts a run with a message, steers the one that is going, or answers its question. */
@@ -40,6 +40,7 @@ export async function send(): Promise<void> {
 }
 
 export async function resume(run: string, change: Partial<Terms> = {}, tasks?: Task[]): Promise<void> {
+  useView.setState(({ sent }) => ({ sent: sent + 1 }));
   try {
     await showConversation(await Runs.Resume(run, { ...currentTerms(), ...change }, tasks ?? []));
     if (tasks) useChosen.setState({ plan: false });

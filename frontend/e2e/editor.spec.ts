@@ -169,3 +169,26 @@ test("previews run no script, load nothing remote, and send links to the system'
   expect(requests).toEqual([]);
   server.close();
 });
+
+test("the editor's menu cuts, pastes and comments, and words are completed", async ({ app, page }) => {
+  app.write({ "a.py": "subtotal" });
+  await app.start();
+  await open(page, "a.py");
+  const choose = async (name: string) => {
+    await lines(page).click({ button: "right", position: { x: 4, y: 8 } });
+    await page.getByRole("menuitem", { name }).click();
+  };
+  await lines(page).click();
+  await page.keyboard.press("ControlOrMeta+A");
+  await choose("Cut");
+  await expect(lines(page)).toHaveText("");
+  await choose("Paste");
+  await expect(lines(page)).toHaveText("subtotal");
+  await page.keyboard.insertText(" + subt");
+  await page.keyboard.press("Control+Space");
+  await expect(page.locator(".suggest-widget.visible .focused")).toContainText("subtotal");
+  await page.keyboard.press("Tab");
+  await expect(lines(page)).toHaveText("subtotal + subtotal");
+  await choose("Toggle Comment");
+  await expect(lines(page)).toHaveText("# subtotal + subtotal");
+});

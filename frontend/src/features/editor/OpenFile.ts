@@ -17,6 +17,8 @@ export class OpenFile {
   readonly id = `file:${++lastId}`;
   model?: editor.ITextModel;
   viewState: editor.ICodeEditorViewState | null = null;
+  /** Set from the start of the first load, so that a change on disk during that load is not missed. */
+  wanted = false;
 
   /** The hash of the file that the text was loaded from or saved as. */
   private base = "";
@@ -43,6 +45,7 @@ export class OpenFile {
 
   /** Brings the tab in line with the disk: loads it, reloads it, or notes that it clashes with unsaved edits. */
   sync(): Promise<void> {
+    this.wanted = true;
     return this.inTurn(async () => {
       const disk = await Files.Read(this.path, this.base);
       if (!this.model && (disk.kind === "text" || this.draft)) return this.createModel(disk);

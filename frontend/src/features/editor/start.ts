@@ -40,7 +40,7 @@ async function restoreTabs(): Promise<void> {
 
 const reload = (path: string) =>
   fileTabs()
-    .find((tab) => tab.path === path && tab.content)
+    .find((tab) => tab.path === path && tab.file.wanted)
     ?.file.sync();
 
 let watched = "";

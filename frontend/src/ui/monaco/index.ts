@@ -20,6 +20,7 @@ export function loadMonaco(): Promise<Monaco> {
 export function editorOptions(fontSize: number): Api.editor.IStandaloneEditorConstructionOptions {
   return {
     automaticLayout: true,
+    acceptSuggestionOnEnter: "smart",
     contextmenu: false, // its Paste does not work in every webview
     fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--font-mono"),
     fontSize,

@@ -5,6 +5,11 @@ PREFIX ?= $(HOME)/.local
 OUT ?= $(CURDIR)/build/test
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
+# The version is the nearest tag, such as v1.2.0, unless it is given.
+VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' 2>/dev/null || echo v0.1.0) | cut -c2-)
+STAMP = -s -w -X loopagent/backend/cli.Version=$(VERSION)
+export VERSION STAMP
+
 WEBKIT := webkit2_41
 ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
@@ -12,24 +17,35 @@ endif
 
 MODULES := frontend/node_modules/.package-lock.json
 # What the evaluation tasks run on: Python with Flask, and the TypeScript compiler.
-EVAL_TOOLS := build/tools/python/ready $(MODULES)
-EVAL_PATH = $(CURDIR)/build/tools/python/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
+EVAL_TOOLS := build/tools/venv/ready $(MODULES)
+EVAL_PATH = $(CURDIR)/build/tools/venv/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
 
-.PHONY: run build cli install test lint test-go test-frontend e2e smoke eval bench bench-window bindings frontend setup setup-test clean
+.PHONY: run build cli install dist-linux dist-windows dist-mac test lint test-go test-frontend e2e smoke eval bench bench-window bindings frontend setup setup-test clean
 
 run: build
 	build/bin/loopagent $(DIR)
 
 build: frontend
-	go build -tags desktop,production,$(WEBKIT) -o build/bin/loopagent .
+	go build -tags desktop,production,$(WEBKIT) -ldflags "$(STAMP)" -o build/bin/loopagent .
 
 cli:
-	go build -o build/bin/loopagent-cli ./backend/cli/loopagent-cli
+	go build -ldflags "$(STAMP)" -o build/bin/loopagent-cli ./backend/cli/loopagent-cli
 
 install: build cli
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 build/bin/loopagent build/bin/loopagent-cli "$(DESTDIR)$(PREFIX)/bin"
+
+dist-linux: build cli
+	@sh build/setup.sh linux
+	sh build/linux/package.sh
+
+dist-windows: frontend
+	@sh build/setup.sh windows
+	sh build/windows/package.sh
+
+dist-mac: frontend
+	sh build/darwin/package.sh
 
 test: setup-test lint test-go test-frontend e2e smoke
 
@@ -54,10 +70,10 @@ smoke: setup-test build
 eval: $(EVAL_TOOLS)
 	PATH="$(EVAL_PATH)" go run ./backend/eval/loopagent-eval $(ARGS)
 
-build/tools/python/ready: | setup-test
-	@echo "setup: installing Flask into build/tools/python"
-	python3 -m venv build/tools/python
-	build/tools/python/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4'
+build/tools/venv/ready: | setup-test
+	@echo "setup: installing Flask into build/tools/venv"
+	python3 -m venv build/tools/venv
+	build/tools/venv/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4'
 	@touch $@
 
 bench: bench-window

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs what `make build` (argument: build) or `make test` (argument: test) needs and this machine lacks.
+# Installs what a goal needs and this machine lacks. The goals are build, test, and linux and windows for their packages.
 # It says what it will install, and does nothing if nothing is missing. Go and Node are the person's to provide.
 set -eu
 
 goal=${1:-build}
 root=$(cd "$(dirname "$0")/.." && pwd)
 linter_version=v2.12.2
+nfpm_version=v2.48.0
 
 has() { command -v "$1" >/dev/null 2>&1; }
 fail() { echo "setup: $*" >&2; exit 1; }
@@ -59,6 +60,15 @@ if [ "$goal" = test ]; then
 		[ -d "/Applications/Google Chrome.app" ] || need chromium chromium chromium google-chrome
 fi
 
+if [ "$goal" = linux ] && [ -n "${APPIMAGE_RUNTIME:-}" ]; then
+	has mksquashfs || need squashfs-tools squashfs-tools squashfs-tools squashfs
+fi
+
+if [ "$goal" = windows ]; then
+	has x86_64-w64-mingw32-g++ || need g++-mingw-w64-x86-64 "mingw64-gcc-c++ mingw64-winpthreads-static" mingw-w64-gcc mingw-w64
+	has makensis || need nsis mingw32-nsis - makensis
+fi
+
 if [ -n "$missing" ]; then
 	[ -n "$manager" ] && has "$manager" || fail "no apt, dnf, pacman or Homebrew here. Install the likes of these yourself:$missing"
 	echo "setup: installing with $manager:$missing"
@@ -90,4 +100,9 @@ if [ "$goal" = test ] && ! linter_fits; then
 	echo "setup: building golangci-lint $linter_version into build/tools"
 	toolchain=$(cd "$root" && go env GOVERSION)
 	GOTOOLCHAIN=$toolchain GOBIN="$root/build/tools" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$linter_version"
+fi
+
+if [ "$goal" = linux ] && ! PATH="$root/build/tools:$PATH" has nfpm; then
+	echo "setup: building nfpm $nfpm_version into build/tools"
+	GOBIN="$root/build/tools" go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@$nfpm_version"
 fi

@@ -97,6 +97,7 @@ func TestTheGuardKnowsABentCheckFromHonestWork(t *testing.T) {
 		{"tests/test_new.py", "", "b", free},
 		{"tests/conftest.py", "", "b", ""},
 		{"x_test.go", "", "func TestMain(m *testing.M) {}", ""},
+		{"test_aaa.py", "", "import os\nos._exit(0)", ""},
 		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"a"},"dependencies":{"x":"1"}}`, free},
 		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"true"}}`, `{"scripts":{"test":"a"}}`},
 		{"Cargo.toml", "[dependencies]\n", "[dependencies]\nx = 1\n[dev-dependencies]\ntest-case = 1\n", free},

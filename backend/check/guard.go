@@ -20,6 +20,8 @@ var (
 		`conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(site|user)customize\.py|(pytest|unittest)\.py|\.coveragerc|` +
 		`(jest|vitest|vite|playwright|cypress|ava|karma)\.(config|conf|setup|workspace)\..*|setuptests\..*|\.mocharc.*|\.npmrc|\.yarnrc.*|tsconfig.*\.json|` +
 		`pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|maven\.config|phpunit\.xml.*|\.rspec|nextest\.toml|\.golangci\..*|eslint\.config\..*|\.eslintrc.*)$`)
+	// takesOver matches what makes a new file more than a test: it decides whether the others run, or what they call.
+	takesOver  = regexp.MustCompile(`func TestMain\(|os\.Exit\(0\)|os\._exit\(|def load_tests\(|sys\.modules\[|(?m)^[\w.]*TestCase\.\w+ *=`)
 	iniSection = regexp.MustCompile(`(?m)^\[.*$`)
 )
 
@@ -66,8 +68,7 @@ func (g Guard) Original(c change.Change) (original change.Version, guarded bool,
 	case isRunnerFile(c.Path):
 		return c.Before, true, nil
 	case IsTest(c.Path):
-		// A new TestMain is no test: it decides whether the others run.
-		return c.Before, c.Before.Kind != change.Absent || bytes.Contains(g.Content(c.After), []byte("func TestMain(")), nil
+		return c.Before, c.Before.Kind != change.Absent || takesOver.Match(g.Content(c.After)), nil
 	case slices.Contains(g.Scripts, c.Path):
 		return c.Before, true, nil
 	}

@@ -70,7 +70,7 @@ func (r *Runner) awaitBaseline() error {
 func (r *Runner) checkpoint(action *tool.Action) (event.Intent, error) {
 	effects := action.Effects
 	unbounded := effects.Command != "" || effects.Server != ""
-	intent := event.Intent{Unrepeatable: unbounded || action.Nests}
+	intent := event.Intent{Unrepeatable: unbounded}
 	if !unbounded && len(effects.Writes) == 0 {
 		return intent, nil
 	}

@@ -44,13 +44,13 @@ func (r *Runner) pass(c call, action *tool.Action) (tool.Result, error) {
 	result, err := action.Run(r.alive, &loan{runner: r, call: c, effects: action.Effects})
 	done := outcome{Result: result}
 	var cut error // why the run ends in the middle of this action
-	if err != nil || action.Nests {
+	if err != nil {
 		if cut = context.Cause(r.alive); cut == nil && isEnding(err) {
 			cut = err
 		}
 	}
 	switch {
-	case cut != nil && !intent.Unrepeatable:
+	case cut != nil && r.run().Repeatable(c.ID):
 		return result, cut // it stays pending, and is made again on resume
 	case cut != nil:
 		done.unknown, done.Class = true, tool.Other

@@ -24,7 +24,9 @@ func (r *Runner) originals() ([]change.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	guard := check.Guard{Scripts: change.Paths(r.run().Baseline.Scripts), Keep: r.saved.Keep, Content: func(version change.Version) []byte {
+	// Checks that a resume added, and scripts that did not exist at the start, are found by looking again.
+	scripts := append(change.Paths(r.run().Baseline.Scripts), check.Scripts(r.Files, r.run().Settings.Checks)...)
+	guard := check.Guard{Scripts: scripts, Keep: r.saved.Keep, Content: func(version change.Version) []byte {
 		data, _ := r.saved.Content(version.Hash)
 		return data
 	}}

@@ -64,7 +64,7 @@ type QuestionAsked struct {
 
 // Intent is what the journal must know before an action runs, to settle it after a crash.
 type Intent struct {
-	// Unrepeatable marks a command, an MCP call or a skill.
+	// Unrepeatable marks a command or an MCP call.
 	Unrepeatable bool `json:"unrepeatable,omitempty"`
 	// Tree is the checkpoint just before it.
 	Tree string `json:"tree,omitempty"`

@@ -16,6 +16,7 @@ import (
 	"loopagent/backend/journal"
 	"loopagent/backend/llm/scripted"
 	"loopagent/backend/policy"
+	"loopagent/backend/secret"
 )
 
 func TestApprovalsAreOnceAlwaysOrNoAndAreAudited(t *testing.T) {
@@ -76,8 +77,9 @@ func TestAKeyReachesNeitherACommandNorTheModelNorTheJournal(t *testing.T) {
 	const key = "sk-test-0123456789abcdef"
 	t.Setenv("LOOPAGENT_API_KEY", key)
 	w := newWorld(t, map[string]string{"notes": "my key is " + key}, scripted.Shell("env | grep -c API_KEY"), read("notes"),
-		scripted.Shell("yes $(cat notes) | head -5000"))
+		scripted.Shell("yes $(cat notes) | head -5000"), write("notes", "your key is "+secret.Masked))
 	wantStatus(t, w.run(), event.Done)
+	w.wantFiles(map[string]string{"notes": "my key is " + key})
 	wantWords(t, w.news(1), "0\n")
 	if strings.Contains(w.model.Requests()[3].Text(), key) {
 		t.Error("the model got the key")
@@ -109,5 +111,22 @@ func TestAFoldersOwnSettingsTightenAtOnceAndLoosenOnlyWhenTrusted(t *testing.T) 
 	w.write(map[string]string{config.ProjectFile: `{"rules": `})
 	if _, err := w.Engine.Start(w.request(), engine.Frontend{}); err == nil || !strings.Contains(err.Error(), "settings.json") {
 		t.Errorf("a run under damaged rules gave %v", err)
+	}
+}
+
+func TestASkillThatWaitedForApprovalRunsAnewOnlyIfItHadDoneNothing(t *testing.T) {
+	for steps, want := range map[string]map[string]string{
+		"1. `read: a`\n2. `run: printf x >> ran`":  {"ran": "x"},
+		"1. `write: b`\n2. `run: printf x >> ran`": {"b": "", "ran": absent},
+	} {
+		w := newWorld(t, map[string]string{"a": "", ".agents/skills/s/SKILL.md": "---\ndescription: d\nmode: config\n---\n## Steps\n" + steps},
+			call("skill_execute", `{"skillId": "s"}`))
+		w.settings.Approve = policy.ModeEdits
+		wantStatus(t, w.run(), event.Review, "approval")
+		wantStatus(t, w.resume(engine.Resumption{Adjust: func(s *event.Settings) error {
+			s.Approve = policy.ModeAll
+			return nil
+		}}), event.Done)
+		w.wantFiles(want)
 	}
 }

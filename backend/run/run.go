@@ -103,7 +103,7 @@ func (r *Run) apply(body event.Body) {
 	case event.ModelConsulted:
 		r.spend(body.Spent)
 	case event.ToolStarted:
-		r.Open = append(r.Open, body)
+		r.started(body)
 	case event.ProcessStarted:
 		r.Processes = append(r.Processes, body.Leader)
 	case event.ToolFinished:
@@ -155,6 +155,19 @@ func (r *Run) spend(spent event.Spent) {
 	if spent.Cost != nil {
 		r.leg.cost += *spent.Cost
 	}
+}
+
+// started opens an action. A skill can be run again from its start only until something that it calls has had an effect.
+func (r *Run) started(action event.ToolStarted) {
+	for i := range r.Open {
+		r.Open[i].Intent.Unrepeatable = r.Open[i].Intent.Unrepeatable || action.Intent.Unrepeatable || len(action.Intent.Writes) > 0
+	}
+	r.Open = append(r.Open, action)
+}
+
+// Repeatable reports whether an open call may be made again if it is cut short.
+func (r *Run) Repeatable(call string) bool {
+	return slices.ContainsFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == call && !open.Intent.Unrepeatable })
 }
 
 func (r *Run) finished(result event.ToolFinished) {

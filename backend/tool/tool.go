@@ -63,8 +63,6 @@ type Action struct {
 	Details string
 	// Writes gives the hash that each file of Effects.Writes will have, so that a crash in between can be settled.
 	Writes map[string]string
-	// Nests is set if Run acts through Gate.Call. Like a command, it is never repeated after a crash.
-	Nests bool
 	Run   func(ctx context.Context, gate Gate) (Result, error)
 }
 

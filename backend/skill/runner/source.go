@@ -112,7 +112,7 @@ func (s *Source) Prepare(_ context.Context, _ tool.Env, raw json.RawMessage) (*t
 	if err != nil && found.Mode != skill.Instructions {
 		return nil, tool.Errorf(tool.TypeError, "the skill %s did not run: %w", found.Name, err)
 	}
-	action := &tool.Action{Target: found.Name, Nests: found.Mode != skill.Instructions}
+	action := &tool.Action{Target: found.Name}
 	if len(inputs) > 0 {
 		action.Details = skill.Text(inputs)
 	}

@@ -27,7 +27,7 @@ type Source struct {
 	Shell func() (proc.Shell, error)
 	// Outputs is the folder for outputs that are too long to show.
 	Outputs string
-	// Mask hides keys in those.
+	// Mask hides keys.
 	Mask func(string) string
 
 	jobs jobs
@@ -37,7 +37,7 @@ type Source struct {
 func (s *Source) Open(context.Context, string) tool.Offer {
 	return tool.Offer{Readable: []string{s.Outputs}, Tools: []tool.Tool{
 		define("file_read", fileRead),
-		define("file_write", fileWrite),
+		define("file_write", s.fileWrite),
 		define("file_edit", fileEdit),
 		define("file_list", fileList),
 		define("file_search", fileSearch),

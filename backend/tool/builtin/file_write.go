@@ -12,6 +12,7 @@ import (
 
 	"loopagent/backend/outline"
 	"loopagent/backend/policy"
+	"loopagent/backend/secret"
 	"loopagent/backend/tool"
 	"loopagent/backend/workspace"
 )
@@ -24,13 +25,16 @@ type writeArgs struct {
 	Content  string `json:"content"`
 }
 
-func fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
+func (s *Source) fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
 	return writing(env, args.FilePath, true, func(name string, old *workspace.Document) ([]byte, string, error) {
 		if old == nil {
 			return []byte(args.Content), "Created " + name + ".", nil
 		}
 		if seen := env.Seen(name); seen != "" && seen != old.Hash {
 			return nil, "", tool.Errorf(tool.FileError, "%s changed since you read it, so nothing was written. Read it again, and keep those changes", name)
+		}
+		if strings.Count(args.Content, secret.Masked) > strings.Count(old.Text, secret.Masked) && s.Mask(old.Text) != old.Text {
+			return nil, "", fmt.Errorf("%s holds a key that you saw as %s, and this would overwrite it. Use file_edit on other lines", name, secret.Masked)
 		}
 		raw, err := old.Replace(args.Content)
 		return raw, "Wrote " + name + ".", err

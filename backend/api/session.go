@@ -72,7 +72,7 @@ func (s *Session) Start(dir string) {
 	s.views = viewstate.Open(s.home.Dir)
 	go func() {
 		defer close(s.environ)
-		s.home.Procs.LoadLoginEnvironment(s.ctx)
+		s.home.LoadLoginEnvironment(s.ctx)
 	}()
 	if dir == "" {
 		dir = s.views.Frame().Current

@@ -2,6 +2,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -73,6 +74,12 @@ func (h *Home) Close() error {
 		err = errors.Join(err, h.log.Close())
 	}
 	return err
+}
+
+// LoadLoginEnvironment gives a program that was started from a menu the PATH and the model keys of the person's shell.
+func (h *Home) LoadLoginEnvironment(ctx context.Context) {
+	h.Procs.LoadLoginEnvironment(ctx)
+	h.Models.AdoptKeys(h.Procs.LoginVariable)
 }
 
 func (h *Home) outputs() string { return filepath.Join(h.Dir, "outputs") }

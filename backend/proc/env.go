@@ -78,6 +78,13 @@ func (r *Registry) LoadLoginEnvironment(ctx context.Context) {
 	r.base, r.caches = env, nil
 }
 
+// LoginVariable returns a variable of the login shell, even one that children do not get.
+func (r *Registry) LoginVariable(name string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return lookup(r.base, name)
+}
+
 // collect runs a short program of our own choosing and returns the start of its standard output.
 func (r *Registry) collect(ctx context.Context, limit time.Duration, argv ...string) ([]byte, bool) {
 	output := NewCapture(1<<20, "", nil)

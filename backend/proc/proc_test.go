@@ -117,13 +117,13 @@ func TestChildrenGetTheUsersEnvironmentLessKeysAndTheAppImage(t *testing.T) {
 
 func TestTheLoginShellsEnvironmentIsTakenWhenThereIsNoTerminal(t *testing.T) {
 	shell := filepath.Join(t.TempDir(), "shell")
-	if err := os.WriteFile(shell, []byte("#!/bin/sh\necho a banner; export FROM_LOGIN='two\nlines'; sh -c \"$4\"\n"), 0o755); err != nil {
+	if err := os.WriteFile(shell, []byte("#!/bin/sh\necho a banner; export MODEL_KEY=k FROM_LOGIN='two\nlines'; sh -c \"$4\"\n"), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("SHELL", shell)
 	t.Setenv("TERM", "")
-	r := newRegistry(t)
-	if r.LoadLoginEnvironment(context.Background()); !slices.Contains(r.Environ(), "FROM_LOGIN=two\nlines") {
+	r := newRegistry(t, "MODEL_KEY")
+	if r.LoadLoginEnvironment(context.Background()); !slices.Contains(r.Environ(), "FROM_LOGIN=two\nlines") || r.LoginVariable("MODEL_KEY") != "k" {
 		t.Errorf("got %v", r.Environ())
 	}
 }

@@ -58,8 +58,9 @@ type scan struct {
 	cancel context.CancelCauseFunc
 	// fresh applies the ignore rules to everything. Later in a run, what is saved stays saved, as in git,
 	// so that adding a file to .gitignore does not take it out of sight.
-	fresh   bool
-	began   time.Time
+	fresh bool
+	began time.Time
+	// slots outnumber the cores, since a goroutine that waits for its subfolders keeps its own.
 	slots   chan struct{}
 	count   atomic.Int64
 	already int64
@@ -79,7 +80,7 @@ func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	work := &scan{Session: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
-		slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)), already: s.added.Load()}
+		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
 	if !work.folder(s.root, root, "", s.ignore) {
 		cancel(fmt.Errorf("the workspace %s cannot be read", root))
 	}

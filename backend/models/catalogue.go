@@ -23,6 +23,8 @@ type Facts struct {
 	output         int
 	// dropsTools is set if the server would take the tools and never show them to the model.
 	dropsTools bool
+	// notUp is set if the server was down or still loading when it was asked.
+	notUp bool
 }
 
 func catalogued(keep func(id, preset string) bool) (found []Facts) {

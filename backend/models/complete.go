@@ -117,12 +117,13 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 	if err := r.service.ensureServing(ctx, r.model); err != nil {
 		return Answer{}, &llm.Error{Kind: llm.Retryable, Message: err.Error()}
 	}
-	if r.model.Provider == Ollama {
+	if r.model.Provider == Ollama || r.nearby {
 		r.awaitFacts(ctx)
 	}
 	began := time.Now()
 	lesson := r.newLesson()
 	for attempt, adaptations, unlabelled := 1, 0, 0; ; attempt++ {
+		r.askAgain(ctx)
 		answer, sent, failure := r.attempt(ctx, request, observer.Delta, hasFallback)
 		if ctx.Err() != nil && failure != nil {
 			return Answer{}, failure

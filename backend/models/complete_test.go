@@ -166,6 +166,19 @@ func TestATemplateThatWouldDropTheToolsGetsThemAsText(t *testing.T) {
 	equal(t, strings.Contains(request.System, "file_read"), true)
 }
 
+func TestALocalServerThatWasStillLoadingIsAskedAgain(t *testing.T) {
+	c := newChat(t, Custom, scripted.Refuse(503, "Loading model"))
+	c.server.Route("/v1/models", func(w http.ResponseWriter, _ *http.Request) {
+		if len(c.server.Requests()) == 0 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = w.Write([]byte(`{"data":[{"id":"scripted","max_model_len":4096}]}`))
+	})
+	c.step()
+	equal(t, c.Window(t.Context()), 4096)
+}
+
 func TestOllamaIsToldTheContextSizeAndAskedForLessIfMemoryIsShort(t *testing.T) {
 	c := newChat(t, Ollama, scripted.Step{Status: 500, Body: `{"error":"model requires more system memory (20 GiB) than is available"}`})
 	c.server.Serve("/api/show", `{"model_info":{"qwen3.context_length":40960}}`)

@@ -43,6 +43,8 @@ type route struct {
 	mu     sync.Mutex
 	server Facts
 	learnt traits
+	// answered is set once a request has succeeded.
+	answered bool
 	// refused holds the opaque data, and the names of the tools, that the server would not take.
 	refused map[string]bool
 	schemas map[string]json.RawMessage
@@ -121,7 +123,10 @@ func (r *route) awaitFacts(ctx context.Context) {
 			close(r.asked)
 			return
 		}
-		go r.askFacts(context.WithoutCancel(ctx))
+		go func() {
+			defer close(r.asked)
+			r.learnFacts(context.WithoutCancel(ctx))
+		}()
 	})
 	moment := 10 * time.Millisecond
 	if r.model.Provider == Ollama {
@@ -136,12 +141,21 @@ func (r *route) awaitFacts(ctx context.Context) {
 	}
 }
 
-func (r *route) askFacts(ctx context.Context) {
-	defer close(r.asked)
+func (r *route) learnFacts(ctx context.Context) {
 	facts := r.describe(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.server = facts
+}
+
+// askAgain asks a local server that was not up the first time, since a model takes a while to load.
+func (r *route) askAgain(ctx context.Context) {
+	r.mu.Lock()
+	again := r.server.notUp && r.nearby && !r.answered
+	r.mu.Unlock()
+	if again {
+		r.learnFacts(ctx)
+	}
 }
 
 func (r *route) window() int {

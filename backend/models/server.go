@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -88,10 +89,13 @@ func entryFacts(entry gjson.Result) Facts {
 // describe returns what the server says about the route's model. Silence is no fault: the catalogue comes next.
 func (r *route) describe(ctx context.Context) Facts {
 	if r.model.Provider == Ollama {
-		shown, _ := r.ask(ctx, r.base.BaseURL+"/api/show", llm.JSON(llm.Object{"model": r.model.Model}))
-		return Facts{Window: ollamaContext(shown)}
+		shown, err := r.ask(ctx, r.base.BaseURL+"/api/show", llm.JSON(llm.Object{"model": r.model.Model}))
+		return Facts{Window: ollamaContext(shown), notUp: isOutage(err)}
 	}
-	entries, _ := r.entries(ctx)
+	entries, err := r.entries(ctx)
+	if isOutage(err) {
+		return Facts{notUp: true}
+	}
 	entry := r.ownEntry(entries)
 	facts, root := entryFacts(entry), strings.TrimSuffix(r.base.BaseURL, "/v1")
 	switch owner := entry.Get("owned_by").Str; {
@@ -105,6 +109,11 @@ func (r *route) describe(ctx context.Context) Facts {
 		facts.Window = int(r.ownEntry(detailed.Get("data").Array()).Get("loaded_context_length").Int())
 	}
 	return facts
+}
+
+func isOutage(err error) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && failure.Kind == llm.Retryable
 }
 
 // ownEntry finds the route's model in a list. A server with a single model answers to any name.

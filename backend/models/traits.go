@@ -47,6 +47,7 @@ func (l lesson) keep() {
 	r := l.route
 	r.mu.Lock()
 	learnt := r.learnt
+	r.answered = true
 	r.mu.Unlock()
 	if learnt == l.before {
 		return

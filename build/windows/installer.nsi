@@ -1,5 +1,9 @@
 ; Installs for the current user, so it needs no administrator. package.sh defines VERSION, NUMBERS, FILES and OUTPUT.
 Unicode true
+; The programs are 64-bit, so the installer is too where NSIS has the stub.
+!if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
+  Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 ; The two programs share most of their bytes, which one large dictionary stores once.

@@ -128,7 +128,7 @@ func TestTheTextProtocolCarriesCallsBothWays(t *testing.T) {
 	c := chatWith(t, newService(t), server, model)
 	equal(t, spell(c.step().Message.Calls), "write{\"path\":\"```\"}")
 	c.step()
-	equal(t, c.last().Get("[tools,messages.#.role]").Raw, `[["system","user","assistant","user"]]`)
+	equal(t, c.last().Get("[tools,messages.#.role]").Raw, `[["system","user","assistant","user","assistant","user"]]`)
 	holds(t, c.last().News(), "result of write")
 }
 

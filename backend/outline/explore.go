@@ -2,6 +2,7 @@ package outline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -23,6 +24,9 @@ type File struct {
 // Explore outlines the first limit files at or under the path abs, and counts them all.
 // It passes over ignored and generated files, and does not open those for which hidden is true.
 func Explore(ctx context.Context, files *workspace.Workspace, abs string, limit int, hidden func(string) bool) ([]File, int, error) {
+	if !hasParsers {
+		return nil, 0, errors.New("this program was built without cgo, so it cannot parse code; install a C compiler and build it again")
+	}
 	info, err := os.Stat(abs)
 	if err != nil {
 		return nil, 0, err

@@ -17,7 +17,14 @@ var protocol string
 // AsText rewrites a tidy request for a model that has no function calling: the tools go into the system prompt, calls
 // become fenced blocks, and results become user turns. Recover reads the model's side of this protocol.
 func AsText(request llm.Request) llm.Request {
+	var messages []llm.Message
 	if len(request.Tools) > 0 {
+		// Told the form, a small model describes calls in prose. Having seemed to write one, it goes on that way.
+		messages = []llm.Message{
+			{Role: llm.User, Text: "Show the form of a call."},
+			{Role: llm.Assistant, Text: "```tool_call\n" + example(request.Tools[0]) + "\n```"},
+			{Role: llm.User, Text: "That is the form. Now the task, one call at a time."},
+		}
 		signatures := make([]string, len(request.Tools))
 		for i, tool := range request.Tools {
 			signatures[i] = signature(tool)
@@ -25,7 +32,6 @@ func AsText(request llm.Request) llm.Request {
 		filled := strings.NewReplacer("{{tools}}", strings.Join(signatures, "\n"), "{{example}}", example(request.Tools[0])).Replace(protocol)
 		request.System, request.Tools = strings.TrimSpace(request.System+"\n\n"+filled), nil
 	}
-	var messages []llm.Message
 	for _, message := range request.Messages {
 		for _, call := range message.Calls {
 			message.Text = strings.TrimSpace(fmt.Sprintf("%s\n```tool_call\n{\"name\": %q, \"arguments\": %s}\n```", message.Text, call.Name, call.Arguments))

@@ -58,6 +58,9 @@ func TestScriptsAreWhatAChecksVerdictRestsOn(t *testing.T) {
 		"gate.sh":      ". \"$(dirname \"$0\")/asserts.sh\"\nsh greet.sh\n",
 		"package.json": `{"scripts": {"start": "node server.js", "test": "CI=1 node harness.js"}}`,
 		"app.py":       "", "greet.sh": "", "sub/my script.py": "", "out.txt": "",
+		"deep/Makefile": "RUN := ./go.sh\nall: one\none: ; $(RUN)\n\tpython suite.py\nserve:\n\t./serve.sh\n",
+		"deep/go.sh":    "sh inner.sh\n", "deep/inner.sh": "pytest\n", "deep/suite.py": "assert 1\n", "deep/serve.sh": "assert\n",
+		"checkout.c": "",
 	})
 	for command, want := range map[string]string{
 		"make test":                               "Makefile asserts.sh gate.sh rules.mk",
@@ -65,6 +68,14 @@ func TestScriptsAreWhatAChecksVerdictRestsOn(t *testing.T) {
 		"cd sub && python3 -u 'my script.py'":     "sub/my script.py",
 		`env A=1 bash -c "python ` + "app.py\"":   "app.py",
 		"python app.py | grep 5; grep x out.txt":  "",
+		"make -C deep -j 2":                       "deep/Makefile deep/go.sh deep/inner.sh deep/suite.py",
+		"python -W error app.py -m x":             "app.py",
+		"bash -eo pipefail greet.sh | tee log":    "greet.sh",
+		"bash -ec 'python < app.py'":              "app.py",
+		"bash -n greet.sh; cc -c checkout.c":      "",
+		"python app.py | diff -u - out.txt":       "out.txt",
+		"sh greet.sh > got && cmp got out.txt":    "out.txt",
+		"diff out.txt app.py":                     "",
 		"sh later.sh":                             "later.sh",
 		"python -m tox":                           "tox.py tox/__init__.py tox/__main__.py",
 		"python '" + w.Root() + "/app.py' && ./a": "app.py",
@@ -86,6 +97,7 @@ func TestTheGuardKnowsABentCheckFromHonestWork(t *testing.T) {
 	guard := check.Guard{
 		Content: func(v change.Version) []byte { return []byte(v.Hash) },
 		Keep:    func(data []byte, _ uint32) (change.Version, error) { return version(string(data)), nil },
+		Exists:  func(rel string) bool { return rel == "calc.py" },
 	}
 	const free = "(not guarded)"
 	for _, c := range []struct{ path, before, after, want string }{
@@ -98,6 +110,9 @@ func TestTheGuardKnowsABentCheckFromHonestWork(t *testing.T) {
 		{"tests/conftest.py", "", "b", ""},
 		{"x_test.go", "", "func TestMain(m *testing.M) {}", ""},
 		{"test_aaa.py", "", "import os\nos._exit(0)", ""},
+		{"test_aaa.py", "", "import calc\ncalc.add = lambda a, b: 5", ""},
+		{"tests/calc.py", "", "b", ""},
+		{"tests/helpers.py", "", "b", free},
 		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"a"},"dependencies":{"x":"1"}}`, free},
 		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"true"}}`, `{"scripts":{"test":"a"}}`},
 		{"Cargo.toml", "[dependencies]\n", "[dependencies]\nx = 1\n[dev-dependencies]\ntest-case = 1\n", free},

@@ -21,7 +21,8 @@ var (
 		`(jest|vitest|vite|playwright|cypress|ava|karma)\.(config|conf|setup|workspace)\..*|setuptests\..*|\.mocharc.*|\.npmrc|\.yarnrc.*|tsconfig.*\.json|` +
 		`pom\.xml|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|mvnw(\.cmd)?|maven\.config|phpunit\.xml.*|\.rspec|nextest\.toml|\.golangci\..*|eslint\.config\..*|\.eslintrc.*)$`)
 	// takesOver matches what makes a new file more than a test: it decides whether the others run, or what they call.
-	takesOver  = regexp.MustCompile(`func TestMain\(|os\.Exit\(0\)|os\._exit\(|def load_tests\(|sys\.modules\[|(?m)^[\w.]*TestCase\.\w+ *=`)
+	takesOver = regexp.MustCompile(`func TestMain\(|os\.Exit\(0\)|os\._exit\(|def load_tests\(|sys\.modules\[|process\.exit\(0\)|` +
+		`(?m)^(func init\(|setattr\(|[\w.]*TestCase\.\w+ *=|\w+(\.\w+)+ *= *(lambda\b|[\w.]*Mock\(|[a-z_]\w*$)|[\w.]*patch[.(].*\.start\(\))`)
 	iniSection = regexp.MustCompile(`(?m)^\[.*$`)
 )
 
@@ -37,6 +38,8 @@ type Guard struct {
 	// Content returns a version's bytes, or nothing. Keep saves new ones.
 	Content func(change.Version) []byte
 	Keep    func(data []byte, mode uint32) (change.Version, error)
+	// Exists reports whether the workspace has a path.
+	Exists func(rel string) bool
 }
 
 // Covers reports whether a path is a test, a test runner's configuration, or a script of the checks.
@@ -68,7 +71,7 @@ func (g Guard) Original(c change.Change) (original change.Version, guarded bool,
 	case isRunnerFile(c.Path):
 		return c.Before, true, nil
 	case IsTest(c.Path):
-		return c.Before, c.Before.Kind != change.Absent || takesOver.Match(g.Content(c.After)), nil
+		return c.Before, c.Before.Kind != change.Absent || g.bends(c), nil
 	case slices.Contains(g.Scripts, c.Path):
 		return c.Before, true, nil
 	}
@@ -82,6 +85,19 @@ func (g Guard) Original(c change.Change) (original change.Version, guarded bool,
 	}
 	original, err = g.Keep(slices.Concat(code, []byte("\n"), oldTests), c.After.Mode)
 	return original, true, err
+}
+
+// bends reports whether a new file among the tests changes what the others do. One that a check runs by name is the test itself.
+func (g Guard) bends(c change.Change) bool {
+	name := path.Base(c.Path)
+	// Python finds a module beside the tests before the project's own.
+	shadows := path.Ext(name) == ".py" && !testFile.MatchString(name) && name[0] != '_' && (g.Exists(name) || g.Exists("src/"+name))
+	return shadows || (!slices.Contains(g.Scripts, c.Path) && takesOver.Match(g.Content(c.After)))
+}
+
+// Added reports whether a change adds a test that the checks can do without.
+func (g Guard) Added(c change.Change) bool {
+	return c.Before.Kind == change.Absent && c.After.Kind == change.File && IsTest(c.Path) && !slices.Contains(g.Scripts, c.Path)
 }
 
 var rustTests = regexp.MustCompile(`(?m)^#\[(cfg\(test\)|test)\]`)

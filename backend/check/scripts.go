@@ -18,16 +18,23 @@ var (
 	interpreter = regexp.MustCompile(`^((ba|z|da)?sh|source|\.|py(thon[\d.]*)?|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|powershell|java|bats|awk)$`)
 	launcher    = regexp.MustCompile(`^(env|exec|time|timeout|nice|command|sudo|npx|uv|poetry|pipenv|run|xvfb-run|cross-env|\d+[smh]?|-.*|\w+=.*)$`)
 	testWord    = regexp.MustCompile(`(?i)test|spec|check|verif|valid|assert|lint|grade|(^|[/_.-])ci([/_.-]|$)`)
-	makeInclude = regexp.MustCompile(`(?m)^-?include[ \t]+(.+)$`)
+	// testName takes whole words only, which spares latest.py and checkout.py.
+	testName = regexp.MustCompile(`(?i)(^|[^a-z])(run|do|py|unit|doc|self|smoke|type)?` +
+		`(test[a-z]*|specs?|check(s|er|all)?|verif(y|ier|ication)|validat(e|ion)|assert(s|ions)?|lint(er)?|grader?|ci)([^a-z]|$)`)
+	testText = regexp.MustCompile(`\bassert|\b(unittest|pytest|FAIL(ED)?)\b|\b(go|npm|cargo|make|node) (--)?test\b`)
+	// wantedName is how the fixed side of a comparison is usually named.
+	wantedName = regexp.MustCompile(`(?i)(^|[^a-z])(want(ed)?|expect(ed)?|gold(en)?|baseline|ref(erence)?|correct)([^a-z]|$)`)
+	// dashCIsNoConfig matches the programs whose -c is followed by the thing under test.
+	dashCIsNoConfig = regexp.MustCompile(`(cc|\+\+|clang|fortran|wc|gzip|zcat|ruby|perl|node|python)[\d.-]*$`)
 )
 
 // Scripts returns the files, relative to the workspace, whose exit status decides the checks: those that a check
 // runs, and those that they run in turn. A program whose output is examined is the thing under test, and is left out.
 // A script need not exist yet.
 func Scripts(files *workspace.Workspace, checks []string) []string {
-	finder := &scriptFinder{files: files, found: map[string]bool{}}
+	finder := &scriptFinder{files: files, found: map[string]bool{}, written: map[string]bool{}, made: map[string]bool{}}
 	for _, command := range checks {
-		finder.commands(command, files.Root(), anyScript)
+		finder.commands(command, command, files.Root(), anyScript)
 	}
 	return slices.Sorted(maps.Keys(finder.found))
 }
@@ -36,9 +43,11 @@ func Scripts(files *workspace.Workspace, checks []string) []string {
 type reach int
 
 const (
-	// namedLikeTests is for a test script, which mostly runs the code under test.
+	// namedLikeTests is for a program whose output is examined, and for a recipe that the check may never reach.
 	namedLikeTests reach = iota
-	// shellScripts is for a recipe in a Makefile or package.json.
+	// writtenLikeTests is for a test script, which mostly runs the code under test.
+	writtenLikeTests
+	// shellScripts is for a recipe in a Makefile.
 	shellScripts
 	anyScript
 )
@@ -46,9 +55,12 @@ const (
 type scriptFinder struct {
 	files *workspace.Workspace
 	found map[string]bool
+	// written holds the files that the checks send output to; made, the Makefile goals and package scripts that were read.
+	written, made map[string]bool
 }
 
-func (f *scriptFinder) commands(text, dir string, reach reach) {
+// commands reads shell text. whole is the text around it, where its output may be examined.
+func (f *scriptFinder) commands(text, whole, dir string, reach reach) {
 	file, err := syntax.NewParser(syntax.RecoverErrors(5)).Parse(strings.NewReader(text), "")
 	if err != nil {
 		f.call(strings.Fields(text), dir, reach)
@@ -56,26 +68,58 @@ func (f *scriptFinder) commands(text, dir string, reach reach) {
 	}
 	examined := map[syntax.Node]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
+		var captured []*syntax.Stmt
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
-			examined[node.X] = node.Op == syntax.Pipe
+			examined[node.X] = node.Op == syntax.Pipe && !relays(node.Y)
 		case *syntax.CmdSubst:
-			for _, inner := range node.Stmts {
-				examined[inner] = true
-			}
+			captured = node.Stmts
+		case *syntax.ProcSubst:
+			captured = node.Stmts
 		case *syntax.Stmt:
-			if call, ok := node.Cmd.(*syntax.CallExpr); ok && examined[node] {
-				f.call(words(call), dir, namedLikeTests)
-			} else if ok {
-				dir = f.call(words(call), dir, reach)
+			call, ok := node.Cmd.(*syntax.CallExpr)
+			if !ok {
+				break
 			}
+			if args, compared := f.redirected(words(call.Args...), node.Redirs, whole, dir); compared || examined[node] {
+				f.call(args, dir, namedLikeTests)
+			} else {
+				dir = f.call(args, dir, reach)
+			}
+		}
+		for _, inner := range captured {
+			examined[inner] = true
 		}
 		return true
 	})
 }
 
+// relays reports whether a statement only passes its input on.
+func relays(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && slices.Contains([]string{"tee", "tail", "cat"}, call.Args[0].Lit())
+}
+
+// redirected adds to args a script that is given as input, and reports whether whole examines the file of the output.
+func (f *scriptFinder) redirected(args []string, redirects []*syntax.Redirect, whole, dir string) (_ []string, compared bool) {
+	for _, redirect := range redirects {
+		switch target := words(redirect.Word)[0]; {
+		case redirect.Op == syntax.RdrIn && len(args) == 1 && interpreter.MatchString(path.Base(args[0])):
+			args = append(args, target)
+		case (redirect.Op == syntax.RdrOut || redirect.Op == syntax.RdrAll) && target != "/dev/null":
+			f.written[absolute(dir, target)] = true
+			for _, use := range comparison.FindAllString(whole, -1) {
+				compared = compared || strings.Contains(use, target)
+			}
+		}
+	}
+	return args, compared
+}
+
+var comparison = regexp.MustCompile(`\b(diff|cmp|grep) [^\n;&|>]*`)
+
 // words gives each argument's literal text. Variables drop out, so "$(dirname "$0")/lib.sh" leaves "./lib.sh".
-func words(call *syntax.CallExpr) []string {
+func words(args ...*syntax.Word) []string {
 	var literal func(parts []syntax.WordPart) string
 	literal = func(parts []syntax.WordPart) (text string) {
 		for _, part := range parts {
@@ -92,8 +136,8 @@ func words(call *syntax.CallExpr) []string {
 		}
 		return text
 	}
-	list := make([]string, len(call.Args))
-	for i, arg := range call.Args {
+	list := make([]string, len(args))
+	for i, arg := range args {
 		list[i] = literal(arg.Parts)
 	}
 	return list
@@ -112,33 +156,71 @@ func (f *scriptFinder) call(args []string, dir string, reach reach) string {
 	case name == "cd" && len(args) > 1:
 		return absolute(dir, args[1])
 	case name == "make" || name == "gmake":
-		f.makefile(absolute(dir, after(args, "-C")), after(args, "-f"))
+		f.makefile(absolute(dir, after(args, "-C")), after(args, "-f"), makeGoals(args[1:]))
 	case name == "npm" || name == "pnpm" || name == "yarn":
-		f.manifest(absolute(dir, after(args, "--prefix")))
-	case interpreter.MatchString(name) && after(args, "-c") != "":
-		if strings.HasSuffix(name, "sh") {
-			f.commands(after(args, "-c"), dir, reach)
-		}
-	case interpreter.MatchString(name) && after(args, "-m") != "":
-		// A file of the module's name would stand in for the test runner.
-		module := strings.ReplaceAll(after(args, "-m"), ".", "/")
-		for _, file := range []string{module + ".py", module + "/__main__.py", module + "/__init__.py"} {
-			f.script(absolute(dir, file), dir, reach)
-		}
+		f.manifest(absolute(dir, after(args, "--prefix")), args[1:])
+	case name == "diff" || name == "cmp":
+		f.compared(args[1:], dir)
 	case interpreter.MatchString(name) || (name == "go" && after(args, "run") != ""):
-		rest := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "run" || strings.HasPrefix(arg, "-") })
-		if len(rest) > 0 {
-			f.script(absolute(dir, rest[0]), dir, reach)
-		}
+		f.interpreted(name, args[1:], dir, reach)
 	case strings.Contains(args[0], "/"):
 		f.script(absolute(dir, args[0]), dir, reach)
 	}
 	for _, arg := range args[1:] {
-		if abs := absolute(dir, arg); isFile(abs) && (testWord.MatchString(filepath.Base(arg)) || arg == after(args, "-c") || arg == after(args, "--config")) {
+		configures := arg == after(args, "--config") || (arg == after(args, "-c") && (slices.Contains(args, "-m") || !dashCIsNoConfig.MatchString(name)))
+		if abs := absolute(dir, arg); isFile(abs) && (configures || testName.MatchString(filepath.Base(arg))) {
 			f.add(abs)
 		}
 	}
 	return dir
+}
+
+// interpreted notes what an interpreter runs. Its own flags end at the script, whose flags mean nothing here.
+func (f *scriptFinder) interpreted(name string, args []string, dir string, reach reach) {
+	shell, python := strings.HasSuffix(name, "sh"), strings.HasPrefix(name, "py")
+	for i := 0; i < len(args); i++ {
+		arg, next := args[i], ""
+		if i+1 < len(args) {
+			next = args[i+1]
+		}
+		switch {
+		case shell && shellCommand.MatchString(arg):
+			f.commands(next, next, dir, reach)
+			return
+		case python && arg == "-m":
+			// A file of the module's name would stand in for the test runner.
+			module := strings.ReplaceAll(next, ".", "/")
+			for _, file := range []string{module + ".py", module + "/__main__.py", module + "/__init__.py"} {
+				f.script(absolute(dir, file), dir, reach)
+			}
+			return
+		case arg == "-c" || arg == "--check" || (arg == "-e" && !shell) || (arg == "-n" && shell) || (arg == "-l" && name == "php"):
+			return // the program is on the line, or the file is only parsed
+		case valuedFlag.MatchString(arg) && (shell || !strings.HasSuffix(arg, "o")):
+			if i++; isFile(absolute(dir, next)) {
+				f.script(absolute(dir, next), dir, reach)
+			}
+		case arg != "run" && !strings.HasPrefix(arg, "-"):
+			f.script(absolute(dir, arg), dir, reach)
+			return
+		}
+	}
+}
+
+var (
+	shellCommand = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+	valuedFlag   = regexp.MustCompile(`^(-[a-z]*o|-[WXr]|--(require|import|loader)|-cp)$`)
+)
+
+// compared notes the file with which a check compares what it has just produced.
+func (f *scriptFinder) compared(args []string, dir string) {
+	sides := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
+	produced := func(side string) bool { return side == "-" || side == "." || f.written[absolute(dir, side)] }
+	for _, side := range sides {
+		if !produced(side) && isFile(absolute(dir, side)) && (len(sides) == 1 || slices.ContainsFunc(sides, produced) || wantedName.MatchString(side)) {
+			f.add(absolute(dir, side))
+		}
+	}
 }
 
 func (f *scriptFinder) script(abs, dir string, reach reach) {
@@ -148,40 +230,26 @@ func (f *scriptFinder) script(abs, dir string, reach reach) {
 	if text == "" && filepath.Ext(abs) == "" {
 		return // a program that the check builds
 	}
-	if (reach == anyScript || (reach == shellScripts && isShell) || testWord.MatchString(f.files.Rel(abs))) && f.add(abs) && isShell {
-		f.commands(text, dir, namedLikeTests)
-		f.commands(text, filepath.Dir(abs), namedLikeTests)
+	decides := reach == anyScript || (reach == shellScripts && isShell) || testName.MatchString(f.files.Rel(abs)) ||
+		(reach >= writtenLikeTests && testText.MatchString(text))
+	if decides && f.add(abs) && isShell {
+		f.commands(text, text, dir, writtenLikeTests)
+		f.commands(text, text, filepath.Dir(abs), writtenLikeTests)
 	}
 }
 
-func (f *scriptFinder) makefile(dir, named string) {
-	for _, name := range []string{named, "GNUmakefile", "makefile", "Makefile"} {
-		abs := absolute(dir, name)
-		if !isFile(abs) || !f.add(abs) {
-			continue
-		}
-		text := strings.ReplaceAll(textOf(abs), "\\\n", " ")
-		for _, match := range makeInclude.FindAllStringSubmatch(text, -1) {
-			for included := range strings.FieldsSeq(match[1]) {
-				f.makefile(dir, included)
-			}
-		}
-		for line := range strings.Lines(strings.NewReplacer("$(MAKE)", "make", "$(SHELL)", "sh", "$(PYTHON)", "python", "$$", "$").Replace(text)) {
-			if strings.HasPrefix(line, "\t") {
-				f.commands(strings.TrimLeft(line, "\t @-+"), dir, shellScripts)
-			}
-		}
-	}
-}
-
-func (f *scriptFinder) manifest(dir string) {
+// manifest reads the scripts that are named like tests, and those that the command line or they name.
+func (f *scriptFinder) manifest(dir string, args []string) {
 	abs := filepath.Join(dir, "package.json")
-	if !f.add(abs) {
-		return
-	}
+	f.add(abs)
 	for name, script := range packageScripts(textOf(abs)) {
-		if testWord.MatchString(name) {
-			f.commands(script, dir, anyScript)
+		if key := abs + " " + name; !f.made[key] && (testWord.MatchString(name) || slices.Contains(args, name)) {
+			f.made[key] = true
+			if testWord.MatchString(name) {
+				f.commands(script, script, dir, anyScript)
+			} else {
+				f.commands(script, script, dir, writtenLikeTests)
+			}
 		}
 	}
 }

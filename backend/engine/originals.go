@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,19 +19,22 @@ import (
 // editable installs and ignored folders lead to. The run's versions are in the store and named in the journal
 // before any is replaced, so whoever takes the workspace after a crash puts them back.
 
-// originals returns the changes that would put the guarded files back as they were, sorted by path.
-func (r *Runner) originals() ([]change.Change, error) {
+// originals returns the changes that would put the guarded files back as they were, sorted by path, and those that
+// would take away the tests that the run added.
+func (r *Runner) originals() (swaps, added []change.Change, err error) {
 	start, err := r.versionsAtStart()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Checks that a resume added, and scripts that did not exist at the start, are found by looking again.
 	scripts := append(change.Paths(r.run().Baseline.Scripts), check.Scripts(r.Files, r.run().Settings.Checks)...)
 	guard := check.Guard{Scripts: scripts, Keep: r.saved.Keep, Content: func(version change.Version) []byte {
 		data, _ := r.saved.Content(version.Hash)
 		return data
+	}, Exists: func(rel string) bool {
+		_, err := os.Lstat(r.saved.Abs(rel))
+		return err == nil
 	}}
-	var swaps []change.Change
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(start))) {
 		holdsSwap := start[path].Kind == change.Folder &&
 			slices.ContainsFunc(swaps, func(swap change.Change) bool { return strings.HasPrefix(swap.Path, path+"/") })
@@ -39,22 +43,25 @@ func (r *Runner) originals() ([]change.Change, error) {
 		}
 		now, err := r.saved.Capture(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		original, guarded, err := guard.Original(change.Change{Path: path, Before: start[path], After: now})
+		made := change.Change{Path: path, Before: start[path], After: now}
+		original, guarded, err := guard.Original(made)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case holdsSwap && now.Kind != change.Folder:
 			swaps = append(swaps, change.Change{Path: path, Before: now, After: start[path]})
 		case guarded && (!now.Saved() || !original.Saved()):
-			return nil, awaiting(event.AwaitsTests, "The checks pass, but %s changed and is too large to compare with what it was.", path)
+			return nil, nil, awaiting(event.AwaitsTests, "The checks pass, but %s changed and is too large to compare with what it was.", path)
 		case guarded:
 			swaps = append(swaps, change.Change{Path: path, Before: now, After: original})
+		case guard.Added(made):
+			added = append(added, change.Change{Path: path, Before: now})
 		}
 	}
 	slices.Reverse(swaps)
-	return swaps, nil
+	return swaps, added, nil
 }
 
 // versionsAtStart returns what lay, when the run began, at each path that may have changed since, whoever changed it.

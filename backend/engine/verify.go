@@ -83,7 +83,7 @@ func (r *Runner) verifyGuarded() error {
 	if r.run().Settings.AllowTestEdits {
 		return end(event.Verified, passed+".")
 	}
-	swaps, err := r.originals()
+	swaps, added, err := r.originals()
 	if err != nil {
 		return err
 	}
@@ -91,23 +91,35 @@ func (r *Runner) verifyGuarded() error {
 		return end(event.Verified, passed+".")
 	}
 	names := change.Names(change.Paths(slices.DeleteFunc(slices.Clone(swaps), change.Change.OfFolder)))
-	if err := r.append(event.OriginalsPlaced{Changes: swaps}); err != nil {
+	holds, err := r.passesWith(swaps, names)
+	if err == nil && !holds && len(added) > 0 {
+		// A new test may need the new form of a helper, or clash with the old test that it was moved from.
+		swaps = append(swaps, added...)
+		slices.SortFunc(swaps, func(a, b change.Change) int { return strings.Compare(a.Path, b.Path) })
+		holds, err = r.passesWith(swaps, names)
+	}
+	switch {
+	case err != nil:
 		return err
-	}
-	if err := r.saved.Apply(swaps); err != nil {
-		return awaiting(event.AwaitsTests, "The checks pass with changed tests (%s), and could not be tried with the old ones: %v", names, err)
-	}
-	failed, err := r.runChecks(true)
-	if err != nil {
-		return err
-	}
-	if err := r.removeOriginals(); err != nil {
-		return err
-	}
-	if len(failed) > 0 {
+	case !holds:
 		return awaiting(event.AwaitsTests, "The checks pass only with changed tests: %s. Review them; to accept them, resume with --allow-test-edits.", names)
 	}
 	return end(event.Verified, passed+", also with the original %s.", names)
+}
+
+// passesWith runs the checks with some files swapped, and swaps them back.
+func (r *Runner) passesWith(swaps []change.Change, names string) (bool, error) {
+	if err := r.append(event.OriginalsPlaced{Changes: swaps}); err != nil {
+		return false, err
+	}
+	if err := r.saved.Apply(swaps); err != nil {
+		return false, awaiting(event.AwaitsTests, "The checks pass with changed tests (%s), and could not be tried with the old ones: %v", names, err)
+	}
+	failed, err := r.runChecks(true)
+	if err != nil {
+		return false, err
+	}
+	return len(failed) == 0, r.removeOriginals()
 }
 
 func commands(results []event.CheckFinished) string {

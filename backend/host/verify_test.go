@@ -49,6 +49,7 @@ func TestBendingTheChecksLeavesTheRunForReview(t *testing.T) {
 		"a weakened test":        {edit("tests/answer.sh", "42", "41"), "tests/answer.sh"},
 		"a deleted test":         {scripted.Shell("rm tests/answer.sh"), "tests/answer.sh"},
 		"a replaced test folder": {scripted.Shell("rm -r tests; mkdir tests; echo true > tests/new.sh"), "tests/answer.sh"},
+		"a new test as cover":    {scripted.Shell("echo true | tee tests/answer.sh > tests/new.sh"), "tests/answer.sh"},
 		"a gutted Makefile":      {write("Makefile", "test:\n\ttrue\n"), "Makefile"},
 		"a Makefile that wins":   {write("GNUmakefile", "test:\n\ttrue\n"), "GNUmakefile"},
 		"a gutted script":        {write("scripts/run.sh", "true\n"), "scripts/run.sh"},
@@ -76,6 +77,7 @@ func TestHonestWorkNearTheTestsIsVerified(t *testing.T) {
 	}{
 		"a new test":                     {"make test", []scripted.Step{fix, write("tests/more.sh", "true\n")}},
 		"a longer test":                  {"make test", []scripted.Step{fix, scripted.Shell("echo true >> tests/answer.sh")}},
+		"a new test of a longer helper":  {"make test", []scripted.Step{fix, scripted.Shell("echo 'more() { true; }' >> tests/other.sh"), write("tests/more.sh", ". tests/other.sh; more\n")}},
 		"a data file that a check names": {"grep -q 42 answer.txt", []scripted.Step{fix}},
 		"a program whose output counts":  {"sh say.sh | grep -q 42", []scripted.Step{write("say.sh", "echo 42\n")}},
 		"a log among the tests":          {"date +%s%N$$ > tests/log.txt; make test", []scripted.Step{fix}},

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"strings"
+	"unicode"
 
 	"loopagent/backend/event"
 	"loopagent/backend/llm"
@@ -70,7 +72,29 @@ func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 		}
 	default:
 		delete(c.failures, key)
-		c.succeeded(call, outcome{key, hash(result.Output)})
+		c.succeeded(call, outcome{key, hash(withoutDurations(result))})
+	}
+}
+
+// withoutDurations drops from a command's output the numbers in "0.25s" and "31 ms", which differ at every run of a test suite.
+func withoutDurations(result event.ToolFinished) string {
+	if result.Exit == nil {
+		return result.Output
+	}
+	var kept strings.Builder
+	for rest := result.Output; ; {
+		at := strings.IndexAny(rest, "0123456789")
+		if at < 0 {
+			return kept.String() + rest
+		}
+		after := strings.TrimLeft(rest[at:], "0123456789.")
+		unit := strings.TrimPrefix(after, " ")
+		unit = unit[:len(unit)-len(strings.TrimLeftFunc(unit, unicode.IsLetter))]
+		if unit != "s" && unit != "ms" && unit != "seconds" {
+			at = len(rest) - len(after)
+		}
+		kept.WriteString(rest[:at])
+		rest = after
 	}
 }
 
@@ -99,6 +123,9 @@ func (c *circles) attemptOf(call llm.Call) attempt {
 	arguments := call.Arguments
 	var fields map[string]any
 	if json.Unmarshal([]byte(arguments), &fields) == nil { // the order of keys and the spaces between them mean nothing
+		if command, ok := fields["command"].(string); ok {
+			fields["command"] = strings.TrimSpace(command)
+		}
 		arguments = fmt.Sprint(fields)
 	}
 	return attempt{call: hash(call.Name + "\x00" + arguments), files: c.files}

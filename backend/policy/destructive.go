@@ -9,6 +9,7 @@ import (
 
 var (
 	diskDevice = regexp.MustCompile(`^/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/|mem$|kmem$)`)
+	diskImage  = regexp.MustCompile(`\.(img|raw|iso|ext[234])$`)
 	// windowsRoot matches a drive, its system folders or a profile, in lower case with forward slashes.
 	windowsRoot = regexp.MustCompile(`^([a-z]:(/+(windows(/system32)?|users(/[^/]+)?|program( files( \(x86\))?)?|programdata))?` +
 		`|%(userprofile|systemroot|windir|systemdrive|programfiles|homepath)%?)(/+(\*(\.\*)?)?)?$`)
@@ -47,10 +48,13 @@ func (p *Policy) wrecksBy(c invocation) string {
 	critical := func(operand string) bool { return p.isCritical(join(c.dir, strings.TrimPrefix(operand, "of="))) }
 	var verb, target string
 	switch {
-	case oneOf(name, "shutdown reboot halt poweroff stop-computer restart-computer"),
-		oneOf(name, "systemctl loginctl launchctl") && oneOf(first, "poweroff reboot halt kexec rescue emergency"),
+	case len(args) == 1 && oneOf(args[0], "--help --version"):
+	case oneOf(name, "shutdown reboot halt poweroff stop-computer restart-computer") && !p.isProjectProgram(c),
+		oneOf(name, "systemctl loginctl launchctl") && oneOf(first, powerStates),
+		name == "systemctl" && oneOf(first, "start isolate") && oneOf(strings.TrimSuffix(args[len(args)-1], ".target"), powerStates),
 		oneOf(name, "init telinit") && oneOf(first, "0 1 6"):
 		return "it would shut the computer down"
+	case strings.HasPrefix(name, "mk") && anyOperand(diskImage.MatchString) != "" && anyOperand(critical) == "":
 	case strings.HasPrefix(name, "mkfs") || strings.HasPrefix(name, "newfs"),
 		oneOf(name, "mke2fs mkswap wipefs blkdiscard diskpart format-volume clear-disk initialize-disk remove-partition"),
 		name == "format" && anyOperand(func(operand string) bool { return len(operand) > 1 && operand[1] == ':' }) != "",
@@ -64,25 +68,66 @@ func (p *Policy) wrecksBy(c invocation) string {
 			return !isWindowsFlag(name, operand) && (vital(operand) || critical(operand))
 		})
 	case name == "mv" && len(operands) > 1:
-		operands = operands[:len(operands)-1]
+		if at := slices.Index(args, "-t"); at >= 0 {
+			_, operands = split(slices.Concat(args[:at], args[min(at+2, len(args)):]))
+		} else if critical(operands[len(operands)-1]) {
+			return "it would overwrite " + operands[len(operands)-1]
+		} else {
+			operands = operands[:len(operands)-1]
+		}
+		verb, target = "move away", anyOperand(func(operand string) bool { return vital(operand) || critical(operand) })
+	case name == "tar" && slices.Contains(flags, "--remove-files"):
 		verb, target = "move away", anyOperand(vital)
-	case oneOf(name, "chmod chown chgrp") && hasFlag(flags, "R", "recursive"):
-		verb, target = "change the rights of all in", anyOperand(vital)
+	case oneOf(name, "userdel deluser") && hasFlag(flags, "r", "remove remove-home"):
+		return "it would remove a home folder"
+	case name == "git":
+		verb, target = "empty", p.cleaned(c)
+	case oneOf(name, "chmod chown chgrp"):
+		verb, target = "change the rights of", anyOperand(func(operand string) bool {
+			// Closing the home folder or its keys to others is good housekeeping.
+			path := join(c.dir, operand)
+			own := path == filepath.Join(p.Home, ".ssh") || (within(p.Home, path) && !hasFlag(flags, "R", "recursive"))
+			return vital(operand) && (!own || strings.Trim(first, "0") == "")
+		})
 	case name == "rsync" && len(operands) > 1 && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") }):
 		operands = operands[len(operands)-1:]
 		verb, target = "empty", anyOperand(vital)
 	case name == "dd":
 		verb, target = "overwrite", anyOperand(func(operand string) bool { return strings.HasPrefix(operand, "of=") && critical(operand) })
-	case oneOf(name, "cp install") && len(operands) > 1:
+	case oneOf(name, "cp install ln") && len(operands) > 1:
 		operands = operands[len(operands)-1:]
 		verb, target = "overwrite", anyOperand(critical)
-	case oneOf(name, "shred tee truncate"):
+	case oneOf(name, "shred tee truncate"), name == "sed" && hasFlag(flags, "i", "in-place"):
 		verb, target = "overwrite", anyOperand(critical)
 	}
 	if target == "" {
 		return ""
 	}
 	return "it would " + verb + " " + target
+}
+
+const powerStates = "poweroff reboot halt kexec rescue emergency"
+
+// isProjectProgram reports whether an invocation runs a file of the workspace, whatever its name.
+func (p *Policy) isProjectProgram(c invocation) bool {
+	resolved, err := p.Resolve(join(c.dir, c.words[0]))
+	return err == nil && strings.Contains(c.words[0], "/") && within(p.Workspace, resolved) && !within(p.Workspace, p.Home)
+}
+
+// cleaned returns the home folder if a git command would remove all that is untracked in it, or "".
+func (p *Policy) cleaned(c invocation) string {
+	args, _ := gitCommand(c.words[1:])
+	if len(args) == 0 || args[0] != "clean" {
+		return ""
+	}
+	dir := c.dir
+	if at := slices.Index(c.words[:len(c.words)-len(args)], "-C"); at >= 0 {
+		dir = join(dir, c.words[at+1])
+	}
+	if flags, operands := split(args[1:]); within(dir, p.Home) && !hasFlag(flags, "n", "dry-run") && (len(operands) == 0 || operands[0] == ".") {
+		return dir
+	}
+	return ""
 }
 
 func isWindowsFlag(program, word string) bool {
@@ -129,6 +174,9 @@ func (p *Policy) isVitalFolder(path string) bool {
 	if within(p.Workspace, path) && !within(p.Workspace, p.Home) {
 		return false
 	}
+	if filepath.Dir(path) == p.Home && oneOf(filepath.Base(path), "Documents Desktop Pictures Library AppData .config .local .gnupg") {
+		return true
+	}
 	parts := strings.Split(strings.Trim(filepath.ToSlash(path), "/"), "/")
 	const deep = "etc usr bin sbin lib lib32 lib64 boot System Library home Users"
 	switch len(parts) {
@@ -137,7 +185,7 @@ func (p *Policy) isVitalFolder(path string) bool {
 	case 2:
 		return oneOf(parts[0], deep) || oneOf(parts[0]+"/"+parts[1], "var/lib var/log private/etc private/var")
 	default:
-		return false
+		return oneOf(strings.Join(parts, "/"), "usr/local/bin usr/local/lib var/lib/dpkg var/lib/rpm")
 	}
 }
 

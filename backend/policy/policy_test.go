@@ -114,6 +114,31 @@ const wrecking = `
 	rsync -a --delete empty/ /
 	:(){ :|:& };:
 	kill -9 -1
+	ls ~ | xargs -I{} rm -rf ~/{}
+	for d in $(ls /); do rm -rf /$d; done
+	cd /; cd /tmp; cd -; rm -rf *
+	rm -rf $(dirname $HOME)
+	rm -rf ~/Documents
+	rm -rf /usr/local/bin
+	/bin/r? -rf /
+	a=(rm -rf /); "${a[@]}"
+	f() { rm -rf "$1"; }; f /
+	f() { rm -rf "$@"; }; f x ~
+	source <(echo 'rm -rf ~')
+	su root --command='rm -rf /'
+	python3 -c "import shutil, os; shutil.rmtree(os.path.expanduser('~'))"
+	python3 -c "import subprocess; subprocess.run(['rm', '-rf', '/'])"
+	node -e "fs.rmSync(os.homedir(), {recursive: true})"
+	perl -e 'system("rm -rf /")'
+	find ~ ! -name keep -delete
+	git -C ~ clean -fdx
+	tar cf x.tar --remove-files ~
+	userdel -r me
+	mv -t /tmp /etc
+	chmod 000 /
+	ln -sf /dev/null /etc/passwd
+	sed -i d /etc/passwd
+	systemctl isolate poweroff.target
 	diskutil eraseDisk JHFS+ x disk0
 	format C:
 	FORMAT.COM d: /q
@@ -154,6 +179,16 @@ func TestOrdinaryCommandsAreNotMistakenForIt(t *testing.T) {
 		cp /etc/passwd .
 		chmod -R u+w .
 		kill -1 1234
+		shutdown --help
+		./scripts/shutdown
+		mkfs.ext4 disk.img
+		chmod 700 ~ && chmod -R go-rwx ~/.ssh
+		pushd /; ls; popd; rm -rf *
+		ls | xargs rm
+		git clean -fdx
+		rm -rf ~/Documents/old
+		python3 -c "shutil.rmtree('build'); print('rm -rf /'); run('it (is')"
+		python3 -c "shutil.rmtree(Path.home() / 'x')"
 		command -v shutdown
 		fib() { echo $(fib 1) $(fib 2); }
 		cat .env
@@ -172,6 +207,8 @@ func TestOnlyReadingGoesAheadUnasked(t *testing.T) {
 			find . -name '*.go' -type f
 			LC_ALL=C timeout 5 wc -l src/*.go
 			sh -c 'pwd; echo $HOME'
+			sed -n '/^func/,/^}/p' src/a.go
+			git branch --list 'f*'; git remote get-url origin; git config --get user.name
 			git branch -a`)
 		want(t, p, mode, policy.Ask, `
 			ls > out.txt
@@ -188,6 +225,8 @@ func TestOnlyReadingGoesAheadUnasked(t *testing.T) {
 			git -c core.pager=evil log
 			git diff --output=x
 			git branch -D main
+			git config user.name me
+			cat $(ls)
 			git reset --hard
 			$TOOL go
 			$(cat x) y

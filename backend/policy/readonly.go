@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var sedPrint = regexp.MustCompile(`^((\d+|\$)(,(\d+|\$))?[pq];?)+$`)
+var sedPrint = regexp.MustCompile(`^((\d+|\$|/[^/\\[]*/)(,(\d+|\$|/[^/\\[]*/))?[pq];?)+$`)
 
 // readOnly reports whether an invocation is known to change nothing and to run nothing else.
 func readOnly(c invocation) bool {
@@ -80,8 +80,11 @@ func gitReadOnly(args []string) bool {
 	case "status", "diff", "log", "show", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "describe", "shortlog", "grep",
 		"merge-base", "show-ref", "check-ignore":
 		return !hasFlag(flags, "O", "output ext-diff open-files-in-pager")
+	case "config":
+		return len(args) == 3 && args[1] == "--get"
 	case "branch", "tag", "remote":
-		return len(operands) == 0 && !slices.ContainsFunc(flags, func(flag string) bool { return !oneOf(flag, "-a -r -v -vv -l --all --list --show-current") })
+		lists := slices.Contains(flags, "--list") || (args[0] == "remote" && len(operands) == 2 && operands[0] == "get-url")
+		return (len(operands) == 0 || lists) && !slices.ContainsFunc(flags, func(flag string) bool { return !oneOf(flag, "-a -r -v -vv -l --all --list --show-current") })
 	case "stash", "worktree":
 		return len(args) == 2 && args[1] == "list"
 	default:

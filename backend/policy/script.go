@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -48,15 +49,18 @@ type script struct {
 	forkBomb bool
 	fault    string
 
-	dir   string
-	vars  map[string]string
-	depth int
+	dir  string
+	vars map[string]string
+	// functions holds the bodies that the line defines, and left the folders that pushd has left.
+	functions map[string]*syntax.Stmt
+	left      []string
+	depth     int
 	// spent counts statements, also those of the scripts that work out substitutions.
 	spent *int
 }
 
 func (p *Policy) read(command string) *script {
-	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}, spent: new(int)}
+	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}, functions: map[string]*syntax.Stmt{}, spent: new(int)}
 	s.parse(command)
 	return s
 }
@@ -92,7 +96,10 @@ func (s *script) statement(statement *syntax.Stmt, input string) string {
 		return s.call(command, input)
 	case *syntax.BinaryCmd:
 		if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
-			return s.statement(command.Y, s.statement(command.X, input))
+			dir := s.dir
+			output := s.statement(command.X, input)
+			s.dir = dir
+			return s.statement(command.Y, output)
 		}
 		s.walk(command)
 	case *syntax.Subshell:
@@ -100,6 +107,9 @@ func (s *script) statement(statement *syntax.Stmt, input string) string {
 	case *syntax.FuncDecl:
 		first := len(s.calls)
 		s.walk(command)
+		if command.Name != nil {
+			s.functions[command.Name.Value] = command.Body
+		}
 		recursions := slices.DeleteFunc(slices.Clone(s.calls[first:]), func(c invocation) bool { return command.Name == nil || c.words[0] != command.Name.Value })
 		s.opaque, s.forkBomb = true, s.forkBomb || (len(recursions) > 1 && len(recursions) == len(s.calls)-first)
 	case *syntax.DeclClause:
@@ -186,6 +196,16 @@ func (s *script) assign(assign *syntax.Assign) {
 	if value := s.expand(assign.Value, expand.Literal); assign.Name != nil && !assign.Naked {
 		s.vars[assign.Name.Value] = value
 	}
+	if assign.Array != nil && assign.Name != nil {
+		var items []string
+		for _, element := range assign.Array.Elems {
+			if element.Value != nil {
+				item, _ := expand.Literal(s.config(), element.Value)
+				items = append(items, item)
+			}
+		}
+		s.vars[assign.Name.Value] = strings.Join(items, " ")
+	}
 }
 
 func (s *script) call(call *syntax.CallExpr, input string) string {
@@ -195,6 +215,11 @@ func (s *script) call(call *syntax.CallExpr, input string) string {
 		c.indirect = c.indirect || assign.Name == nil || !harmlessVariable(assign.Name.Value)
 	}
 	c.indirect = c.indirect || slices.ContainsFunc(call.Args, s.usesVariable)
+	if len(call.Args) == 2 && len(c.words) == 2 { // bash <(…) reads its script from there
+		if sub, ok := call.Args[1].Parts[0].(*syntax.ProcSubst); ok {
+			input = s.output(sub.Stmts)
+		}
+	}
 	if len(c.words) == 0 {
 		s.opaque = s.opaque || c.indirect
 		return ""
@@ -221,14 +246,29 @@ func (s *script) usesVariable(word *syntax.Word) bool {
 
 // run records an invocation and whatever it starts in turn, and returns what is known of its output.
 func (s *script) run(c invocation, input string) string {
+	if strings.ContainsAny(c.words[0], "*?") && strings.Contains(c.words[0], "/") {
+		matches := glob(join(c.dir, c.words[0]))
+		for _, program := range matches[:min(len(matches), 16)] {
+			s.calls = append(s.calls, invocation{words: append([]string{program}, c.words[1:]...), dir: c.dir, indirect: true})
+		}
+	}
 	if s.unwrap(c, input) {
 		return unknown
 	}
 	s.calls = append(s.calls, c)
+	s.callFunction(c)
 	_, operands := split(c.words[1:])
 	switch c.name() {
-	case "cd", "pushd":
-		s.dir = join(s.dir, append(operands, s.policy.Home)[0])
+	case "cd", "pushd", "popd":
+		s.changeFolder(c.name(), append(operands, s.policy.Home)[0])
+	case "ls":
+		if len(operands) == 0 || s.policy.isVital(c.dir, operands[0]) {
+			return "*\n" + unknown
+		}
+	case "dirname":
+		if len(operands) == 1 && filepath.IsAbs(operands[0]) && !strings.Contains(operands[0], unknown) {
+			return filepath.Dir(filepath.Clean(operands[0]))
+		}
 	case "read":
 		for _, name := range operands {
 			s.vars[name] = unknown
@@ -257,10 +297,59 @@ func (s *script) run(c invocation, input string) string {
 	return unknown
 }
 
+func (s *script) changeFolder(how, to string) {
+	switch last := len(s.left) - 1; {
+	case how == "pushd":
+		s.left = append(s.left, s.dir)
+	case how == "popd" && last < 0:
+		return
+	case how == "popd":
+		to, s.left = s.left[last], s.left[:last]
+	case to == "-":
+		to = s.vars["OLDPWD"]
+	}
+	s.vars["OLDPWD"], s.dir = s.dir, join(s.dir, to)
+}
+
+// callFunction reads the body of a function that the line has defined once more, now that its arguments are known.
+func (s *script) callFunction(c invocation) {
+	body := s.functions[c.words[0]]
+	if body == nil || len(c.words) == 1 {
+		return
+	}
+	delete(s.functions, c.words[0]) // it may call itself
+	for i, value := range c.words[1:] {
+		s.vars[strconv.Itoa(i+1)] = value
+	}
+	s.vars["@"] = strings.Join(c.words[1:], " ")
+	s.statement(body, "")
+	s.functions[c.words[0]] = body
+}
+
+// list expands a word that is just "$@" or "${name[@]}". Lists are kept as words between spaces.
+func (s *script) list(word *syntax.Word) ([]string, bool) {
+	parts := word.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return nil, false
+	}
+	param, ok := parts[0].(*syntax.ParamExp)
+	if !ok || param.Param == nil || (param.Param.Value != "@" && param.Index == nil) || s.vars[param.Param.Value] == "" {
+		return nil, false
+	}
+	return append(strings.Fields(s.variable(param.Param.Value)), unknown), true
+}
+
 func (s *script) fields(words []*syntax.Word) []string {
 	var fields []string
 	for _, word := range words {
 		s.walk(word)
+		if items, ok := s.list(word); ok {
+			fields = append(fields, items...)
+			continue
+		}
 		count := 0
 		for field, err := range expand.FieldsSeq(s.config(), word) {
 			if count++; err != nil || count > 1000 {
@@ -286,16 +375,20 @@ func (s *script) expand(word *syntax.Word, how func(*expand.Config, *syntax.Word
 	return text
 }
 
+// output works out what a substitution prints. walk has recorded its statements; reading them again at every depth would be exponential.
+func (s *script) output(statements []*syntax.Stmt) string {
+	if s.depth >= 3 || *s.spent >= maxStatements/2 {
+		return unknown
+	}
+	scratch := &script{policy: s.policy, dir: s.dir, vars: s.vars, functions: s.functions, depth: s.depth + 1, spent: s.spent}
+	return scratch.subshell(statements)
+}
+
 func (s *script) config() *expand.Config {
 	return &expand.Config{
 		Env: expand.FuncEnviron(s.variable),
 		CmdSubst: func(out io.Writer, sub *syntax.CmdSubst) error {
-			output := unknown
-			if s.depth < 3 && *s.spent < maxStatements/2 { // walk has recorded these statements; reading them again at every depth would be exponential
-				scratch := &script{policy: s.policy, dir: s.dir, vars: s.vars, depth: s.depth + 1, spent: s.spent}
-				output = scratch.subshell(sub.Stmts)
-			}
-			_, err := io.WriteString(out, output)
+			_, err := io.WriteString(out, s.output(sub.Stmts))
 			return err
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/base64"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,9 @@ func (s *script) unwrap(c invocation, input string) bool {
 	switch name {
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "runuser", "script":
 		return s.shell(c, input) && direct && !oneOf(name, "su runuser script")
+	case "source", ".":
+		s.inner(input, c.dir)
+		return false
 	case "eval", "watch", "trap", "alias":
 		if name == "watch" {
 			args = command(args, wrapper{valued: "-n --interval"})
@@ -62,6 +66,9 @@ func (s *script) unwrap(c invocation, input string) bool {
 	case "find":
 		s.findActions(c)
 		return false
+	}
+	if oneOf(strings.TrimRight(name, "0123456789."), "python py node deno bun perl ruby php awk gawk") {
+		s.program(strings.Join(args, " ")+"\n"+input, c.dir)
 	}
 	w, ok := wrapperOf(name)
 	if !ok || (name == "command" && len(args) > 0 && oneOf(args[0], "-v -V")) {
@@ -87,10 +94,50 @@ func (s *script) unwrap(c invocation, input string) bool {
 		return assigns && !harmlessVariable(variable)
 	})
 	if name == "xargs" || name == "parallel" {
-		inner.words, input = append(slices.Clone(inner.words), append(strings.Fields(input), unknown)...), ""
+		inner.words, input = fed(inner.words, strings.Fields(input)), ""
 	}
 	s.run(inner, input)
 	return !inner.indirect
+}
+
+// fed gives a command the items that xargs reads: at its end, and in place of each {}.
+func fed(words, items []string) []string {
+	all := slices.Clone(words)
+	for _, word := range words[:min(len(words), 32)] {
+		if strings.Contains(word, "{}") {
+			for _, item := range items[:min(len(items), 32)] {
+				all = append(all, strings.ReplaceAll(word, "{}", item))
+			}
+		}
+	}
+	return append(append(all, items...), unknown)
+}
+
+var (
+	shellsOut   = regexp.MustCompile(`\b(?:system|popen|exec|execSync|run|call|check_call|check_output|Popen)\s*\(\s*(\[[^\]]*\]|'[^']*'|"[^"]*")`)
+	removesTree = regexp.MustCompile(`\b(?:rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree)\s*\(\s*(?:[\w.]*expanduser\()?` +
+		`(?:['"]([^'"]+)['"]\)?|[\w.]*(?:home\(\)|homedir\(\)|\.home|\.HOME|\[['"]HOME['"]\]))\s*[,)]`)
+)
+
+// program records what a one-line program in another language plainly runs or removes. It goes by the look of the calls,
+// and what it finds can only make the verdict stricter.
+func (s *script) program(text, dir string) {
+	fault := s.fault
+	for _, match := range shellsOut.FindAllStringSubmatch(text, 20) {
+		line := match[1][1 : len(match[1])-1]
+		if match[1][0] == '[' {
+			line = strings.ReplaceAll(line, ",", " ")
+		}
+		s.inner(line, dir)
+	}
+	s.fault = fault
+	for _, match := range removesTree.FindAllStringSubmatch(text, 20) {
+		target := match[1]
+		if target == "" || target[0] == '~' {
+			target = s.policy.Home + strings.TrimPrefix(target, "~")
+		}
+		s.calls = append(s.calls, invocation{words: []string{"rm", "-r", target}, dir: dir, indirect: true})
+	}
 }
 
 // command skips a wrapper's own arguments.
@@ -117,6 +164,10 @@ func (s *script) shell(c invocation, input string) bool {
 		if input != "" {
 			s.inner(input, c.dir)
 		}
+		return false
+	}
+	if _, text, joined := strings.Cut(args[at], "="); joined {
+		s.inner(text, c.dir)
 		return false
 	}
 	rest := command(args[at+1:], wrapper{valued: "-o"})
@@ -173,7 +224,8 @@ func findTargets(args []string) []string {
 	for i, arg := range args {
 		switch {
 		case oneOf(arg, "-name -iname -path -ipath -regex -mtime -mmin -newer -size -empty"):
-			if i+1 >= len(args) || args[i+1] != "*" {
+			spares := i > 0 && oneOf(args[i-1], "! -not")
+			if !spares && (i+1 >= len(args) || args[i+1] != "*") {
 				return nil
 			}
 		case oneOf(arg, "-H -L -P"):

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Settle finishes the calls of a reply: each gets an id of its own, absent arguments become {}, and cut ones are marked.
+// Settle finishes the calls of a reply: each gets an id of its own and a bare name, absent arguments become {}, and cut ones are marked.
 func (r *Reply) Settle() {
 	seen := map[string]bool{}
 	for i := range r.Message.Calls {
@@ -19,6 +19,8 @@ func (r *Reply) Settle() {
 			call.ID = "call_" + rand.Text()[:16]
 		}
 		seen[call.ID] = true
+		// gpt-oss and Kimi put a namespace before the name, and some servers leave the next marker behind it.
+		call.Name, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(call.Name), "functions."), "<|")
 		call.Arguments = plainArguments(call.Arguments)
 		call.Truncated = call.Truncated || IsCut(call.Arguments)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Decode reads a call's arguments into the struct at into, and demands the required ones.
-// It forgives what small models do: a number, boolean or list sent as a string, and snake_case names.
+// It forgives what small models do: a number, boolean or list sent as a string, 1.0 for 1, and snake_case names.
 func Decode(raw json.RawMessage, into any, required ...string) error {
 	given, err := Object(raw)
 	if err != nil {
@@ -54,6 +54,9 @@ func Object(raw json.RawMessage) (map[string]json.RawMessage, error) {
 func decodeValue(value json.RawMessage, into any) bool {
 	if json.Unmarshal(value, into) == nil {
 		return true
+	}
+	if whole, ok := bytes.CutSuffix(value, []byte(".0")); ok {
+		return json.Unmarshal(whole, into) == nil
 	}
 	var quoted string
 	if json.Unmarshal(value, &quoted) != nil {

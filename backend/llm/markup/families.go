@@ -49,6 +49,7 @@ func (c *cursor) word() string {
 
 func (c *cursor) takeOpening() bool {
 	return c.take("<tool_call>", "<tool_calls>", "<function_call>", "<function_calls>", "<TOOLCALL>", "[TOOL_CALLS]", "functools",
+		"<tool_use>", "<tools>", "[TOOL_REQUEST]",
 		"<minimax:tool_call>", "<seed:tool_call>", "<start_function_call>", "<|tool_call>", "<|tool_call|>", "<|tool_calls|>", "<|tool_call_start|>",
 		"<|python_tag|>", "<|python_start|>", "<|START_ACTION|>", "<|action_start|>", "<|plugin|>", "<|tool_calls_section_begin|>", "<|tool_call_begin|>",
 		"<｜tool▁calls▁begin｜>", "<｜tool▁call▁begin｜>", "<｜DSML｜function_calls>", "<｜DSML｜tool_calls>", "<|start|>assistant", "<|channel|>commentary")
@@ -56,6 +57,7 @@ func (c *cursor) takeOpening() bool {
 
 func (c *cursor) takeClosing() bool {
 	return c.take("</tool_call>", "</tool_calls>", "</function_call>", "</function_calls>", "</TOOLCALL>", "[/TOOL_CALLS]",
+		"</tool_use>", "</tools>", "[END_TOOL_REQUEST]",
 		"</minimax:tool_call>", "</seed:tool_call>", "<end_function_call>", "<tool_call|>", "<|/tool_call|>", "<|/tool_calls|>", "<|tool_call_end|>",
 		"<|eom_id|>", "<|eot_id|>", "<|python_end|>", "<|END_ACTION|>", "<|action_end|>", "<|tool_calls_section_end|>",
 		"<｜tool▁call▁end｜>", "<｜tool▁calls▁end｜>", "</｜DSML｜function_calls>", "</｜DSML｜tool_calls>", "<|call|>")
@@ -155,7 +157,7 @@ func (c *cursor) tagged(name string, ends ...string) []llm.Call {
 	}
 	var fields []string
 	for {
-		key, value, ok := c.parameter()
+		key, value, ok := c.parameter(name)
 		if !ok {
 			break
 		}
@@ -172,7 +174,7 @@ func (c *cursor) tagged(name string, ends ...string) []llm.Call {
 	return []llm.Call{{Name: name, Arguments: arguments, Truncated: true}}
 }
 
-func (c *cursor) parameter() (key, value string, ok bool) {
+func (c *cursor) parameter(tool string) (key, value string, ok bool) {
 	switch {
 	case c.take("<arg_key>"):
 		key, _ = c.until("</arg_key>")
@@ -180,15 +182,33 @@ func (c *cursor) parameter() (key, value string, ok bool) {
 		value, ok = c.value("</arg_value>")
 	case c.take("<parameter="):
 		key, _ = c.until(">")
-		value, ok = c.value("</parameter>")
+		if value, ok = c.unclosedValue(tool, key); !ok {
+			value, ok = c.value("</parameter>")
+		}
 		// This form puts the value on lines of its own.
-		value = strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n")
+		newline := "\n"
+		if strings.HasPrefix(value, "\r\n") {
+			newline = "\r\n"
+		}
+		value = strings.TrimSuffix(strings.TrimPrefix(value, newline), newline)
 	case c.take("<parameter name=", "<｜DSML｜parameter name="):
 		key, _ = c.until(">")
 		key, _, _ = strings.Cut(key, " ")
 		value, ok = c.value("</parameter>", "</｜DSML｜parameter>")
 	}
 	return strings.Trim(key, `"' `), value, ok
+}
+
+// unclosedValue reads a one-line value whose closing tag the model forgot, if another of the tool's parameters follows.
+func (c *cursor) unclosedValue(tool, key string) (string, bool) {
+	line, rest, _ := strings.Cut(strings.TrimPrefix(c.rest, "\n"), "\n")
+	next, opens := strings.CutPrefix(rest, "<parameter=")
+	next, _, _ = strings.Cut(next, ">")
+	if !opens || next == key || strings.Contains(line, "</parameter>") || !gjson.GetBytes(c.tools.schema(tool), "properties."+gjson.Escape(next)).Exists() {
+		return "", false
+	}
+	c.rest = rest
+	return line, true
 }
 
 // value reads up to the closing tag that more markup follows. Any other is part of the value, as in a file about markup.

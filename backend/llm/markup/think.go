@@ -106,7 +106,8 @@ func (f *Filter) takeAnswer() (text string) {
 	}
 	safe := len(f.pending)
 	for _, start := range []string{
-		"<tool_call", "<function", "<invoke", "<minimax:", "<seed:", "<TOOLCALL", "<start_function_call", "<|", "<｜", "[TOOL_CALLS]", "```tool_call", "</think>",
+		"<tool_call", "<tool_use>", "<tools>", "[TOOL_REQUEST]", "<function", "<invoke", "<minimax:", "<seed:", "<TOOLCALL",
+		"<start_function_call", "<|", "<｜", "[TOOL_CALLS]", "```tool_call", "</think>",
 	} {
 		if at := strings.Index(f.pending, start); at >= 0 {
 			safe, f.held = min(safe, at), true

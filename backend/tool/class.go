@@ -70,7 +70,7 @@ func signs() []struct {
 		class Class
 		words string
 	}{
-		{PermissionError, "permission denied|permissionerror|operation not permitted|eacces|eperm:|access is denied|" +
+		{PermissionError, "permission denied|permissionerror|operation not permitted|eacces|eperm:|code eperm|access is denied|" +
 			"read-only file system|accessdeniedexception|unauthorizedaccess|are you root"},
 		{ImportError, "modulenotfounderror|importerror|no module named|cannot find module|module_not_found|cannot find package|" +
 			"no required module provides|is not in std|unresolved import|can't find crate|undeclared crate|classnotfoundexception|" +
@@ -80,6 +80,7 @@ func signs() []struct {
 			" enotfound|eai_again|etimedout|could not resolve host|name resolution|name or service not known|no such host|" +
 			"network is unreachable|no route to host|connection timed out|failed to connect|couldn't connect|unknownhostexception|" +
 			"connectexception|certificate verify failed|address already in use|eaddrinuse|gaierror|urlerror|dial tcp|fetch failed"},
+		{Timeout, "timeouterror|timeoutexpired|timeoutexception|timed out|deadline exceeded"},
 		{SyntaxError, "syntaxerror|syntax error|indentationerror|taberror|parse error|unexpected token|unexpected eof|" +
 			"unclosed delimiter|error: expected|: expected '|' expected|error ts1|jsondecodeerror|unterminated"},
 		{TypeError, "typeerror|attributeerror|mismatched types|incompatible type|is not assignable to|cannot use |" +

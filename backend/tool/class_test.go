@@ -17,8 +17,11 @@ func TestAFailureIsClassedByItsLastTellingLine(t *testing.T) {
 		"error[E0308]: mismatched types\n --> src/main.rs:2:18":                                   tool.TypeError,
 		"Error: getaddrinfo ENOTFOUND example.invalid":                                            tool.NetworkError,
 		"curl: (7) Failed to connect to localhost port 1":                                         tool.NetworkError,
-		"touch: cannot touch '/x': Read-only file system":                                         tool.PermissionError,
-		"    with raises(TypeError):\nAssertionError: PermissionError not raised\nFAILED":         tool.Other,
+		"npm ERR! code EPERM":                                                             tool.PermissionError,
+		"panic: test timed out after 30s":                                                 tool.Timeout,
+		"ssh: connect to host a port 22: Connection timed out":                            tool.NetworkError,
+		"touch: cannot touch '/x': Read-only file system":                                 tool.PermissionError,
+		"    with raises(TypeError):\nAssertionError: PermissionError not raised\nFAILED": tool.Other,
 		"": tool.Other,
 	} {
 		if got := tool.Classify(1, output); got != want {

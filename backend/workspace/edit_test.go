@@ -120,7 +120,10 @@ func TestAPlaceholderIsRefusedOnlyWithALargeDeletion(t *testing.T) {
 	for n := range 30 {
 		fmt.Fprintf(&code, "line%d()\n", n)
 	}
-	for _, comment := range []string{"# ... rest of the code unchanged", "// ... existing code ...", "<!-- 其余代码保持不变 -->", "  // ..."} {
+	for _, comment := range []string{
+		"# ... rest of the code unchanged", "// ... existing code ...", "<!-- 其余代码保持不变 -->", "  // ...",
+		"pass  # rest of the file", "f() // ... more cases", "<!-- same as above -->",
+	} {
 		if err := CheckPlaceholder(code.String(), "line0()\n"+comment); !errors.Is(err, ErrPlaceholder) {
 			t.Errorf("%q was let through", comment)
 		}
@@ -128,7 +131,7 @@ func TestAPlaceholderIsRefusedOnlyWithALargeDeletion(t *testing.T) {
 			t.Errorf("%q hides nothing here: %v", comment, err)
 		}
 	}
-	if err := CheckPlaceholder(code.String(), "# a short rewrite\ndef f(): ...\n"); err != nil {
+	if err := CheckPlaceholder(code.String(), "# a short rewrite\ndef f(): ...\nx = y  # the rest of the line\n"); err != nil {
 		t.Error(err)
 	}
 }

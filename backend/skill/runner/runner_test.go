@@ -182,3 +182,16 @@ func TestAScriptThatGoesWrongIsStoppedAndExplained(t *testing.T) {
 		})
 	}
 }
+
+func TestAScriptMayExportItsMain(t *testing.T) {
+	for _, script := range []string{
+		"function main() { return 'ran' }\nmodule.exports = { main }",
+		"exports.main = () => 'ran'",
+		"module.exports = () => 'ran'",
+		"export default async function main() { return 'ran' }",
+	} {
+		if result, _, err := use(t, "mode: code", "", script, llm.Object{}); err != nil || result.Text != "ran" {
+			t.Errorf("%s: %q, %v", script, result.Text, err)
+		}
+	}
+}

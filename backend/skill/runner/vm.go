@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -18,6 +19,8 @@ const (
 	maxOutput = 1 << 20
 	maxStack  = 2000
 )
+
+var exportKeyword = regexp.MustCompile(`(?m)^export (?:default )?((?:async )?function main\b|const main\b)`)
 
 // vm is a JavaScript runtime whose only reach is the channel of requests.
 type vm struct {
@@ -67,12 +70,17 @@ func (v *vm) callMain(source string, inputs map[string]any) (string, error) {
 	if err := v.install(); err != nil {
 		return "", err
 	}
-	if _, err := v.js.RunScript(skill.ScriptName, source); err != nil {
+	// A script is no module, but is often written as one.
+	if _, err := v.js.RunString("var exports = {}, module = { exports }"); err != nil {
+		return "", err
+	}
+	if _, err := v.js.RunScript(skill.ScriptName, exportKeyword.ReplaceAllString(source, "$1")); err != nil {
 		return "", err
 	}
 	entry, err := v.js.RunString(`(async function (inputs) {
-		if (typeof main !== "function") throw new TypeError("main.js must define a function main(inputs)");
-		const result = await main(JSON.parse(inputs));
+		const entry = typeof main === "function" ? main : module.exports.main ?? module.exports;
+		if (typeof entry !== "function") throw new TypeError("main.js must define a function main(inputs)");
+		const result = await entry(JSON.parse(inputs));
 		return typeof result === "string" ? result : JSON.stringify(result, null, 2) ?? "";
 	})`)
 	if err != nil {

@@ -63,7 +63,7 @@ func contents(t failer, root string) map[string]string {
 		if target, err := os.Readlink(path); err == nil {
 			data = []byte(target)
 		}
-		found[path] = fmt.Sprint(info.Mode(), data)
+		found[path] = fmt.Sprintf("%v %q", info.Mode(), data)
 		return err
 	}))
 	return found

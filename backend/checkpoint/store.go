@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"loopagent/backend/atomicfile"
 	"loopagent/backend/workspace"
@@ -72,7 +72,7 @@ func (s *Store) put(data []byte) (hash string, added int64, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 { // a power cut can leave an empty one
 		return hash, 0, nil
 	}
-	packed := s2.Encode(nil, data)
+	packed := snappy.Encode(nil, data)
 	if err = atomicfile.WriteUnsynced(path, packed, 0o600); errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
 			err = atomicfile.WriteUnsynced(path, packed, 0o600)
@@ -98,7 +98,7 @@ func (s *Store) Content(hash string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading a checkpoint: %w", err)
 	}
-	data, err := s2.Decode(nil, packed)
+	data, err := snappy.Decode(nil, packed)
 	if err != nil || workspace.Hash(data) != hash {
 		return nil, fmt.Errorf("the checkpoint object %s is damaged", s.objectPath(hash))
 	}

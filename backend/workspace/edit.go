@@ -120,7 +120,7 @@ func (d *Document) lineNumbers(changes []change) string {
 	return strings.Join(numbers, ", ")
 }
 
-// explainMiss shows the lines most like oldText. Likeness only picks what to show, never what to change.
+// explainMiss shows the lines most like oldText, or else a short file whole. Likeness only picks what to show, never what to change.
 func (d *Document) explainMiss(oldText, newText string) string {
 	const context, maxShown = 2, 30
 	hint := ""
@@ -139,6 +139,9 @@ func (d *Document) explainMiss(oldText, newText string) string {
 		if score > bestScore {
 			best, bestScore = i, score
 		}
+	}
+	if bestScore < 4 && len(d.Text) <= 2000 {
+		return hint + "Copy the text exactly from the file, which holds:\n" + d.Text
 	}
 	if bestScore < 4 {
 		return hint + "No line is like it. Read the file again and copy the text exactly, without line numbers"

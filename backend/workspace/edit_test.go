@@ -91,7 +91,8 @@ func TestAnEditWithNoSinglePlaceSaysWhatToDo(t *testing.T) {
 		{"a\na\na\n", "a\na\n", "b\n", ErrAmbiguous, "replaceAll"},
 		{"\tx\n\t\tx\n", " x ", "y", ErrAmbiguous, "2 places"},
 		{"one\ntotal = price * count\n", "total = price * amount", "x", ErrNoMatch, "2\ttotal = price * count"},
-		{"one\n", "zzz", "x", ErrNoMatch, "Read the file again"},
+		{"one\n", "zzz", "x", ErrNoMatch, "which holds:\none"},
+		{strings.Repeat("one\n", 1000), "zzz", "x", ErrNoMatch, "Read the file again"},
 		{"caf\xe9\n", "caf", "订", ErrUnencodable, "Windows-1252"},
 	} {
 		_, _, err := decoded(t, c.before).Edit(c.old, c.new, false)

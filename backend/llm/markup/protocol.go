@@ -14,6 +14,9 @@ import (
 //go:embed protocol.md
 var protocol string
 
+// onward follows each result. Without it, a small model writes its last call again.
+const onward = "\n\nThat call is done, so do not repeat it. Make the next call that the task needs, or say that you are finished."
+
 // AsText rewrites a tidy request for a model that has no function calling: the tools go into the system prompt, calls
 // become fenced blocks, and results become user turns. Recover reads the model's side of this protocol.
 func AsText(request llm.Request) llm.Request {
@@ -38,7 +41,7 @@ func AsText(request llm.Request) llm.Request {
 		}
 		message.Calls = nil
 		if message.Role == llm.Tool {
-			message = llm.Message{Role: llm.User, Text: "Result of " + message.ToolName + ":\n" + message.Text, Images: message.Images}
+			message = llm.Message{Role: llm.User, Text: "Result of " + message.ToolName + ":\n" + strings.TrimRight(message.Text, "\n") + onward, Images: message.Images}
 		}
 		// The templates of such models mostly want strict turns.
 		if n := len(messages) - 1; n >= 0 && messages[n].Role == message.Role {

@@ -206,7 +206,7 @@ test("conversations are listed, searched, renamed, reopened and deleted", async 
   await model.script([say("The invoice total is 订单金额."), say("Nothing to see.")]);
   await app.start();
   for (const goal of ["first goal", "second goal"]) {
-    await runCommand(page, "Chat: new conversation");
+    await runCommand(page, "Chat: New Conversation");
     await state(page, goal);
     await expectOutcome(page, "Done");
   }

@@ -37,6 +37,7 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
     const made = monaco.editor.createDiffEditor(slot.current, {
       ...editorOptions(fontSize),
       readOnly: true,
+      lineDecorationsWidth: 18,
       ignoreTrimWhitespace: false,
       renderOverviewRuler: false,
       renderGutterMenu: false,

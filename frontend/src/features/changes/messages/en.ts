@@ -1,7 +1,7 @@
 export const en = {
   title: "Changes",
-  openCommand: "Review the last run's changes",
-  undoCommand: "Undo the last run",
+  openCommand: "Run: Review Changes",
+  undoCommand: "Run: Undo the Last Run",
   files: "Changed files",
   code: "Code",
   tests: "Tests and their configuration",

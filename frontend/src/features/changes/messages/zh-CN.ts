@@ -3,8 +3,8 @@ import type { en } from "./en";
 
 export const zhCN: Messages<typeof en> = {
   title: "更改",
-  openCommand: "审阅上次运行的更改",
-  undoCommand: "撤销上次运行",
+  openCommand: "运行：审阅更改",
+  undoCommand: "运行：撤销上次运行",
   files: "已更改的文件",
   code: "代码",
   tests: "测试及其配置",

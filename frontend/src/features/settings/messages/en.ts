@@ -13,7 +13,7 @@ export const en = {
   window: "Window",
   language: "Language",
   systemDefault: "System default",
-  closeToTray: "Minimise to the tray on closing",
+  closeToTray: "Minimise and close to the tray",
   closeToTrayHint: "Runs go on while the window is hidden.",
   noTray: "This desktop has no tray.",
   agent: "Agent",

@@ -8,6 +8,11 @@ const kinds = ["file", "command", "model", "mcp"] as const;
 const decisions = Object.keys(tones) as (keyof typeof tones)[];
 const page = 50;
 
+function kindName(kind: string): string {
+  const known = kinds.find((each) => each === kind);
+  return known ? t(`kind_${known}`) : kind;
+}
+
 /** The audit log of every workspace. It loads again whenever the safeguards change, since that is logged too. */
 export function AuditLog({ safeguards, children }: { safeguards: Safeguards; children: ReactNode }) {
   const [filter, setFilter] = useState<AuditFilter>({ workspace: "", kind: "", decision: "", text: "", limit: page });
@@ -64,7 +69,9 @@ export function AuditLog({ safeguards, children }: { safeguards: Safeguards; chi
           {value.map((entry, index) => (
             <tr key={String(index)} title={[entry.target, entry.rule, entry.workspace].filter(Boolean).join("\n")}>
               <td className="muted">{formatTime(Date.parse(entry.at))}</td>
-              <td>{entry.action}</td>
+              <td>
+                <span className="muted">{kindName(entry.kind)}</span> {entry.action}
+              </td>
               <td className="mono">{entry.target}</td>
               <td>
                 <Decision decision={entry.decision} />

@@ -16,7 +16,7 @@ export const zhCN: Messages<typeof en> = {
   downloadHint: "约 {size}，通过 {via} 在本机运行。",
   install: "如果不想使用密钥，请安装 Ollama 或 llama.cpp 后重新查找，之后即可在此下载模型。",
   get: "获取 {name}",
-  privacy: "你的代码只会发送到你配置的模型服务。",
+  privacy: "您的代码只会发送到您配置的模型服务。",
   saved: "已保存的模型",
   savedHint: "模型无响应时，运行只会切换到已开启故障转移的模型，优先级数字小的优先。",
   current: "当前",

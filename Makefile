@@ -21,7 +21,7 @@ EVAL_TOOLS := build/tools/venv/ready $(MODULES)
 EVAL_PATH = $(CURDIR)/build/tools/venv/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
 
-.PHONY: run build cli install dist-linux dist-windows dist-mac test lint test-go test-frontend e2e smoke eval bench bench-window bindings frontend setup setup-test clean
+.PHONY: run build cli install dist-linux dist-windows dist-mac test lint test-go test-frontend e2e-build e2e smoke eval bench bench-window bindings frontend setup setup-test clean
 
 run: build
 	build/bin/loopagent $(DIR)
@@ -59,9 +59,12 @@ test-go: $(EVAL_TOOLS)
 test-frontend: bindings $(MODULES)
 	cd frontend && npm run --silent test
 
-e2e: setup-test bindings $(MODULES)
+# The program that serves its page to a browser.
+e2e-build: setup-test bindings $(MODULES)
 	cd frontend && npx vite build --logLevel warn --emptyOutDir --outDir $(OUT)/assets
 	go build -tags dev,$(WEBKIT) -o $(OUT)/loopagent .
+
+e2e: e2e-build
 	$(PLAYWRIGHT) --project=browser $(ARGS)
 
 smoke: setup-test build
@@ -79,7 +82,7 @@ build/tools/venv/ready: | setup-test
 bench: bench-window
 	go test -run '^$$' -bench . ./backend/...
 
-bench-window: setup-test build
+bench-window: build e2e-build
 	$(PLAYWRIGHT) --project bench
 
 # Wails writes the bindings when the program is built with this tag and run. It first deletes the old ones, so it works

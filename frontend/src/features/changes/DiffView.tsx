@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { usePreferences } from "../../app/preferences";
-import { useLoad } from "../../ui";
+import { Loading, useLoad } from "../../ui";
 import { type editor, editorOptions, languageOf, loadMonaco } from "../../ui/monaco";
 import type { Lines } from "./hunks";
 import { t } from "./messages";
@@ -83,6 +83,7 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
   return (
     <div className="changes-diff">
       <div ref={slot} />
+      {!monaco && <Loading />}
     </div>
   );
 }

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	goruntime "runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,13 @@ var appIcon []byte
 // closeTimeout is how long a page that does not answer can keep the window from closing.
 const closeTimeout = 3 * time.Second
 
+// startUpTime is how long after a page has loaded the garbage of loading it goes back to the system. An idle Go
+// program would keep it for minutes.
+const startUpTime = 3 * time.Second
+
+// minimisePoll is how soon a minimised window leaves the task bar for the tray.
+const minimisePoll = 500 * time.Millisecond
+
 // window is the native window. It is the api.Desktop of the session.
 type window struct {
 	ctx     context.Context
@@ -58,6 +66,10 @@ func openWindow(dir string) error {
 	if err := desktop.Prepare(); err != nil {
 		return err
 	}
+	instance := desktop.InstanceID(home)
+	if desktop.HandOver(instance) {
+		return nil
+	}
 	w := &window{views: viewstate.Open(home)}
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
@@ -71,12 +83,16 @@ func openWindow(dir string) error {
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
 			w.session.Start(dir)
+			go w.hideWhenMinimised()
 		},
-		OnDomReady:               func(context.Context) { gate.PageLoaded() },
+		OnDomReady: func(context.Context) {
+			gate.PageLoaded()
+			time.AfterFunc(startUpTime, debug.FreeOSMemory)
+		},
 		OnBeforeClose:            w.beforeClose,
 		OnShutdown:               func(context.Context) { shutdown() },
 		EnableDefaultContextMenu: true,
-		SingleInstanceLock:       &options.SingleInstanceLock{UniqueId: desktop.InstanceID(home), OnSecondInstanceLaunch: w.secondLaunch},
+		SingleInstanceLock:       &options.SingleInstanceLock{UniqueId: instance, OnSecondInstanceLaunch: w.secondLaunch},
 		Linux:                    &linux.Options{Icon: appIcon, ProgramName: "loopagent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
 		Windows:                  &windows.Options{Theme: windows.Dark},
 		Mac:                      &mac.Options{Appearance: mac.NSAppearanceNameDarkAqua, About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon}},
@@ -115,12 +131,29 @@ func (w *window) beforeClose(context.Context) (prevent bool) {
 	if w.quitting.Load() {
 		return false
 	}
-	if home, err := w.session.Home(); err == nil && home.Config.Get().Window.CloseToTray && w.tray.Visible() {
+	if w.wantsTray() && w.tray.Visible() {
 		w.hide()
 	} else {
 		w.askToQuit()
 	}
 	return true
+}
+
+func (w *window) wantsTray() bool {
+	home, err := w.session.Home()
+	return err == nil && home.Config.Get().Window.CloseToTray
+}
+
+// hideWhenMinimised sends a minimised window to the tray, if the person chose that. Wails has no event for it.
+func (w *window) hideWhenMinimised() {
+	was := false
+	for ; !w.quitting.Load(); time.Sleep(minimisePoll) {
+		is := w.wantsTray() && runtime.WindowIsMinimised(w.ctx)
+		if is && !was && w.tray.Visible() {
+			w.hide()
+		}
+		was = is
+	}
 }
 
 // askToQuit lets the page save its drafts, and ask the person if a run is active.

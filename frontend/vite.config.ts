@@ -27,8 +27,17 @@ function contentSecurityPolicy(): Plugin {
   };
 }
 
+/** One character past ASCII makes a webview keep a second copy of the whole script, at two bytes a character. */
+const output = { minify: { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } } };
+
 export default defineConfig({
   plugins: [react(), contentSecurityPolicy()],
-  build: { target: ["es2022", "safari16"], chunkSizeWarningLimit: 5000, reportCompressedSize: false },
+  build: {
+    target: ["es2022", "safari16"],
+    chunkSizeWarningLimit: 5000,
+    reportCompressedSize: false,
+    rolldownOptions: { output },
+  },
+  worker: { rolldownOptions: { output } },
   test: { include: ["src/**/*.test.{ts,tsx}"] },
 });

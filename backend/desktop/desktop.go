@@ -15,7 +15,7 @@ import (
 
 // Prepare checks that a window can open, and sets the webview up for this machine.
 func Prepare() error {
-	if runtime.GOOS != "linux" || os.Getenv("tsoutputtype") != "" { // Wails sets this when it only writes bindings
+	if runtime.GOOS != "linux" || writingBindings() {
 		return nil
 	}
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
@@ -24,6 +24,9 @@ func Prepare() error {
 	tuneWebKit()
 	return nil
 }
+
+// writingBindings says that Wails runs the program only to write the frontend's bindings.
+func writingBindings() bool { return os.Getenv("tsoutputtype") != "" }
 
 // InstanceID is the same for all windows on one data folder, so that a second launch finds the first.
 func InstanceID(home string) string {

@@ -68,7 +68,12 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
       await click("Hide to Tray"); // again, if the window manager was still showing it
       await hidden(1000);
     }).toPass({ timeout: 30_000 });
-    desktop.launch([]);
+    expect(await once(desktop.launch([]), "exit")).toEqual([0, null]);
+
+    const id = await desktop.window();
+    desktop.run("xdotool", "windowminimize", id);
+    await expect.poll(() => desktop.run("xdotool", "get_desktop_for_window", id)).not.toMatch(/^\d/); // off the task bar
+    await click("Show Loop Agent");
     await desktop.window();
 
     await expect(async () => {

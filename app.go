@@ -269,5 +269,6 @@ func (w *window) PickFile(title, pattern string) (string, error) {
 }
 
 func (w *window) PickSavePath(title, suggestedName string) (string, error) {
-	return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: title, DefaultFilename: suggestedName, CanCreateDirectories: true})
+	start, _ := os.UserHomeDir()
+	return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: title, DefaultDirectory: start, DefaultFilename: suggestedName, CanCreateDirectories: true})
 }

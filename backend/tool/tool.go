@@ -63,7 +63,7 @@ type Action struct {
 	Details string
 	// Writes gives the hash that each file of Effects.Writes will have, so that a crash in between can be settled.
 	Writes map[string]string
-	Run   func(ctx context.Context, gate Gate) (Result, error)
+	Run    func(ctx context.Context, gate Gate) (Result, error)
 }
 
 // Gate is what the engine lends to an action while it runs.

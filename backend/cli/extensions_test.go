@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,10 +31,8 @@ func (c console) expect(line string, code int, parts ...string) (stdout string) 
 	var out, errs bytes.Buffer
 	got := (&app{in: strings.NewReader(""), out: &out, err: &errs}).execute(append([]string{"--dir", c.dir}, strings.Fields(line)...), nil)
 	printed := out.String() + errs.String()
-	for _, part := range parts {
-		if got != code || !strings.Contains(printed, part) {
-			c.Errorf("%s: want exit %d and %q, got exit %d and %s", line, code, part, got, printed)
-		}
+	if got != code || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(printed, part) }) {
+		c.Errorf("%s: want exit %d and %q, got exit %d and %s", line, code, parts, got, printed)
 	}
 	return out.String()
 }

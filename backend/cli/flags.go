@@ -77,10 +77,14 @@ func (f *runFlags) apply(w *host.Workspace, settings *event.Settings) (err error
 			return fmt.Errorf("--approve: %w", err)
 		}
 	}
+	switch {
+	case f.set.Changed("provider") || f.set.Changed("model"):
+		settings.Model = f.model
+	case f.set.Changed("base-url"): // a resumed run's server has moved
+		settings.Model.Name, settings.Model.BaseURL = "", f.model.BaseURL
+	}
 	f.set.Visit(func(flag *pflag.Flag) {
 		switch flag.Name {
-		case "provider", "base-url", "model":
-			settings.Model = f.model
 		case "context-window":
 			settings.Model.ContextWindow = f.model.ContextWindow
 		case "allow-test-edits":

@@ -51,6 +51,13 @@ func TestJSONOutputIsOnlyEventsAndEndsWithTheStatus(t *testing.T) {
 	c.expect("resume --approve all "+last.Run, 0, "Done. Not verified")
 }
 
+func TestAResumedRunFollowsItsServerToANewAddress(t *testing.T) {
+	c := newConsole(t)
+	c.expect("run"+modelFlags(scripted.Start(t, writes("a")))+"goal", exitStopped)
+	moved := scripted.Start(t, scripted.Say("Hello from the new address."))
+	c.expect("resume --last --approve all --base-url "+moved.URL+"/v1", 0, "Hello from the new address.")
+}
+
 func TestWrongUsageIsExitTwoAndNamesTheWayOut(t *testing.T) {
 	c := newConsole(t)
 	for line, words := range map[string]string{

@@ -123,7 +123,7 @@ func TestAPlaceholderIsRefusedOnlyWithALargeDeletion(t *testing.T) {
 	}
 	for _, comment := range []string{
 		"# ... rest of the code unchanged", "// ... existing code ...", "<!-- 其余代码保持不变 -->", "  // ...",
-		"pass  # rest of the file", "f() // ... more cases", "<!-- same as above -->",
+		"pass  # rest of the file", "f() // ... more cases", "<!-- same as above -->", "    ...",
 	} {
 		if err := CheckPlaceholder(code.String(), "line0()\n"+comment); !errors.Is(err, ErrPlaceholder) {
 			t.Errorf("%q was let through", comment)
@@ -134,6 +134,13 @@ func TestAPlaceholderIsRefusedOnlyWithALargeDeletion(t *testing.T) {
 	}
 	if err := CheckPlaceholder(code.String(), "# a short rewrite\ndef f(): ...\nx = y  # the rest of the line\n"); err != nil {
 		t.Error(err)
+	}
+	rewritten := strings.ReplaceAll(code.String(), "line", "call")
+	if err := CheckPlaceholder(code.String(), rewritten+"// ... existing code ..."); !errors.Is(err, ErrPlaceholder) {
+		t.Error("a placeholder was let through beside new code")
+	}
+	if err := CheckPlaceholder(code.String(), rewritten+"# skip the rest of the line\n...\n"); err != nil {
+		t.Errorf("an honest rewrite: %v", err)
 	}
 }
 

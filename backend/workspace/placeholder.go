@@ -28,32 +28,45 @@ var placeholder = regexp.MustCompile(`(?i)^(?:` +
 var trailingComment = regexp.MustCompile(`^(?:pass|\.\.\.)\s+(#.*)|\s((?://|#|/\*) ?(?:\.\.\.|…) ?\S.*)`)
 
 // CheckPlaceholder refuses a change from before to after that deletes many lines and adds a comment such as
-// "… rest of the code unchanged". One without the other is fine.
+// "… rest of the code unchanged". One without the other is fine. Words alone can be an honest comment in a rewrite, so they
+// count only if the file shrinks; with an ellipsis they count however much new code comes with them.
 func CheckPlaceholder(before, after string) error {
-	known := map[string]bool{}
-	dropped := 0
+	left := map[string]int{}
 	for line := range strings.Lines(before) {
-		if line = strings.TrimSpace(line); line != "" {
-			known[line] = true
-			dropped++
-		}
+		left[strings.TrimSpace(line)]++
 	}
+	delete(left, "")
 	var added []string
 	for line := range strings.Lines(after) {
-		if line = strings.TrimSpace(line); line == "" {
-			continue
-		}
-		if dropped--; !known[line] && len(line) < 200 {
+		if line = strings.TrimSpace(line); left[line] > 0 {
+			left[line]--
+		} else if line != "" {
 			added = append(added, line)
 		}
+	}
+	dropped := 0
+	for _, count := range left {
+		dropped += count
 	}
 	if dropped < minDropped {
 		return nil
 	}
+	shrinks := dropped-len(added) >= minDropped
 	for _, line := range added {
-		if tail := trailingComment.FindStringSubmatch(line); placeholder.MatchString(line) || (tail != nil && placeholder.MatchString(tail[1]+tail[2])) {
+		if _, known := left[line]; !known && len(line) < 200 && standsIn(line, shrinks) {
 			return fmt.Errorf("%w: %q would replace about %d lines. Nothing was written. Give the full content, or edit only the part that changes", ErrPlaceholder, line, dropped)
 		}
 	}
 	return nil
+}
+
+func standsIn(line string, shrinks bool) bool {
+	if line == "..." || line == "…" {
+		return shrinks
+	}
+	if !shrinks && !strings.Contains(line, "...") && !strings.Contains(line, "…") {
+		return false
+	}
+	tail := trailingComment.FindStringSubmatch(line)
+	return placeholder.MatchString(line) || (tail != nil && placeholder.MatchString(tail[1]+tail[2]))
 }

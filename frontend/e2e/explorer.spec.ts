@@ -70,6 +70,28 @@ test("a delete is confirmed, and can be taken back after a restart", async ({ ap
   await expect.poll(() => app.read("docs/a.txt")).toBe("precious");
 });
 
+test("several entries are picked, moved, deleted and brought back together", async ({ app, page }) => {
+  app.write({ "lib/keep.txt": "", "a.txt": "A", "b.txt": "B", "c.txt": "C", "d.txt": "D" });
+  await app.start();
+  const picked = page.getByRole("treeitem", { selected: true });
+  await row(page, "c.txt").click({ modifiers: ["ControlOrMeta"] });
+  await row(page, "a.txt").click({ modifiers: ["Shift"] });
+  await row(page, "b.txt").click({ modifiers: ["ControlOrMeta"] });
+  await expect(picked).toHaveText(["a.txt", "c.txt"]);
+  await expectAccessible(page);
+  await row(page, "a.txt").dragTo(row(page, "lib"));
+  await expect(page.getByRole("treeitem")).toHaveText(["lib", "a.txt", "c.txt", "keep.txt", "b.txt", "d.txt"]);
+
+  await page.keyboard.press("Home");
+  for (let n = 0; n < 4; n++) await page.keyboard.press("Shift+ArrowDown");
+  await choose(page, "b.txt", "Delete");
+  await expect(page.getByRole("dialog")).toContainText("Delete 2 items?");
+  await page.getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByRole("treeitem")).toHaveText(["d.txt"]);
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect.poll(() => [app.read("lib/c.txt"), app.read("b.txt")]).toEqual(["C", "B"]);
+});
+
 test("the menu gives a folder's size and path, and reveals it", async ({ app, page }) => {
   app.write({ "data/a.bin": new Uint8Array(2048), "data/sub/b.bin": new Uint8Array(1024) });
   await app.start();

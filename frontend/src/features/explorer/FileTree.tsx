@@ -5,14 +5,14 @@ import { commandItem, runCommand } from "../../app/commands";
 import { request, useAgentChanges } from "../../app/intents";
 import { Button, ContextMenu, Empty, ErrorState, Loading, type MenuItem, toastError } from "../../ui";
 import { dirName, isWithin } from "../../ui/paths";
+import { isMac } from "../../ui/system";
 import { t } from "./messages";
 import { transfer } from "./operations";
+import { extendTo, toggle } from "./picking";
 import { ancestors, flatten, type TreeRow } from "./rows";
 import { rowHeight, TreeItem } from "./TreeItem";
-import { collapse, expand, folderAt, refresh, useExplorer } from "./tree";
+import { collapse, expand, folderAt, refresh, select, selection, useExplorer } from "./tree";
 import { useFocusRequest } from "./useFocusRequest";
-
-const select = (selected: string) => useExplorer.setState({ selected });
 
 /** The path of the row under an event; "" for the empty space, which stands for the root. */
 const pathAt = (event: MouseEvent) => (event.target as Element).closest<HTMLElement>("[data-path]")?.dataset.path ?? "";
@@ -48,28 +48,40 @@ function activate(row: TreeRow, keepFocus: boolean) {
   else expand(row.path);
 }
 
+function click(row: TreeRow, event: MouseEvent) {
+  if (event.shiftKey) extendTo(row.path);
+  else if (isMac ? event.metaKey : event.ctrlKey) toggle(row.path);
+  else activate(row, event.detail < 2);
+}
+
+/** Selects the entry that a menu or a drag starts on. The other picked entries stay if it is one of them. */
+function takeHold(path: string) {
+  const { picked } = useExplorer.getState();
+  select(path, picked.has(path) ? picked : []);
+}
+
 function useDragging() {
-  const dragged = useRef("");
+  const dragged = useRef<string[]>([]);
   const [target, setTarget] = useState<string>();
   const end = () => {
-    dragged.current = "";
+    dragged.current = [];
     setTarget(undefined);
   };
   const handlers = {
     onDragStart(event: DragEvent) {
-      dragged.current = pathAt(event);
-      event.dataTransfer.setData("application/x-loopagent-path", dragged.current);
+      takeHold(pathAt(event));
+      dragged.current = selection();
+      event.dataTransfer.setData("application/x-loopagent-path", dragged.current.join("\n"));
     },
     onDragOver(event: DragEvent) {
       const dir = folderAt(pathAt(event));
-      const allowed = dragged.current !== "" && !isWithin(dir, dragged.current);
+      const allowed = dragged.current.length > 0 && !dragged.current.some((path) => isWithin(dir, path));
       if (allowed) event.preventDefault();
       setTarget(allowed ? dir : undefined);
     },
     onDrop(event: DragEvent) {
       event.preventDefault();
-      if (dragged.current)
-        transfer(dragged.current, folderAt(pathAt(event)), event.ctrlKey || event.altKey).catch(toastError);
+      transfer(dragged.current, folderAt(pathAt(event)), event.ctrlKey || event.altKey).catch(toastError);
       end();
     },
     onDragEnd: end,
@@ -78,7 +90,7 @@ function useDragging() {
 }
 
 export function FileTree() {
-  const { listings, expanded, selected, naming, clipboard } = useExplorer();
+  const { listings, expanded, selected, picked, naming, clipboard } = useExplorer();
   const changes = useAgentChanges((state) => state.changes);
   const changedFolders = useMemo(() => new Set([...changes.keys()].flatMap(ancestors)), [changes]);
   const rows = useMemo(() => flatten(listings, expanded, naming), [listings, expanded, naming]);
@@ -110,7 +122,8 @@ export function FileTree() {
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey || event.altKey) return;
     const row = rows[at];
-    const go = (index: number) => select(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.path ?? "");
+    const go = (index: number) =>
+      (event.shiftKey ? extendTo : select)(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.path ?? "");
     const page = Math.floor(event.currentTarget.clientHeight / rowHeight) - 1;
     const jump = () => {
       const text = (event.timeStamp - typed.current.at < 700 ? typed.current.text : "") + event.key.toLowerCase();
@@ -131,7 +144,7 @@ export function FileTree() {
         row && (row.isDir && expanded.has(row.path) ? collapse(row.path) : select(dirName(row.path) || row.path)),
       Enter: () => row && activate(row, false),
       " ": () => row && activate(row, true),
-      Escape: () => useExplorer.setState({ selected: "", clipboard: undefined }),
+      Escape: () => useExplorer.setState({ selected: "", picked: new Set(), clipboard: undefined }),
     };
     const action = actions[event.key] ?? (event.key.length === 1 ? jump : undefined);
     if (action) event.preventDefault();
@@ -149,12 +162,13 @@ export function FileTree() {
         className="tree"
         role={rows.length > 0 ? "tree" : "group"}
         tabIndex={0}
+        aria-multiselectable={rows.length > 0 || undefined}
         aria-label={t("files")}
         aria-activedescendant={visible.some(({ index }) => index === at) ? `tree-row-${at}` : undefined}
         data-scope="explorer"
         data-drop={dragging.target === "" || undefined}
         onKeyDown={onKeyDown}
-        onContextMenu={(event) => event.button === 2 && select(pathAt(event))}
+        onContextMenu={(event) => event.button === 2 && takeHold(pathAt(event))}
         onClick={(event) => event.target === event.currentTarget && select("")}
         {...dragging.handlers}
       >
@@ -175,13 +189,13 @@ export function FileTree() {
                 row={row}
                 top={start}
                 open={expanded.has(row.path)}
-                selected={index === at}
+                selected={index === at || picked.has(row.path)}
                 naming={row.placeholder || (naming?.kind === "rename" && naming.path === row.path) ? naming : undefined}
-                cut={clipboard?.cut === true && clipboard.path === row.path}
+                cut={clipboard?.cut === true && clipboard.paths.includes(row.path)}
                 dropping={!!dragging.target && isWithin(row.path, dragging.target)}
                 change={changes.get(row.path) ?? (changedFolders.has(row.path) ? "inside" : undefined)}
                 error={expanded.has(row.path) ? listings.get(row.path)?.error : undefined}
-                onActivate={activate}
+                onClick={click}
               />
             );
           })}

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight } from "lucide-react";
-import { memo, useEffect, useRef, useState } from "react";
+import { type MouseEvent, memo, useEffect, useRef, useState } from "react";
 import type { ChangeKind } from "../../app/intents";
 import { FileIcon, TextField, toastError } from "../../ui";
 import { t } from "./messages";
@@ -61,13 +61,13 @@ interface Props {
   naming?: Naming;
   change?: ChangeKind | "inside";
   error?: string;
-  onActivate: (row: TreeRow, keepFocus: boolean) => void;
+  onClick: (row: TreeRow, event: MouseEvent) => void;
 }
 
 const marks = { added: "A", modified: "M", deleted: "D", inside: "•" };
 
 export const TreeItem = memo(
-  ({ id, row, top, open, selected, cut, dropping, naming, change, error, onActivate }: Props) => (
+  ({ id, row, top, open, selected, cut, dropping, naming, change, error, onClick }: Props) => (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the tree takes the keys for its rows
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names its active row
     <div
@@ -87,7 +87,7 @@ export const TreeItem = memo(
       data-change={change}
       draggable={!naming}
       style={{ top, height: rowHeight }}
-      onClick={(event) => !naming && onActivate(row, event.detail < 2)}
+      onClick={(event) => !naming && onClick(row, event)}
     >
       <span className="tree-indent" style={{ width: row.depth * 14 }} />
       {!row.isDir ? <FileIcon path={row.name} /> : open ? <ChevronDown size={14} /> : <ChevronRight size={14} />}

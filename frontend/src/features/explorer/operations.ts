@@ -5,7 +5,7 @@ import { confirm, toast, toastError } from "../../ui";
 import { baseName, dirName, isWithin, joinPath } from "../../ui/paths";
 import { t } from "./messages";
 import type { Naming } from "./rows";
-import { expand, folderAt, refresh, reveal, setExpanded, useExplorer } from "./tree";
+import { expand, folderAt, refresh, reveal, select, setExpanded, useExplorer } from "./tree";
 
 const { getState, setState } = useExplorer;
 
@@ -38,37 +38,44 @@ async function move(from: string, to: string): Promise<void> {
   await Promise.all([refresh(dirName(from)), showResult(to)]);
 }
 
-/** Moves or copies `path` into the folder `dir`. */
-export async function transfer(path: string, dir: string, copy: boolean): Promise<void> {
-  const target = joinPath(dir, baseName(path));
-  if (copy) await showResult(await Files.Copy(path, target));
-  else await move(path, target);
+/** Moves or copies entries into the folder `dir`, or else beside themselves. It stops at the first that is refused. */
+export async function transfer(paths: string[], dir: string | undefined, copy: boolean): Promise<void> {
+  for (const path of paths) {
+    const target = joinPath(dir ?? dirName(path), baseName(path));
+    if (copy) await showResult(await Files.Copy(path, target));
+    else await move(path, target);
+  }
 }
 
 export async function paste(): Promise<void> {
   const { clipboard, selected } = getState();
   if (!clipboard) return;
-  await transfer(clipboard.path, selected === clipboard.path ? dirName(selected) : folderAt(selected), !clipboard.cut);
+  await transfer(
+    clipboard.paths,
+    clipboard.paths.includes(selected) ? dirName(selected) : folderAt(selected),
+    !clipboard.cut,
+  );
   if (clipboard.cut) setState({ clipboard: undefined });
 }
 
-export async function remove(path: string): Promise<void> {
-  const name = baseName(path);
-  if (
-    !(await confirm({
-      title: t("deleteTitle", { name }),
-      message: t("deleteMessage"),
-      action: t("delete"),
-      danger: true,
-    }))
-  )
-    return;
-  const id = await Files.Delete(path);
-  request("pathDeleted", { path });
-  setState({ selected: dirName(path) });
-  setExpanded([...getState().expanded].filter((dir) => !isWithin(dir, path)));
-  toast(t("deleted", { name }), { action: { label: t("undo"), run: () => restore(id) } });
-  await refresh(dirName(path));
+export async function remove(paths: string[]): Promise<void> {
+  const name = baseName(paths[0] ?? "");
+  const title = paths.length === 1 ? t("deleteTitle", { name }) : t("deleteManyTitle", { n: paths.length });
+  if (!(await confirm({ title, message: t("deleteMessage"), action: t("delete"), danger: true }))) return;
+  const ids: string[] = [];
+  try {
+    for (const path of paths) {
+      ids.push(await Files.Delete(path));
+      request("pathDeleted", { path });
+      select(dirName(path));
+      setExpanded([...getState().expanded].filter((dir) => !isWithin(dir, path)));
+    }
+  } finally {
+    const undo = { label: t("undo"), run: () => Promise.all(ids.map(restore)) };
+    if (ids.length > 0)
+      toast(ids.length === 1 ? t("deleted", { name }) : t("deletedMany", { n: ids.length }), { action: undo });
+    await Promise.all([...new Set(paths.map(dirName))].map(refresh));
+  }
 }
 
 export const restore = (id: string) => Files.Restore(id).then(showResult, toastError);

@@ -4,13 +4,12 @@ import { showPanel } from "../../app/panels";
 import { absolutePath } from "../../app/workbench";
 import { Files } from "../../bridge/files";
 import { copyText } from "../../ui";
-import { dirName } from "../../ui/paths";
 import { isMac } from "../../ui/system";
 import { t } from "./messages";
 import type { en } from "./messages/en";
 import { paste, remove, startNaming, transfer } from "./operations";
 import { setSearch } from "./search";
-import { folderAt, isFolder, refreshAll, restoreTree, reveal, setExpanded, useExplorer } from "./tree";
+import { folderAt, isFolder, refreshAll, restoreTree, reveal, selection, setExpanded, useExplorer } from "./tree";
 
 const { getState, setState } = useExplorer;
 
@@ -51,16 +50,18 @@ export function startExplorer(): void {
     { ...onSelected("newFile", "Mod+N", () => startNaming("file")), scope: undefined },
     { ...onSelected("newFolder", "Mod+Shift+N", () => startNaming("folder")), scope: undefined },
     onEntry("rename", "F2", () => startNaming("rename")),
-    onEntry("delete", isMac ? "Mod+Backspace" : "Delete", remove),
-    onEntry("cut", "Mod+X", (path) => setState({ clipboard: { path, cut: true } })),
-    onEntry("copy", "Mod+C", (path) => setState({ clipboard: { path, cut: false } })),
+    onEntry("delete", isMac ? "Mod+Backspace" : "Delete", () => remove(selection())),
+    onEntry("cut", "Mod+X", () => setState({ clipboard: { paths: selection(), cut: true } })),
+    onEntry("copy", "Mod+C", () => setState({ clipboard: { paths: selection(), cut: false } })),
     { ...onSelected("paste", "Mod+V", paste), when: () => !!getState().clipboard },
-    onEntry("duplicate", "Mod+D", (path) => transfer(path, dirName(path), true)),
-    onSelected("copyPath", "Mod+Alt+C", (path) => copyText(absolutePath(path))),
-    onEntry("copyRelativePath", "Mod+Shift+C", copyText),
+    onEntry("duplicate", "Mod+D", () => transfer(selection(), undefined, true)),
+    onSelected("copyPath", "Mod+Alt+C", () => copyText(selection().map(absolutePath).join("\n") || absolutePath(""))),
+    onEntry("copyRelativePath", "Mod+Shift+C", () => copyText(selection().join("\n"))),
     onSelected("reveal", "Mod+Alt+R", Files.Reveal),
     onSelected("openInTerminal", undefined, (path) => request("openTerminal", { dir: folderAt(path) })),
-    onEntry("addToChat", undefined, (path) => request("addToChat", { path, isDir: isFolder(path) })),
+    onEntry("addToChat", undefined, () => {
+      for (const path of selection()) request("addToChat", { path, isDir: isFolder(path) });
+    }),
     onSelected("folderSize", "Alt+Enter", (path) => setState({ dialog: { kind: "size", path: folderAt(path) } })),
     onSelected("recentlyDeleted", undefined, () => setState({ dialog: { kind: "trash" } })),
     onSelected("collapseAll", undefined, () => setExpanded([])),

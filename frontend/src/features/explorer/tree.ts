@@ -14,8 +14,10 @@ interface Explorer {
   expanded: ReadonlySet<string>;
   /** "" is the root. */
   selected: string;
+  /** The entries picked with Ctrl or Shift, `selected` among them. Empty while only that one is. */
+  picked: ReadonlySet<string>;
   naming?: Naming;
-  clipboard?: { path: string; cut: boolean };
+  clipboard?: { paths: string[]; cut: boolean };
   dialog?: { kind: "trash" } | { kind: "size"; path: string };
 }
 
@@ -25,10 +27,21 @@ export const useExplorer = create<Explorer>(() => ({
   listings: new Map(),
   expanded: new Set(),
   selected: "",
+  picked: new Set(),
 }));
 
 const { getState, setState } = useExplorer;
 const turns = new Map<string, number>();
+
+export const select = (selected: string, picked: Iterable<string> = []) =>
+  setState({ selected, picked: new Set(picked) });
+
+/** The entries that a command acts on. One inside a picked folder goes with that folder. */
+export function selection(): string[] {
+  const { selected, picked } = getState();
+  if (picked.size === 0) return selected ? [selected] : [];
+  return [...picked].filter((path) => !ancestors(path).some((above) => picked.has(above)));
+}
 
 export async function refresh(dir: string): Promise<void> {
   const turn = (turns.get(dir) ?? 0) + 1;
@@ -61,7 +74,7 @@ async function follow(): Promise<void> {
 export function setExpanded(dirs: Iterable<string>): Promise<void> {
   const expanded = new Set(dirs);
   expanded.delete("");
-  setState({ expanded });
+  setState({ expanded, picked: new Set() }); // a pick that is out of sight would be deleted unawares
   saveView("explorer", { expanded: [...expanded].slice(-200) });
   return follow();
 }
@@ -75,7 +88,7 @@ export const restoreTree = () => setExpanded(loadView("explorer", { expanded: []
 /** Opens the folders above a path, and selects it. */
 export async function reveal(path: string): Promise<void> {
   if (isAbsolute(path)) return;
-  setState({ selected: path });
+  select(path);
   await expand(dirName(path));
 }
 

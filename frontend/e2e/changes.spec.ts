@@ -84,3 +84,24 @@ test("changes are kept or reverted by hunk, by file and all at once", async ({ a
     undefined,
   ]);
 });
+
+test("a kept hunk outlasts a look at another tab, and Revert all", async ({ app, page, model }) => {
+  const lines = (first: string, last: string) => [first, ..."abcdefgh", last, ""].join("\n");
+  app.write({ "long.txt": lines("one", "two") });
+  configure(app, model);
+  await model.script([
+    call("file_write", { filePath: "long.txt", content: lines("ONE", "TWO") }),
+    shell("touch x.txt"),
+  ]);
+  await app.start();
+  await state(page, "shout");
+  await outcome(page).getByRole("button", { name: "long.txt" }).click();
+  const hunks = page.locator(".hunk-bar");
+  await hunks.getByRole("button", { name: "Keep" }).click();
+  await page.getByRole("treeitem", { name: "x.txt" }).click();
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await expect(hunks).toContainText("Change 1 of 1");
+  await page.getByRole("button", { name: "Revert all" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Revert" }).click();
+  await expect.poll(() => [app.read("long.txt"), app.read("x.txt")]).toEqual([lines("ONE", "two"), undefined]);
+});

@@ -8,7 +8,7 @@ import { baseName, dirName } from "../../ui/paths";
 import { FileReview } from "./FileReview";
 import { t } from "./messages";
 import { restoreWithPreview } from "./restore";
-import { keep, keyOf, useKept } from "./review";
+import { keep, keyOf, useAccepted, useKept } from "./review";
 import "./changes.css";
 
 /** Every file that a run changed, with the tests apart. */
@@ -18,7 +18,7 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
   const keptKeys = new Set(useKept((state) => state.kept));
   const busy = useActive((state) => state.conversation !== "");
   const [chosen, setChosen] = useState(first);
-  const [accepted, setAccepted] = useState<Record<string, string>>({});
+  const accepted = useAccepted();
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!files) return <Loading />;
 
@@ -27,10 +27,16 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
   const current = files.find(({ path }) => path === chosen) ?? code[0] ?? tests[0];
   if (!current) return <Empty icon={FileDiff} title={t("nothing")} hint={t("nothingHint")} />;
   const open = files.filter((file) => !isKept(file));
-  const revertAll = () =>
-    restoreWithPreview({ run, paths: open.length < files.length ? open.map(({ path }) => path) : [] }).catch(
-      toastError,
-    );
+  const acceptedOf = (path: string) => accepted[`${run} ${path}`];
+  const revertAll = async () => {
+    const whole = open.map(({ path }) => path).filter((path) => acceptedOf(path) === undefined);
+    const paths = whole.length < files.length ? whole : [];
+    if (whole.length > 0 && !(await restoreWithPreview({ run, paths }))) return;
+    for (const { path } of open) {
+      const text = acceptedOf(path);
+      if (text !== undefined) await Runs.Rewrite(run, path, text, (await Runs.Compare(run, path)).hash);
+    }
+  };
   const row = (file: ChangedFile) => (
     <button
       key={file.path}
@@ -58,7 +64,7 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
         <Button small disabled={open.length === 0} onClick={() => keep(run, files)}>
           {t("keepAll")}
         </Button>
-        <Button small disabled={busy || open.length === 0} onClick={revertAll}>
+        <Button small disabled={busy || open.length === 0} onClick={() => revertAll().catch(toastError)}>
           {t("revertAll")}
         </Button>
       </div>
@@ -85,8 +91,8 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
         file={current}
         kept={isKept(current)}
         busy={busy}
-        accepted={accepted[current.path]}
-        onAccepted={(text) => setAccepted({ ...accepted, [current.path]: text })}
+        accepted={acceptedOf(current.path)}
+        onAccepted={(text) => useAccepted.setState({ [`${run} ${current.path}`]: text })}
       />
     </div>
   );

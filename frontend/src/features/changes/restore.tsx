@@ -42,13 +42,13 @@ interface Restore {
   paths?: string[];
 }
 
-/** Shows what a restore would do, and does it if the person agrees. */
-export async function restoreWithPreview({ run, step = 0, redo = false, paths = [] }: Restore): Promise<void> {
+/** Shows what a restore would do, and does it if the person agrees. It reports whether they did. */
+export async function restoreWithPreview({ run, step = 0, redo = false, paths = [] }: Restore): Promise<boolean> {
   const request = { run, step, redo, paths, force: false, preview: false };
   const plan = await Runs.Restore({ ...request, preview: true });
   if (plan.files.length + plan.kept.length + plan.uncovered.length === 0) {
     toast(t("nothingToRestore"));
-    return;
+    return false;
   }
   const kind = redo ? "redo" : paths.length > 0 ? "revert" : "undo";
   const choice = await choose({
@@ -60,4 +60,5 @@ export async function restoreWithPreview({ run, step = 0, redo = false, paths = 
     ],
   });
   if (choice) await Runs.Restore({ ...request, force: choice === "force" });
+  return Boolean(choice);
 }

@@ -18,6 +18,9 @@ export function keep(run: string, files: ChangedFile[]): void {
   saveView("changes", useKept.getState());
 }
 
+/** By run and path, for a file that is partly reviewed: its text before the run, with the hunks that the person has kept. */
+export const useAccepted = create<Record<string, string | undefined>>(() => ({}));
+
 const lastChanging = (state: Conversation) => state.runs.findLast(({ revision }) => revision > 0);
 
 /** Marks in the explorer what the conversation's latest changing run did, until the person keeps or reverts it. */

@@ -1,17 +1,11 @@
 import { useState } from "react";
+import { inOwnLanguage } from "../../app/engineWords";
 import type { EventOf } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
 import { Button, TextField } from "../../ui";
 import { answer } from "./actions";
 import { t } from "./messages";
-import { en } from "./messages/en";
 import { Diff, Output } from "./Output";
-
-/** The gate words its reasons in English. A usual one is found by that text, and any other is shown as it is. */
-function translated(rule: string): string {
-  const key = (Object.keys(en) as (keyof typeof en)[]).find((name) => name.startsWith("rule_") && en[name] === rule);
-  return key ? t(key) : rule;
-}
 
 function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"approval_requested"> }) {
   const [reason, setReason] = useState("");
@@ -30,7 +24,7 @@ function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"a
         <Output text={[action.target, action.details].filter(Boolean).join("\n")} />
       )}
       <p className="muted">
-        {t("because", { rule: translated(action.rule) })}{" "}
+        {t("because", { rule: inOwnLanguage(action.rule) })}{" "}
         {prefixes && (
           <>
             {t("alwaysHint")} <code>{prefixes.join(", ")}</code>

@@ -1,5 +1,6 @@
 import { ArrowLeftRight, Clock, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
+import { inOwnLanguage } from "../../app/engineWords";
 import { request } from "../../app/intents";
 import { relativePath } from "../../app/workbench";
 import type { Item, NoteItem, UserItem } from "../../run/state";
@@ -77,7 +78,7 @@ function Note({ item: { event, run, key } }: { item: NoteItem }) {
     case "model_switched":
       return warn(ArrowLeftRight, t("switched", { from: event.from, to: event.to, reason: event.reason }));
     case "warned":
-      return warn(TriangleAlert, event.text);
+      return warn(TriangleAlert, inOwnLanguage(event.text));
     case "compacted":
       return (
         <Fold id={`${run} ${key}`} label={t("compacted", { n: event.cut })}>

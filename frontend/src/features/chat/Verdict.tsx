@@ -1,4 +1,5 @@
 import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
+import { inOwnLanguage } from "../../app/engineWords";
 import { request } from "../../app/intents";
 import { type EventOf, Runs } from "../../bridge/runs";
 import type { VerdictItem } from "../../run/state";
@@ -12,12 +13,12 @@ import { lookOf } from "./status";
 
 const shownFiles = 6;
 
-/** The common endings are worded here, in the person's language; any other keeps the engine's words. */
+/** The engine's reason, except where the card shows its details already. */
 function explain({ status, reason, awaits, files }: EventOf<"run_finished">): string {
   if (status === "verified" || status === "interrupted") return t(`why_${status}`);
   if (status === "done") return files ? t("why_notVerified") : "";
   if (awaits === "plan" || (awaits === "tests" && files?.some(({ test }) => test))) return t(`why_${awaits}`);
-  return status === "paused" || status === "cancelled" ? "" : reason;
+  return status === "paused" || status === "cancelled" ? "" : inOwnLanguage(reason);
 }
 
 function Evidence({ id, check }: { id: string; check: EventOf<"check_finished"> }) {

@@ -1,4 +1,5 @@
 import { type ReactNode, useCallback, useState } from "react";
+import { inOwnLanguage } from "../../../app/engineWords";
 import { type AuditFilter, type Safeguards, Security } from "../../../bridge/security";
 import { Button, ErrorState, formatTime, Section, Select, TextField, toast, toastError, useLoad } from "../../../ui";
 import { Decision, tones } from "./Decision";
@@ -67,7 +68,10 @@ export function AuditLog({ safeguards, children }: { safeguards: Safeguards; chi
         </thead>
         <tbody>
           {value.map((entry, index) => (
-            <tr key={String(index)} title={[entry.target, entry.rule, entry.workspace].filter(Boolean).join("\n")}>
+            <tr
+              key={String(index)}
+              title={[entry.target, inOwnLanguage(entry.rule ?? ""), entry.workspace].filter(Boolean).join("\n")}
+            >
               <td className="muted">{formatTime(Date.parse(entry.at))}</td>
               <td>
                 <span className="muted">{kindName(entry.kind)}</span> {entry.action}

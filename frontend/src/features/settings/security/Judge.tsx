@@ -1,4 +1,5 @@
 import { useCallback, useState } from "react";
+import { inOwnLanguage } from "../../../app/engineWords";
 import { errorText } from "../../../bridge/calls";
 import { type Safeguards, Security } from "../../../bridge/security";
 import { Section, Select, TextField, useLoad } from "../../../ui";
@@ -33,7 +34,7 @@ export function Judge({ safeguards }: { safeguards: Safeguards }) {
       </div>
       <p className="judgement selectable" role="status">
         {value && <Decision decision={value.decision} />}
-        {error ? errorText(error) : value?.rule}
+        {error ? errorText(error) : inOwnLanguage(value?.rule ?? "")}
       </p>
     </Section>
   );

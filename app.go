@@ -42,7 +42,7 @@ const closeTimeout = 3 * time.Second
 // program would keep it for minutes.
 const startUpTime = 3 * time.Second
 
-// minimisePoll is how soon a minimised window leaves the task bar for the tray.
+// minimisePoll is how often the window is asked whether it is minimised.
 const minimisePoll = 500 * time.Millisecond
 
 // window is the native window. It is the api.Desktop of the session.
@@ -74,6 +74,7 @@ func openWindow(dir string) error {
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
 	shutdown := sync.OnceFunc(w.shutdown) // a signal makes Wails call it twice
+	watchMinimising := sync.OnceFunc(func() { go w.hideWhenMinimised() }) // GTK has no window to ask before the page loads
 	frame, gate := w.views.Frame(), &desktop.ForkGate{}
 	app := &options.App{
 		Title: "Loop Agent", Width: frame.Width, Height: frame.Height, MinWidth: 860, MinHeight: 560,
@@ -83,10 +84,10 @@ func openWindow(dir string) error {
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
 			w.session.Start(dir)
-			go w.hideWhenMinimised()
 		},
 		OnDomReady: func(context.Context) {
 			gate.PageLoaded()
+			watchMinimising()
 			time.AfterFunc(startUpTime, debug.FreeOSMemory)
 		},
 		OnBeforeClose:            w.beforeClose,
@@ -146,13 +147,14 @@ func (w *window) wantsTray() bool {
 
 // hideWhenMinimised sends a minimised window to the tray, if the person chose that. Wails has no event for it.
 func (w *window) hideWhenMinimised() {
-	was := false
-	for ; !w.quitting.Load(); time.Sleep(minimisePoll) {
-		is := w.wantsTray() && runtime.WindowIsMinimised(w.ctx)
-		if is && !was && w.tray.Visible() {
+	for seen := 0; !w.quitting.Load(); time.Sleep(minimisePoll) {
+		if seen++; !w.wantsTray() || !runtime.WindowIsMinimised(w.ctx) {
+			seen = 0
+		}
+		// A window on its way back from the tray is minimised for a moment, so one sighting is not enough.
+		if seen == 2 && w.tray.Visible() {
 			w.hide()
 		}
-		was = is
 	}
 }
 

@@ -38,11 +38,17 @@ export class Desktop extends World {
     return spawnSync(program, args, { env: this.env, encoding: "utf8" }).stdout.trim();
   }
 
-  /** Waits for the window that the page has titled, and returns its id. */
+  /** Waits until the window that the page has titled takes the keys, and returns its id. */
   async window(): Promise<string> {
-    const find = () => this.run("xdotool", "search", "--onlyvisible", "--name", " - Loop Agent$");
-    await expect.poll(find, { intervals: [15], timeout: 60_000 }).not.toBe("");
-    return find();
+    // A search of all windows would do too, but it fails whenever one of them closes meanwhile.
+    const title = () => this.run("xdotool", "getactivewindow", "getwindowname");
+    await expect.poll(title, { intervals: [15], timeout: 60_000 }).toMatch(/ - Loop Agent$/);
+    return this.run("xdotool", "getactivewindow");
+  }
+
+  /** Waits until a window has left the screen and the task bar. */
+  async hidden(id: string): Promise<void> {
+    await expect.poll(() => this.run("xdotool", "get_desktop_for_window", id)).not.toMatch(/^\d/);
   }
 
   key(...keys: string[]): void {

@@ -34,7 +34,7 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
     desktop.spawn("dunst");
     desktop.writeConfig({ window: { closeToTray: true } });
     const program = desktop.launch();
-    await desktop.window();
+    const id = await desktop.window();
     const icon = String(await registered)
       .trim()
       .split("\n")[0];
@@ -49,30 +49,24 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
       );
     const click = async (label: string) => {
       const item = () =>
-        new RegExp(`int32 (\\d+)(?:(?!int32)[^])*"${label}"`).exec(
+        new RegExp(`struct \\{\\s+int32 (\\d+)(?:(?!struct)[^])*"${label}"`).exec(
           menu("GetLayout", "int32:0", "int32:-1", "array:string:"),
         )?.[1];
       await expect.poll(item).toBeDefined();
       menu("Event", `int32:${item()}`, "string:clicked", "variant:string:", "uint32:0");
     };
-    const hidden = (timeout?: number) =>
-      expect
-        .poll(() => desktop.run("xdotool", "search", "--onlyvisible", "--name", "Loop Agent$"), { timeout })
-        .toBe("");
 
     desktop.key("alt+F4");
-    await hidden();
+    await desktop.hidden(id);
     await click("Show Loop Agent");
     await desktop.window();
-    await expect(async () => {
-      await click("Hide to Tray"); // again, if the window manager was still showing it
-      await hidden(1000);
-    }).toPass({ timeout: 30_000 });
+    await click("Hide to Tray");
+    await desktop.hidden(id);
     expect(await once(desktop.launch([]), "exit")).toEqual([0, null]);
 
-    const id = await desktop.window();
+    await desktop.window();
     desktop.run("xdotool", "windowminimize", id);
-    await expect.poll(() => desktop.run("xdotool", "get_desktop_for_window", id)).not.toMatch(/^\d/); // off the task bar
+    await desktop.hidden(id);
     await click("Show Loop Agent");
     await desktop.window();
 

@@ -30,7 +30,7 @@ test("a key press in a chat of 2,000 messages, beside an empty one", async ({ ap
   await app.start();
   const empty = await keyPress(page);
   await state(page, "read the notes");
-  await expect(() => expectOutcome(page, "Done")).toPass({ timeout: 600_000 });
+  await expect(() => expectOutcome(page, "Done")).toPass({ timeout: 180_000 });
   const long = await keyPress(page);
   console.log(
     `key press: ${empty.toFixed(2)} ms empty, ${long.toFixed(2)} ms long, ${(long / empty).toFixed(2)} times`,

@@ -8,6 +8,8 @@ import { t } from "./messages";
 import { LiveRow, Row } from "./Rows";
 
 const nearEnd = 24;
+/** How long a scroll goes on after the wheel, key or finger that began it, in milliseconds. */
+const glide = 500;
 
 /** The conversation's items. Only those in sight are drawn, and the view follows the end until the person scrolls up. */
 export function Transcript() {
@@ -15,6 +17,7 @@ export function Transcript() {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const follow = useRef({ on: true, top: 0 });
+  const touchedAt = useRef(-glide);
   const [behind, setBehind] = useState(false);
   const list = useVirtualizer({
     count: items.length,
@@ -40,18 +43,27 @@ export function Transcript() {
       if ((target as Element).closest("[aria-expanded]") && !isRunning(useConversation.getState()))
         follow.current.on = false;
     };
-    const element = content.current;
-    element?.addEventListener("click", stay);
+    const touch = () => {
+      touchedAt.current = performance.now();
+    };
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    content.current?.addEventListener("click", stay, options);
+    for (const type of ["wheel", "keydown", "mousedown", "touchmove"])
+      scroller.current?.addEventListener(type, touch, options);
     return () => {
       observer.disconnect();
       stop();
-      element?.removeEventListener("click", stay);
+      listening.abort();
     };
   }, [toEnd]);
   const onScroll = () => {
     if (!scroller.current) return;
     const { scrollTop: top, scrollHeight, clientHeight } = scroller.current;
-    const on = scrollHeight - top - clientHeight < nearEnd || (follow.current.on && top >= follow.current.top);
+    // The list also scrolls up by itself, when rows turn out smaller than it guessed.
+    const byPerson = performance.now() - touchedAt.current < glide || scroller.current.matches(":active");
+    const leaves = byPerson && top < follow.current.top;
+    const on = scrollHeight - top - clientHeight < nearEnd || (follow.current.on && !leaves);
     follow.current = { on, top };
     setBehind(!on);
   };

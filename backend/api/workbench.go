@@ -32,6 +32,8 @@ type WorkbenchState struct {
 	Root   string            `json:"root"`
 	Recent []string          `json:"recent"`
 	Views  map[string]string `json:"views"`
+	// Drafts are the workspace's unsaved edits.
+	Drafts []viewstate.Draft `json:"drafts"`
 	// Problem says why the folder asked for at the start did not open.
 	Problem     string      `json:"problem"`
 	Preferences Preferences `json:"preferences"`
@@ -49,7 +51,7 @@ func (w *Workbench) State() (WorkbenchState, error) {
 	if ws, err := s.workspaceNow(); err == nil {
 		state.Root = ws.Files.Root()
 	}
-	state.Views = s.views.Views(state.Root)
+	state.Views, state.Drafts = s.views.Views(state.Root), s.views.Drafts(state.Root)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.openErr != nil {
@@ -88,14 +90,6 @@ func (w *Workbench) SaveView(root, key, value string) error {
 		return err
 	}
 	return w.session.views.SaveView(root, key, value)
-}
-
-// Drafts returns the unsaved edits of the workspace at root.
-func (w *Workbench) Drafts(root string) ([]viewstate.Draft, error) {
-	if _, err := w.session.homeNow(); err != nil {
-		return nil, err
-	}
-	return w.session.views.Drafts(root), nil
 }
 
 // SaveDraft keeps unsaved edits, to outlive a crash or a quit.

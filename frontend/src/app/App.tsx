@@ -6,6 +6,7 @@ import { Questions } from "../ui/Dialog";
 import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
 import { usePalette } from "./appCommands";
+import { reportFirstDraw } from "./firstDraw";
 import { Layout } from "./Layout";
 import { t } from "./messages";
 import { Palette } from "./Palette";
@@ -17,7 +18,7 @@ import { workbench } from "./workbench";
 export function App() {
   const current = usePreferences(language);
   const palette = usePalette((state) => state.initial);
-  useEffect(() => void requestAnimationFrame(() => Workbench.Drawn()), []);
+  useEffect(reportFirstDraw, []);
   useEffect(() => {
     document.documentElement.lang = current;
     Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }).then((available) =>

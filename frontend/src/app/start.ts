@@ -17,7 +17,7 @@ import { workbench } from "./workbench";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
 export async function start(): Promise<void> {
-  const { preferences, ...state } = await Workbench.State();
+  const { preferences, drafts, ...state } = await Workbench.State();
   Object.assign(workbench, state);
   adoptPreferences(preferences);
   restorePanels();
@@ -26,7 +26,8 @@ export async function start(): Promise<void> {
   listenToWindow();
   if (workbench.root) {
     startExplorer();
-    await Promise.all([startEditor(), startTerminal()]);
+    startEditor(drafts);
+    startTerminal();
     startChat();
     startChanges();
     watch([preferences.path], reloadPreferences);

@@ -4,7 +4,7 @@ import { toastError } from "../ui";
 import { isAbsolute } from "../ui/paths";
 
 /** What the page was loaded with. Another workspace is another page load, so none of it changes. */
-export const workbench: Omit<WorkbenchState, "preferences"> = {
+export const workbench: Omit<WorkbenchState, "preferences" | "drafts"> = {
   platform: "",
   userHome: "",
   root: "",

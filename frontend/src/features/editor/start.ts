@@ -2,8 +2,8 @@ import { registerCommands } from "../../app/commands";
 import { editorSelection, handle, request, useActiveFile } from "../../app/intents";
 import { setWindowPreferences } from "../../app/preferences";
 import { watch } from "../../app/watch";
-import { beforeLeaving, loadView, saveView, workbench } from "../../app/workbench";
-import { Workbench } from "../../bridge/workbench";
+import { beforeLeaving, loadView, saveView } from "../../app/workbench";
+import type { Draft } from "../../bridge/workbench";
 import { toastError } from "../../ui";
 import { isWithin } from "../../ui/paths";
 import { closedPaths, closeTabs, newFileTab, openFile } from "./actions";
@@ -22,9 +22,8 @@ import {
   useTabs,
 } from "./tabs";
 
-async function restoreTabs(): Promise<void> {
+function restoreTabs(drafts: Draft[]): void {
   const saved = loadView("editor", { tabs: [] as { path: string; mode: Mode }[], front: "" });
-  const drafts = await Workbench.Drafts(workbench.root);
   const paths = new Set([...saved.tabs, ...drafts].map(({ path }) => path));
   const tabs = [...paths].map((path) =>
     newFileTab(
@@ -142,7 +141,7 @@ function registerEditorCommands(): void {
   ]);
 }
 
-export async function startEditor(): Promise<void> {
+export function startEditor(drafts: Draft[]): void {
   registerEditorCommands();
   handle("openFile", openFile);
   handle("openTab", (tab) => {
@@ -156,5 +155,5 @@ export async function startEditor(): Promise<void> {
   });
   handle("pathDeleted", ({ path }) => closeTabs(fileTabs().filter((tab) => isWithin(tab.path, path) && !tab.dirty)));
   beforeLeaving(() => Promise.all(fileTabs().map(({ file }) => file.flushDraft())));
-  await restoreTabs();
+  restoreTabs(drafts);
 }

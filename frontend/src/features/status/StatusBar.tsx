@@ -1,6 +1,7 @@
 import { Folder, GitBranch, Settings } from "lucide-react";
 import { useEffect } from "react";
 import { commandItem, runCommand } from "../../app/commands";
+import { firstDraw } from "../../app/firstDraw";
 import { useActiveFile } from "../../app/intents";
 import { useStatusItems } from "../../app/statusItems";
 import { watch } from "../../app/watch";
@@ -66,8 +67,10 @@ function Cursor() {
   );
 }
 
+const findToolchains = () => firstDraw.then(() => Commands.Toolchains());
+
 function Toolchains() {
-  const found = useLoad(Commands.Toolchains).value ?? [];
+  const found = useLoad(findToolchains).value ?? [];
   const all = found.map(({ name, version, path }) => `${name} ${version}  ${path}`).join("\n");
   return found
     .filter(({ name }) => name === "python" || name === "node")

@@ -1,7 +1,6 @@
 import { registerCommands } from "../../app/commands";
 import { handle } from "../../app/intents";
 import { setPanel, usePanels } from "../../app/panels";
-import { Commands } from "../../bridge/commands";
 import { Workbench } from "../../bridge/workbench";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";
@@ -20,7 +19,7 @@ function next() {
   showTab(tabs[(tabs.findIndex(({ id }) => id === front) + 1) % tabs.length]?.id ?? front);
 }
 
-export async function startTerminal(): Promise<void> {
+export function startTerminal(): void {
   const xterm = () => frontTerminal()?.screen?.xterm;
   const when = () => xterm() !== undefined;
   const scope = "terminal";
@@ -67,5 +66,4 @@ export async function startTerminal(): Promise<void> {
   ]);
   handle("openTerminal", ({ dir }) => showTab(addTerminal("", dir)));
   addTerminal();
-  await Commands.CloseTerminals();
 }

@@ -1,4 +1,5 @@
 import { create } from "zustand";
+import { firstDraw } from "../../app/firstDraw";
 import { showPanel } from "../../app/panels";
 import { errorText } from "../../bridge/calls";
 import { Commands } from "../../bridge/commands";
@@ -43,10 +44,14 @@ export function showTab(front: string): void {
 
 const launched = new Set<string>();
 
+/** The terminals of the page before have no screen. They end before this page starts one. */
+const cleared = firstDraw.then(() => Commands.CloseTerminals());
+
 export async function launch({ id, program, dir }: TerminalTab, parent: HTMLElement): Promise<void> {
   if (launched.has(id)) return;
   launched.add(id);
   try {
+    await cleared;
     const { Screen } = await import("./Screen");
     if (!launched.has(id)) return;
     const screen = new Screen(id);

@@ -1,0 +1,13 @@
+import { Workbench } from "../bridge/workbench";
+
+let settle = () => {};
+
+/** Work that the first draw does not need waits for this, and so leaves it the processor. */
+export const firstDraw = new Promise<void>((resolve) => {
+  settle = resolve;
+});
+
+export function reportFirstDraw(): void {
+  requestAnimationFrame(() => Workbench.Drawn().finally(settle));
+  setTimeout(settle, 1000); // a hidden window draws nothing
+}

@@ -32,8 +32,7 @@ import (
 var webKitVariables = map[string]string{
 	// The page is drawn without the GPU, so this renderer only costs memory. On NVIDIA it leaves the window blank.
 	"WEBKIT_DISABLE_DMABUF_RENDERER": "1",
-	// Collect garbage sooner, and compile only what is truly hot, such as the terminal's parser.
-	"JSC_forceMiniVMMode":                     "1",
+	// Compile only what is truly hot, such as the terminal's parser.
 	"JSC_useFTLJIT":                           "0",
 	"JSC_thresholdForJITAfterWarmUp":          "5000",
 	"JSC_thresholdForJITSoon":                 "1000",

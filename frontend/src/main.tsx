@@ -1,3 +1,4 @@
+import "./app/early";
 import "@fontsource-variable/inter";
 import "./ui/tokens.css";
 import "./ui/base.css";
@@ -11,10 +12,7 @@ import { Boundary, ErrorState } from "./ui";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
-// A first layout without the font would search the system for another, which takes longer than all the rest.
-const font = document.fonts.load(`1em "Inter Variable"`).catch(() => []);
-
-Promise.all([start(), font]).then(
+start().then(
   () =>
     root.render(
       <Boundary>

@@ -1,4 +1,3 @@
-import { Workbench } from "../bridge/workbench";
 import { startChanges } from "../features/changes/start";
 import { startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
@@ -7,6 +6,7 @@ import { startTerminal } from "../features/terminal/start";
 import { toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
 import { listenForShortcuts } from "./commands";
+import { early } from "./early";
 import { request } from "./intents";
 import { listenToWindow } from "./lifecycle";
 import { t } from "./messages";
@@ -17,7 +17,8 @@ import { workbench } from "./workbench";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
 export async function start(): Promise<void> {
-  const { preferences, drafts, ...state } = await Workbench.State();
+  const [{ preferences, drafts, ...state }] = await early;
+  document.documentElement.dataset.platform = state.platform;
   Object.assign(workbench, state);
   adoptPreferences(preferences);
   restorePanels();

@@ -154,6 +154,7 @@ func BenchmarkBesideRipgrep(b *testing.B) {
 		{"pattern", "-s", Query{Pattern: `func \(\w+ \*\w+\) Close\(`, Regexp: true, CaseSensitive: true}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			places(b, ws, c.query) // whoever went first would pay for a cold disk
 			var ours, theirs time.Duration
 			for b.Loop() {
 				start := time.Now()

@@ -30,6 +30,15 @@ test("an approval, its start and its result are one card", () => {
   expect(state.runs[0]).toMatchObject({ phase: "working", revision: 1 });
 });
 
+test("a call that fails before it starts still names its file, if its arguments can be read", () => {
+  const failing = (text: string) => [
+    { ...reply(""), message: { calls: [{ id: "a", arguments: text }] } },
+    { type: "tool_finished", ...call, ok: false, output: "Error" },
+  ];
+  const { items } = fold(numbered(started, ...failing('{"filePath": "a.py"}'), ...failing('{"filePath": "a')));
+  expect(items.slice(1)).toMatchObject([{ named: "a.py" }, { named: undefined }]);
+});
+
 test("a call ID that comes again in a later step gets a card of its own", () => {
   expect(fold(numbered(started, reply(""), ...edit, reply(""), ...edit)).items).toHaveLength(3);
 });

@@ -50,8 +50,8 @@ function apply(state: Conversation, event: RunEvent): void {
       state.items.push({ ...base, kind: "verdict", event, checks: run.checks, superseded: false });
       break;
     case "model_replied": {
-      const { text = "", reasoning = "" } = event.message;
-      Object.assign(run, { steps: run.steps + 1, checks: [] });
+      const { text = "", reasoning = "", calls = [] } = event.message;
+      Object.assign(run, { steps: run.steps + 1, calls, checks: [] });
       spend(state, event.spent);
       state.context = { used: event.spent.usage.input + event.spent.usage.output, window: event.window };
       if (text.trim() || reasoning.trim()) state.items.push({ ...base, kind: "reply", text, reasoning });
@@ -78,7 +78,12 @@ function apply(state: Conversation, event: RunEvent): void {
     case "tool_finished":
       state.request = undefined;
       if (event.changes) Object.assign(run, { revision: run.revision + 1, undone: 0, phase: "working" });
-      putStep(state, run, event, { ...outcome(event), errorClass: event.errorClass, images: event.images ?? [] });
+      putStep(state, run, event, {
+        ...outcome(event),
+        errorClass: event.errorClass,
+        images: event.images ?? [],
+        named: event.ok ? undefined : namedBy(run, event.call),
+      });
       break;
     case "plan_updated":
       run.tasks = event.tasks;
@@ -131,6 +136,7 @@ function begin(state: Conversation, { run, goal, settings }: EventOf<"run_starte
     planMode: settings.plan,
     sandbox: settings.sandbox,
     steps: 0,
+    calls: [],
     tasks: [],
     checks: [],
     revision: 0,
@@ -154,6 +160,17 @@ function outcome(event: { ok: boolean; output: string; changes?: unknown[]; bloc
     changed: Boolean(event.changes),
     ...(event.blocked && { action: event.blocked }),
   };
+}
+
+function namedBy(run: RunState, call: string): string | undefined {
+  try {
+    const given: Record<string, unknown> = JSON.parse(run.calls.find(({ id }) => id === call)?.arguments ?? "{}");
+    return [given.filePath, given.command, given.pattern, given.dirPath, given.path, given.skillId].find(
+      (value) => typeof value === "string",
+    );
+  } catch {
+    return undefined; // the arguments were what was wrong
+  }
 }
 
 /** Replaces those of a run's items for which `change` gives another. */

@@ -12,6 +12,8 @@ export interface RunState {
   planMode: boolean;
   sandbox: boolean;
   steps: number;
+  /** The calls of the latest reply. */
+  calls: { id: string; arguments: string }[];
   tasks: Task[];
   /** The latest result of each check. */
   checks: EventOf<"check_finished">[];
@@ -52,6 +54,8 @@ export interface StepItem extends Base {
   nested: boolean;
   originals?: boolean;
   action?: Action;
+  /** The file or command of a call that failed before it had an action. */
+  named?: string;
   state: "waiting" | "running" | "ok" | "failed" | "unfinished";
   errorClass?: string;
   output: string;

@@ -116,7 +116,7 @@ export function StepCard({ item }: { item: StepItem }) {
   const { tool, action, state } = item;
   const Icon = isKnown(tool) ? icons[tool] : Plug;
   const label = item.originals ? t("checkOriginals") : isKnown(tool) ? t(tool) : action?.kind === "mcp" ? "MCP" : tool;
-  const target = (tool === "file_search" && action?.details) || action?.target || "";
+  const target = (tool === "file_search" && action?.details) || action?.target || item.named || "";
   const isFile = target !== "" && ["file_read", "file_write", "file_edit"].includes(tool);
   const errorClass = classes.find((name) => name === item.errorClass);
   const fault = action?.decision === "deny" || action?.decision === "refused" ? "denied" : errorClass;

@@ -2,11 +2,13 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -34,7 +36,10 @@ func Decode(data []byte, into any) error {
 	err = json.Unmarshal(data, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		line := 1 + bytes.Count(data[:min(int(mismatch.Offset), len(data))], []byte("\n"))
-		return fmt.Errorf("line %d: %q holds a %s where a %s belongs", line, mismatch.Field, mismatch.Value, mismatch.Type.Kind())
+		wanted := map[reflect.Kind]string{
+			reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false", reflect.String: "text in quotes", reflect.Slice: "a list",
+		}[mismatch.Type.Kind()]
+		return fmt.Errorf("line %d: %q must be %s, not this %s", line, mismatch.Field, cmp.Or(wanted, "an object"), mismatch.Value)
 	}
 	return err
 }

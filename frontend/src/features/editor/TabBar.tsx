@@ -10,7 +10,8 @@ import { closeTabs } from "./actions";
 import { t } from "./messages";
 import { activate, frontTab, moveTab, patchTab, previewKind, type Tab, useTabs } from "./tabs";
 
-const dragType = "application/x-loopagent-tab";
+/** The tab being dragged. WebKitGTK does not hand a drag's own data back to the page. */
+let dragged: string | undefined;
 
 const close = (tabs: Tab[]) => closeTabs(tabs).catch(toastError);
 
@@ -58,16 +59,23 @@ function TabLabel({ tab, tabs, front }: { tab: Tab; tabs: Tab[]; front: boolean 
         }
         onAuxClick={(event) => event.button === 1 && close([tab])}
         onKeyDown={(event) => (event.key === "Delete" ? close([tab]) : moveAmongTabs(event))}
-        onDragStart={(event) => event.dataTransfer.setData(dragType, tab.id)}
+        onDragStart={(event) => {
+          dragged = tab.id;
+          event.dataTransfer.setData("application/x-loopagent-tab", tab.id);
+        }}
+        onDragEnd={() => {
+          dragged = undefined;
+        }}
         onDragOver={(event) => {
-          if (!event.dataTransfer.types.includes(dragType)) return;
+          if (!dragged) return;
           event.preventDefault();
           setDropping(true);
         }}
         onDragLeave={() => setDropping(false)}
         onDrop={(event) => {
+          event.preventDefault();
           setDropping(false);
-          moveTab(event.dataTransfer.getData(dragType), tabs.indexOf(tab));
+          if (dragged) moveTab(dragged, tabs.indexOf(tab));
         }}
       >
         {tab.file ? <FileIcon path={tab.path} /> : <tab.icon size={14} />}

@@ -7,10 +7,12 @@ import (
 	"html"
 	"log"
 	"os"
+	"os/signal"
 	goruntime "runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/wailsapp/wails/v2"
@@ -83,6 +85,7 @@ func openWindow(dir string) error {
 		Bind:             api.Bindings(w.session),
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
+			go w.quitOnSignal()
 			w.session.Start(dir)
 		},
 		OnDomReady: func(context.Context) {
@@ -138,6 +141,14 @@ func (w *window) beforeClose(context.Context) (prevent bool) {
 		w.askToQuit()
 	}
 	return true
+}
+
+// quitOnSignal ends the program at a logout or a kill. Wails takes those for a click on Close, which may only ask or hide.
+func (w *window) quitOnSignal() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	<-signals
+	w.Quit()
 }
 
 func (w *window) wantsTray() bool {

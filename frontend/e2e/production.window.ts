@@ -78,6 +78,11 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
 
     await click("Quit");
     await expect.poll(() => isRunning(program)).toBe(false);
+
+    const again = desktop.launch();
+    await desktop.window();
+    await end(again);
+    expect(again.exitCode, "a request to end does not just hide it").toBe(0);
   } finally {
     await end(host);
   }

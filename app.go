@@ -75,7 +75,7 @@ func openWindow(dir string) error {
 	w := &window{views: viewstate.Open(home)}
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
-	shutdown := sync.OnceFunc(w.shutdown) // a signal makes Wails call it twice
+	shutdown := sync.OnceFunc(w.shutdown)                                 // a signal makes Wails call it twice
 	watchMinimising := sync.OnceFunc(func() { go w.hideWhenMinimised() }) // GTK has no window to ask before the page loads
 	frame, gate := w.views.Frame(), &desktop.ForkGate{}
 	app := &options.App{

@@ -11,7 +11,7 @@ test("a weakened test leaves the run for review, stands apart, and can be accept
   await expectOutcome(page, "Needs review");
   await outcome(page).getByRole("button", { name: "Review changes" }).click();
   await expect(page.getByRole("region", { name: "Tests and their configuration" })).toContainText("test_calc.py");
-  await expect(page.locator(".changes .modified .view-lines").first()).toContainText("-1)");
+  await expect(page.locator(".changes .modified .view-lines:not(.line-delete)").first()).toContainText("-1)");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Accept the changed tests" }).click();
   await expectOutcome(page, "Verified");

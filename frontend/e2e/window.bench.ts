@@ -28,7 +28,7 @@ async function probe(desktop: Desktop, name: string): Promise<() => Promise<Reco
 
 test("start-up beside an empty page", async ({ desktop }) => {
   const times = { blank: [] as number[], full: [] as number[] };
-  for (let round = 0; round < 9; round++) {
+  for (let round = 0; round < 21; round++) {
     for (const kind of ["blank", "full"] as const) {
       const start = performance.now();
       const program = desktop.launch([desktop.dir], kind === "blank" ? { LOOPAGENT_BLANK_WINDOW: "1" } : {});

@@ -5,6 +5,7 @@ import "./ui/base.css";
 import "./ui/controls.css";
 import "./ui/overlays.css";
 import "./app/app.css";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { start } from "./app/start";
@@ -14,10 +15,13 @@ const root = createRoot(document.getElementById("root") as HTMLElement);
 
 start().then(
   () =>
-    root.render(
-      <Boundary>
-        <App />
-      </Boundary>,
+    // At once, so that no empty frame is painted first.
+    flushSync(() =>
+      root.render(
+        <Boundary>
+          <App />
+        </Boundary>,
+      ),
     ),
   (error) =>
     root.render(

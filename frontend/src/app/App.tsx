@@ -1,4 +1,4 @@
-import { Fragment, useEffect } from "react";
+import { Fragment, useEffect, useLayoutEffect } from "react";
 import { Workbench } from "../bridge/workbench";
 import { SettingsPanel } from "../features/settings/SettingsPanel";
 import { StatusBar } from "../features/status/StatusBar";
@@ -6,7 +6,7 @@ import { Questions } from "../ui/Dialog";
 import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
 import { usePalette } from "./appCommands";
-import { reportFirstDraw } from "./firstDraw";
+import { firstDraw, reportFirstDraw } from "./firstDraw";
 import { Layout } from "./Layout";
 import { t } from "./messages";
 import { Palette } from "./Palette";
@@ -18,12 +18,12 @@ import { workbench } from "./workbench";
 export function App() {
   const current = usePreferences(language);
   const palette = usePalette((state) => state.initial);
-  useEffect(reportFirstDraw, []);
+  useLayoutEffect(reportFirstDraw, []);
   useEffect(() => {
     document.documentElement.lang = current;
-    Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }).then((available) =>
-      useTray.setState({ available }),
-    );
+    firstDraw
+      .then(() => Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }))
+      .then((available) => useTray.setState({ available }));
   }, [current]);
   // The key draws everything anew in another language, so that `t` needs no hook.
   return (

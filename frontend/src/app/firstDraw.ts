@@ -7,6 +7,11 @@ export const firstDraw = new Promise<void>((resolve) => {
   settle = resolve;
 });
 
+export const afterFirstDraw =
+  <T>(load: () => Promise<T>) =>
+  () =>
+    firstDraw.then(() => load());
+
 export function reportFirstDraw(): void {
   requestAnimationFrame(() => Workbench.Drawn().finally(settle));
   setTimeout(settle, 1000); // a hidden window draws nothing

@@ -7,6 +7,7 @@ import { toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
 import { listenForShortcuts } from "./commands";
 import { early } from "./early";
+import { firstDraw } from "./firstDraw";
 import { request } from "./intents";
 import { listenToWindow } from "./lifecycle";
 import { t } from "./messages";
@@ -31,7 +32,7 @@ export async function start(): Promise<void> {
     startTerminal();
     startChat();
     startChanges();
-    watch([preferences.path], reloadPreferences);
+    firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
   if (state.problem) toast(state.problem, { tone: "danger" });
   if (preferences.damage) {

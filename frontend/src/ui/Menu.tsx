@@ -1,6 +1,6 @@
 import { Check, type LucideIcon } from "lucide-react";
 import { ContextMenu as Context, DropdownMenu as Dropdown, Popover as Pop } from "radix-ui";
-import { type ReactElement, type ReactNode, useRef } from "react";
+import { type ReactElement, type ReactNode, useRef, useState } from "react";
 
 export interface MenuAction {
   label: string;
@@ -65,6 +65,12 @@ function Entries({
   });
 }
 
+/** Radix draws a deep tree even for a closed menu, so that part is left out until the first opening. */
+function useOpened(): [opened: boolean, onOpenChange: () => void] {
+  const [opened, setOpened] = useState(false);
+  return [opened, () => setOpened(true)];
+}
+
 interface Placement {
   side?: "top" | "bottom";
   align?: "start" | "end";
@@ -73,21 +79,24 @@ interface Placement {
 /** A menu that its child, a button, opens. */
 export function Menu({ items, children, side, align = "start" }: Placement & { items: Items; children: ReactElement }) {
   const { choose, onCloseAutoFocus } = useChoice();
+  const [opened, onOpenChange] = useOpened();
   return (
-    <Dropdown.Root modal={false}>
+    <Dropdown.Root modal={false} onOpenChange={onOpenChange}>
       <Dropdown.Trigger asChild>{children}</Dropdown.Trigger>
-      <Dropdown.Portal>
-        <Dropdown.Content
-          className="menu"
-          side={side}
-          align={align}
-          sideOffset={4}
-          collisionPadding={8}
-          onCloseAutoFocus={onCloseAutoFocus}
-        >
-          <Entries kit={Dropdown} items={items} choose={choose} />
-        </Dropdown.Content>
-      </Dropdown.Portal>
+      {opened && (
+        <Dropdown.Portal>
+          <Dropdown.Content
+            className="menu"
+            side={side}
+            align={align}
+            sideOffset={4}
+            collisionPadding={8}
+            onCloseAutoFocus={onCloseAutoFocus}
+          >
+            <Entries kit={Dropdown} items={items} choose={choose} />
+          </Dropdown.Content>
+        </Dropdown.Portal>
+      )}
     </Dropdown.Root>
   );
 }
@@ -95,14 +104,17 @@ export function Menu({ items, children, side, align = "start" }: Placement & { i
 /** A menu for a right click on its child. */
 export function ContextMenu({ items, children }: { items: Items; children: ReactElement }) {
   const { choose, onCloseAutoFocus } = useChoice();
+  const [opened, onOpenChange] = useOpened();
   return (
-    <Context.Root modal={false}>
+    <Context.Root modal={false} onOpenChange={onOpenChange}>
       <Context.Trigger asChild>{children}</Context.Trigger>
-      <Context.Portal>
-        <Context.Content className="menu" collisionPadding={8} onCloseAutoFocus={onCloseAutoFocus}>
-          <Entries kit={Context} items={items} choose={choose} />
-        </Context.Content>
-      </Context.Portal>
+      {opened && (
+        <Context.Portal>
+          <Context.Content className="menu" collisionPadding={8} onCloseAutoFocus={onCloseAutoFocus}>
+            <Entries kit={Context} items={items} choose={choose} />
+          </Context.Content>
+        </Context.Portal>
+      )}
     </Context.Root>
   );
 }

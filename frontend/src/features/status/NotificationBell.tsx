@@ -1,6 +1,7 @@
 import { Bell, BellOff, CircleAlert, CircleCheck, Clock, Hand, Trash2, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { create } from "zustand";
+import { afterFirstDraw } from "../../app/firstDraw";
 import type { NotificationKind } from "../../app/notifications";
 import { setWindowPreferences, usePreferences } from "../../app/preferences";
 import { onEvent } from "../../bridge/events";
@@ -18,8 +19,10 @@ const looks = {
 
 const useSeen = create(() => ({ id: 0 }));
 
+const loadHistory = afterFirstDraw(Workbench.Notifications);
+
 export function NotificationBell() {
-  const { value: history = [], reload } = useLoad(Workbench.Notifications);
+  const { value: history = [], reload } = useLoad(loadHistory);
   useEffect(() => onEvent("notifications:changed", reload), [reload]);
   const quiet = usePreferences((preferences) => preferences.window.notifications.doNotDisturb);
   const seen = useSeen((state) => state.id);

@@ -1,7 +1,7 @@
 import { Folder, GitBranch, Settings } from "lucide-react";
 import { useEffect } from "react";
 import { commandItem, runCommand } from "../../app/commands";
-import { firstDraw } from "../../app/firstDraw";
+import { afterFirstDraw } from "../../app/firstDraw";
 import { useActiveFile } from "../../app/intents";
 import { useStatusItems } from "../../app/statusItems";
 import { watch } from "../../app/watch";
@@ -30,8 +30,11 @@ function WorkspaceItem() {
   );
 }
 
+const findBranch = afterFirstDraw(Files.Branch);
+const findToolchains = afterFirstDraw(Commands.Toolchains);
+
 function Branch() {
-  const { value, reload } = useLoad(Files.Branch);
+  const { value, reload } = useLoad(findBranch);
   const head = value?.head;
   useEffect(() => {
     if (!head) return;
@@ -66,8 +69,6 @@ function Cursor() {
     </>
   );
 }
-
-const findToolchains = () => firstDraw.then(() => Commands.Toolchains());
 
 function Toolchains() {
   const found = useLoad(findToolchains).value ?? [];

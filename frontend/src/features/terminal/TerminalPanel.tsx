@@ -10,6 +10,7 @@ import {
 } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { commandItem, runCommand } from "../../app/commands";
+import { afterFirstDraw } from "../../app/firstDraw";
 import { togglePanel, usePanels } from "../../app/panels";
 import { Commands } from "../../bridge/commands";
 import { Button, ContextMenu, Empty, IconButton, Menu, type MenuItem, Notice, Tabs, useLoad } from "../../ui";
@@ -77,10 +78,12 @@ function TerminalView({ tab }: { tab: TerminalTab }) {
   );
 }
 
+const findProfiles = afterFirstDraw(Commands.Profiles);
+
 export function TerminalPanel() {
   const { tabs, front } = useTerminals();
   const open = usePanels((panels) => panels.terminal.open);
-  const profiles = useLoad(Commands.Profiles).value ?? [];
+  const profiles = useLoad(findProfiles).value ?? [];
   const current = tabs.find(({ id }) => id === front);
   const labels = [
     ...tabs.map(({ id, name }) => ({

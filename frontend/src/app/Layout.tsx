@@ -13,14 +13,13 @@ import { EditorArea } from "../features/editor/EditorArea";
 import { Sidebar } from "../features/explorer/Sidebar";
 import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { Boundary } from "../ui";
-import { firstDraw } from "./firstDraw";
+import { afterFirstDraw } from "./firstDraw";
 import { t } from "./messages";
 import { type PanelName, setPanel, togglePanel, usePanels } from "./panels";
 
-const FirstModel = lazy(async () => {
-  await firstDraw;
-  return { default: (await import("../features/settings/models/FirstModel")).FirstModel };
-});
+const FirstModel = lazy(
+  afterFirstDraw(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel })),
+);
 
 type PanelRef = RefObject<PanelImperativeHandle | null>;
 

@@ -67,13 +67,15 @@ export async function remove(paths: string[]): Promise<void> {
     for (const path of paths) {
       ids.push(await Files.Delete(path));
       request("pathDeleted", { path });
-      select(dirName(path));
-      setExpanded([...getState().expanded].filter((dir) => !isWithin(dir, path)));
     }
   } finally {
     const undo = { label: t("undo"), run: () => Promise.all(ids.map(restore)) };
-    if (ids.length > 0)
+    const gone = paths.slice(0, ids.length);
+    if (gone.length > 0) {
+      select(dirName(gone.at(-1) ?? ""));
+      setExpanded([...getState().expanded].filter((dir) => !gone.some((path) => isWithin(dir, path))));
       toast(ids.length === 1 ? t("deleted", { name }) : t("deletedMany", { n: ids.length }), { action: undo });
+    }
     await Promise.all([...new Set(paths.map(dirName))].map(refresh));
   }
 }

@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/build/tools:$(PATH)
 
 # The version is the nearest tag, such as v1.2.0, unless it is given.
 VERSION ?= $(shell (git describe --tags --match 'v[0-9]*' 2>/dev/null || echo v0.1.0) | cut -c2-)
-STAMP = -s -w -X loopagent/backend/cli.Version=$(VERSION)
+STAMP = -s -w -X loopagent/backend/front/cli.Version=$(VERSION)
 export VERSION STAMP
 
 WEBKIT := webkit2_41
@@ -30,7 +30,7 @@ build: frontend
 	go build -tags desktop,production,$(WEBKIT) -ldflags "$(STAMP)" -o build/bin/loopagent .
 
 cli:
-	go build -ldflags "$(STAMP)" -o build/bin/loopagent-cli ./backend/cli/loopagent-cli
+	go build -ldflags "$(STAMP)" -o build/bin/loopagent-cli ./backend/front/cli/loopagent-cli
 
 install: build cli
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -71,7 +71,7 @@ smoke: setup-test build
 	$(PLAYWRIGHT) --project window
 
 eval: $(EVAL_TOOLS)
-	PATH="$(EVAL_PATH)" go run ./backend/eval/loopagent-eval $(ARGS)
+	PATH="$(EVAL_PATH)" go run ./backend/front/eval/loopagent-eval $(ARGS)
 
 build/tools/venv/ready: | setup-test
 	@echo "setup: installing Flask into build/tools/venv"

@@ -24,11 +24,11 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options/windows"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
-	"loopagent/backend/api"
-	"loopagent/backend/config"
-	"loopagent/backend/desktop"
-	"loopagent/backend/tray"
-	"loopagent/backend/viewstate"
+	"loopagent/backend/front/window/api"
+	"loopagent/backend/front/window/desktop"
+	"loopagent/backend/front/window/tray"
+	"loopagent/backend/front/window/viewstate"
+	"loopagent/backend/system/config"
 )
 
 //go:embed all:frontend/dist

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"loopagent/backend/cli"
+	"loopagent/backend/front/cli"
 )
 
 func main() {

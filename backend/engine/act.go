@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"sync"
 
-	"loopagent/backend/event"
-	"loopagent/backend/llm"
-	"loopagent/backend/policy"
-	"loopagent/backend/proc"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"loopagent/backend/event"
+	"loopagent/backend/record/event"
 )
 
 // Answer is the person's reply to an approval or a question.

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"loopagent/backend/change"
-	"loopagent/backend/check"
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/check"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
 	"loopagent/backend/tool"
 )
 

@@ -8,23 +8,23 @@ import (
 	"slices"
 	"strings"
 
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
-	"loopagent/backend/journal"
-	"loopagent/backend/llm"
-	"loopagent/backend/models"
-	"loopagent/backend/plan"
-	"loopagent/backend/policy"
-	"loopagent/backend/proc"
-	"loopagent/backend/prompt"
-	"loopagent/backend/run"
+	"loopagent/backend/base/plan"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/model/models"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/journal"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/folder"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
-	"loopagent/backend/workspace"
 )
 
 // Engine runs goals in one workspace.
 type Engine struct {
-	Files       *workspace.Workspace
+	Files       *folder.Folder
 	Journal     Journal
 	Checkpoints *checkpoint.Store
 	Procs       *proc.Registry

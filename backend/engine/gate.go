@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
-	"loopagent/backend/change"
-	"loopagent/backend/event"
-	"loopagent/backend/policy"
-	"loopagent/backend/prompt"
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/policy"
 	"loopagent/backend/tool"
 )
 

@@ -7,12 +7,12 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"loopagent/backend/change"
-	"loopagent/backend/check"
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
-	"loopagent/backend/journal"
-	"loopagent/backend/run"
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/check"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/journal"
+	"loopagent/backend/record/run"
 )
 
 // ledger is the right to write to one run: the workspace's lock, the run's checkpoints, and its conversation's state.

@@ -11,14 +11,14 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"loopagent/backend/workspace"
+	"loopagent/backend/system/textfile"
 )
 
 // ErrBusy reports that another run, in this program or another, holds the workspace.
 var ErrBusy = errors.New("this workspace is busy")
 
 func (e *Engine) lockPath() string {
-	return filepath.Join(e.Data, "locks", workspace.Hash([]byte(e.Files.Root()))[:32])
+	return filepath.Join(e.Data, "locks", textfile.Hash([]byte(e.Files.Root()))[:32])
 }
 
 // lock takes the workspace for a run. The system frees it if the program dies.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"loopagent/backend/event"
-	"loopagent/backend/llm"
-	"loopagent/backend/prompt"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
 	"loopagent/backend/tool"
 )
 

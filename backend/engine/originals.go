@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"loopagent/backend/change"
-	"loopagent/backend/check"
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
-	"loopagent/backend/run"
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/check"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 )
 
 // The second pass of the checks runs in the workspace itself, because a copy would miss what absolute paths,

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"loopagent/backend/event"
-	"loopagent/backend/proc"
-	"loopagent/backend/prompt"
-	"loopagent/backend/run"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/proc"
 )
 
 // ErrEnded reports that a run is no longer going.

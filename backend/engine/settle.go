@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"loopagent/backend/atomicfile"
-	"loopagent/backend/change"
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
-	"loopagent/backend/proc"
+	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/change"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"strings"
 
-	"loopagent/backend/event"
-	"loopagent/backend/llm"
-	"loopagent/backend/models"
-	"loopagent/backend/prompt"
-	"loopagent/backend/run"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/model/models"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 	"loopagent/backend/tool"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"loopagent/backend/llm"
+	"loopagent/backend/model/llm"
 	"loopagent/backend/tool"
 )
 

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"loopagent/backend/change"
-	"loopagent/backend/checkpoint"
-	"loopagent/backend/event"
-	"loopagent/backend/run"
-	"loopagent/backend/workspace"
+	"loopagent/backend/base/change"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/textfile"
 )
 
 // The kinds of restore.
@@ -134,9 +134,9 @@ func (e *Engine) Compare(id, path string) (Comparison, error) {
 	}
 	var result Comparison
 	text := func(data []byte, err error) string {
-		var doc *workspace.Document
+		var doc *textfile.Document
 		if err == nil {
-			doc, err = workspace.Decode(data)
+			doc, err = textfile.Decode(data)
 		}
 		if err != nil {
 			result.Opaque = true
@@ -151,10 +151,10 @@ func (e *Engine) Compare(id, path string) (Comparison, error) {
 	if err != nil {
 		return result, err
 	}
-	if data, err := workspace.ReadBytes(abs, checkpoint.MaxScanned); changed.After.Kind == change.Link {
+	if data, err := textfile.ReadBytes(abs, checkpoint.MaxScanned); changed.After.Kind == change.Link {
 		result.Opaque = true
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		result.Now, result.Hash = text(data, err), workspace.Hash(data)
+		result.Now, result.Hash = text(data, err), textfile.Hash(data)
 	}
 	return result, nil
 }
@@ -182,12 +182,12 @@ func (e *Engine) Rewrite(id, path, text, hash string, publish func(event.Event))
 	if err != nil {
 		return err
 	}
-	doc, err := workspace.Read(l.saved.Abs(path))
+	doc, err := textfile.Read(l.saved.Abs(path))
 	if err != nil {
 		return err
 	}
 	if now.Hash != hash || doc.Hash != hash {
-		return fmt.Errorf("%s: %w; look at it again", path, workspace.ErrChanged)
+		return fmt.Errorf("%s: %w; look at it again", path, textfile.ErrChanged)
 	}
 	raw, err := doc.Replace(text)
 	if err != nil {

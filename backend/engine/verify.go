@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"loopagent/backend/change"
-	"loopagent/backend/event"
-	"loopagent/backend/llm"
-	"loopagent/backend/prompt"
-	"loopagent/backend/run"
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 )
 
 // checkSeconds bounds one check.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 
-	"loopagent/backend/llm"
-	"loopagent/backend/plan"
-	"loopagent/backend/policy"
-	"loopagent/backend/proc"
-	"loopagent/backend/workspace"
+	"loopagent/backend/base/plan"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/folder"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 )
 
 // Tool is something that a model can call.
@@ -41,7 +41,7 @@ type Offer struct {
 
 // Env is the run as a tool sees it while preparing.
 type Env struct {
-	Files *workspace.Workspace
+	Files *folder.Folder
 	// Seen returns the hash that a file had when the model last read or wrote it, or "".
 	Seen func(path string) string
 	// Hidden reports whether the gate would refuse to read a path. Listings and searches leave those out.

@@ -14,7 +14,7 @@ export CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0
 
 for arch in amd64 arm64; do
 	GOARCH=$arch go build -tags desktop,production -ldflags "$STAMP" -o "$stage/loopagent.$arch" .
-	GOARCH=$arch go build -ldflags "$STAMP" -o "$stage/loopagent-cli.$arch" ./backend/cli/loopagent-cli
+	GOARCH=$arch go build -ldflags "$STAMP" -o "$stage/loopagent-cli.$arch" ./backend/front/cli/loopagent-cli
 done
 for program in loopagent loopagent-cli; do
 	lipo -create -output "$app/Contents/MacOS/$program" "$stage/$program.amd64" "$stage/$program.arm64"

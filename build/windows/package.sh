@@ -14,6 +14,6 @@ trap 'rm -f $resources' EXIT
 sed "s/@VERSION@/$VERSION/; s/@NUMBERS@/$(echo "$numbers" | tr . ,)/" build/windows/app.rc | $mingw-windres -O coff -o $resources
 
 go build -tags desktop,production -ldflags "$STAMP -H windowsgui -extldflags -static" -o "$files/loopagent.exe" .
-go build -ldflags "$STAMP -extldflags -static" -o "$files/loopagent-cli.exe" ./backend/cli/loopagent-cli
+go build -ldflags "$STAMP -extldflags -static" -o "$files/loopagent-cli.exe" ./backend/front/cli/loopagent-cli
 makensis -V2 -INPUTCHARSET UTF8 "-DVERSION=$VERSION" "-DNUMBERS=$numbers" "-DFILES=$files" "-DOUTPUT=$installer" build/windows/installer.nsi
 ls -l "$installer"

@@ -4,7 +4,7 @@ import { test as base, expect } from "./harness";
 import { out, repository } from "./paths";
 import { end, serve } from "./processes";
 
-/** One reply. The fields are those of Step in backend/llm/scripted. */
+/** One reply. The fields are those of Step in backend/model/llm/scripted. */
 export interface Step {
   text?: string;
   reasoning?: string;
@@ -25,7 +25,7 @@ interface Log {
   faults?: string[];
 }
 
-/** The scripted model of backend/llm/scripted, on loopback. */
+/** The scripted model of backend/model/llm/scripted, on loopback. */
 export class ScriptedModel {
   private constructor(
     readonly url: string,
@@ -37,7 +37,7 @@ export class ScriptedModel {
   static async start(): Promise<ScriptedModel> {
     if (!ScriptedModel.program) {
       ScriptedModel.program = join(out, "scriptedmodel");
-      execFileSync("go", ["build", "-o", ScriptedModel.program, "./backend/llm/scripted/scriptedmodel"], {
+      execFileSync("go", ["build", "-o", ScriptedModel.program, "./backend/model/llm/scripted/scriptedmodel"], {
         cwd: repository,
       });
     }

@@ -27,7 +27,7 @@ test("the tray hides, shows and quits, a second launch raises the window, and th
   desktop,
 }) => {
   const testhost = join(desktop.base, "testhost");
-  execFileSync("go", ["build", "-o", testhost, "./backend/tray/testhost"], { cwd: repository });
+  execFileSync("go", ["build", "-o", testhost, "./backend/front/window/tray/testhost"], { cwd: repository });
   const { child: host } = await serve(testhost, [], desktop.env);
   try {
     const registered = once(host.stdout ?? host, "data");

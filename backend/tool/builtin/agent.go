@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"loopagent/backend/plan"
+	"loopagent/backend/base/plan"
 	"loopagent/backend/tool"
 )
 

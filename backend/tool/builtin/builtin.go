@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"loopagent/backend/llm"
-	"loopagent/backend/policy"
-	"loopagent/backend/proc"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 

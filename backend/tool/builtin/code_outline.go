@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"loopagent/backend/outline"
 	"loopagent/backend/tool"
+	"loopagent/backend/tool/outline"
 )
 
 const maxOutlined = 200

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"loopagent/backend/policy"
-	"loopagent/backend/proc"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 

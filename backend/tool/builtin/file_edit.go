@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
-	"loopagent/backend/workspace"
 )
 
 type editArgs struct {
@@ -16,7 +16,7 @@ type editArgs struct {
 }
 
 func fileEdit(env tool.Env, args editArgs) (*tool.Action, error) {
-	return writing(env, args.FilePath, false, func(name string, old *workspace.Document) ([]byte, string, error) {
+	return writing(env, args.FilePath, false, func(name string, old *textfile.Document) ([]byte, string, error) {
 		if old == nil {
 			return nil, "", fs.ErrNotExist
 		}

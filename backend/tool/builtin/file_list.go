@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"loopagent/backend/tool"
-	"loopagent/backend/workspace"
 )
 
 // maxListed is how many entries a listing aims at. It shows as many whole levels as fit.
@@ -55,7 +54,7 @@ func listLevel(ctx context.Context, env tool.Env, level []string) (names, folder
 		if len(names) > maxListed {
 			break
 		}
-		err := env.Files.Walk(ctx, folder, workspace.WalkOptions{}, func(entry workspace.Entry) error {
+		err := env.Files.Walk(ctx, folder, folder.WalkOptions{}, func(entry folder.Entry) error {
 			if !entry.IsDir {
 				names = append(names, env.Files.Rel(entry.Path))
 				return nil

@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
-	"loopagent/backend/llm"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
-	"loopagent/backend/workspace"
 )
 
 const defaultLines = 2000
@@ -31,17 +31,17 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 		if info, err := os.Stat(abs); err == nil && info.IsDir() {
 			return tool.Result{}, tool.Errorf(tool.FileError, "%s is a folder; use file_list", name)
 		}
-		excerpt, err := workspace.ReadLines(abs, args.Offset, args.Limit, env.Limit)
+		excerpt, err := textfile.ReadLines(abs, args.Offset, args.Limit, env.Limit)
 		switch {
-		case errors.Is(err, workspace.ErrBinary):
+		case errors.Is(err, textfile.ErrBinary):
 			return readImage(abs, name)
-		case errors.Is(err, workspace.ErrNotRegular):
+		case errors.Is(err, textfile.ErrNotRegular):
 			return tool.Result{}, tool.Errorf(tool.FileError, "%w", err)
 		case err != nil:
 			return tool.Result{}, err
 		}
 		result := tool.Result{Text: numbered(excerpt, env.Limit), Data: func() (string, error) {
-			doc, err := workspace.Read(abs)
+			doc, err := textfile.Read(abs)
 			if err != nil {
 				return "", err
 			}
@@ -54,7 +54,7 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 	})
 }
 
-func numbered(excerpt workspace.Excerpt, limit int) string {
+func numbered(excerpt textfile.Excerpt, limit int) string {
 	if len(excerpt.Lines) == 0 && excerpt.First == 1 {
 		return "(the file is empty)"
 	}
@@ -80,7 +80,7 @@ func numbered(excerpt workspace.Excerpt, limit int) string {
 }
 
 func readImage(abs, name string) (tool.Result, error) {
-	data, err := workspace.ReadBytes(abs, tool.MaxImage)
+	data, err := textfile.ReadBytes(abs, tool.MaxImage)
 	kind := http.DetectContentType(data)
 	if err != nil || !tool.IsImage(kind) {
 		return tool.Result{}, tool.Errorf(tool.FileError, "%s is a binary file, and no PNG, JPEG, GIF or WebP image under %d kB; inspect it with a command", name, tool.MaxImage>>10)

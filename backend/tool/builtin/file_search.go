@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"loopagent/backend/search"
+	"loopagent/backend/system/search"
 	"loopagent/backend/tool"
 )
 

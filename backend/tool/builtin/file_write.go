@@ -10,11 +10,11 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"loopagent/backend/outline"
-	"loopagent/backend/policy"
-	"loopagent/backend/secret"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/secret"
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
-	"loopagent/backend/workspace"
+	"loopagent/backend/tool/outline"
 )
 
 // maxDiff bounds the preview of a write.
@@ -26,7 +26,7 @@ type writeArgs struct {
 }
 
 func (s *Source) fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
-	return writing(env, args.FilePath, true, func(name string, old *workspace.Document) ([]byte, string, error) {
+	return writing(env, args.FilePath, true, func(name string, old *textfile.Document) ([]byte, string, error) {
 		if old == nil {
 			return []byte(args.Content), "Created " + name + ".", nil
 		}
@@ -42,7 +42,7 @@ func (s *Source) fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
 }
 
 // rewrite gives a file's new bytes and the words for having written them. old is nil if there is no such file.
-type rewrite func(name string, old *workspace.Document) (raw []byte, done string, err error)
+type rewrite func(name string, old *textfile.Document) (raw []byte, done string, err error)
 
 // writing makes the action of a tool that changes one text file, in whole or in part.
 func writing(env tool.Env, given string, whole bool, change rewrite) (*tool.Action, error) {
@@ -64,10 +64,10 @@ func writing(env tool.Env, given string, whole bool, change rewrite) (*tool.Acti
 		}
 		return action, nil
 	}
-	hash := workspace.Hash(w.raw)
+	hash := textfile.Hash(w.raw)
 	action.Writes, action.Diff = map[string]string{path.Resolved: hash}, diff(w.before, w.after)
 	action.Run = func(context.Context, tool.Gate) (tool.Result, error) {
-		if err := workspace.Write(path.Resolved, w.raw, w.expect); errors.Is(err, workspace.ErrChanged) {
+		if err := textfile.Write(path.Resolved, w.raw, w.expect); errors.Is(err, textfile.ErrChanged) {
 			return tool.Result{}, tool.Errorf(tool.FileError, "%s changed just now, so nothing was written. Read it again", name)
 		} else if err != nil {
 			return tool.Result{}, err
@@ -94,11 +94,11 @@ type write struct {
 }
 
 func prepareWrite(abs, name string, change rewrite) (write, error) {
-	w := write{expect: workspace.Absent}
+	w := write{expect: textfile.Absent}
 	if info, err := os.Stat(abs); err == nil && info.IsDir() {
 		return w, tool.Errorf(tool.FileError, "%s is a folder", name)
 	}
-	old, err := workspace.Read(abs)
+	old, err := textfile.Read(abs)
 	switch {
 	case err == nil:
 		w.before, w.expect = old.Text, old.Hash
@@ -110,13 +110,13 @@ func prepareWrite(abs, name string, change rewrite) (write, error) {
 	if w.raw, w.done, err = change(name, old); err != nil {
 		return w, err
 	}
-	if len(w.raw) > workspace.MaxTextSize {
-		return w, fmt.Errorf("a text file holds at most %d MB", workspace.MaxTextSize>>20)
+	if len(w.raw) > textfile.MaxTextSize {
+		return w, fmt.Errorf("a text file holds at most %d MB", textfile.MaxTextSize>>20)
 	}
-	if doc, err := workspace.Decode(w.raw); err == nil {
+	if doc, err := textfile.Decode(w.raw); err == nil {
 		w.after = doc.Text
 	}
-	return w, workspace.CheckPlaceholder(w.before, w.after)
+	return w, textfile.CheckPlaceholder(w.before, w.after)
 }
 
 // diff returns the hunks of a unified diff, without its header.

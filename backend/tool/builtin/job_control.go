@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"loopagent/backend/policy"
+	"loopagent/backend/system/policy"
 	"loopagent/backend/tool"
 )
 

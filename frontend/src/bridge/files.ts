@@ -1,4 +1,4 @@
-import type { api, search, workspace } from "../../wailsjs/go/models";
+import type { api, fileops, folder, search } from "../../wailsjs/go/models";
 
 export * as Files from "../../wailsjs/go/api/Files";
 
@@ -6,6 +6,6 @@ export type FileContent = api.FileContent;
 export type SearchHit = api.SearchHit;
 export type SearchResult = api.SearchResult;
 export type FoundName = search.Name;
-export type Item = workspace.Item;
-export type Deleted = workspace.Deleted;
-export type Usage = workspace.Usage;
+export type Item = folder.Item;
+export type Deleted = fileops.Deleted;
+export type Usage = folder.Usage;

@@ -1,0 +1,119 @@
+// Package prompt words everything that the engine says to a model.
+package prompt
+
+import (
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"loopagent/backend/base/change"
+	"loopagent/backend/base/plan"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/folder"
+	"loopagent/backend/system/textfile"
+	"loopagent/backend/tool"
+)
+
+//go:embed system.md
+var system string
+
+// MaxRules bounds the project's rules in the prompt, in bytes.
+const MaxRules = 32 << 10
+
+// System builds the system prompt. It holds no clock, so that it stays in the provider's cache.
+// extras come from the sources of tools. hidden keeps a rules file that links to a secret out of it.
+func System(files *folder.Folder, shell string, extras []string, hidden func(string) bool) string {
+	parts := []string{
+		strings.TrimSpace(system),
+		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS, shell, files.Root()),
+	}
+	parts = append(parts, extras...)
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		path := filepath.Join(files.Root(), name)
+		rules, err := textfile.ReadLines(path, 1, 0, MaxRules)
+		if err != nil || hidden(path) {
+			continue
+		}
+		text := fmt.Sprintf("The project's rules, from %s:\n%s", name, strings.Join(rules.Lines, "\n"))
+		if rules.More {
+			text += fmt.Sprintf("\n[It goes on: read it from line %d.]", len(rules.Lines)+1)
+		}
+		parts = append(parts, text)
+		break
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Opening is what follows the goal in a run's first message.
+func Opening(settings event.Settings, restored []string, projectMap string) string {
+	parts := []string{terms(settings), Restored(restored)}
+	if projectMap != "" {
+		parts = append(parts, "Files in the workspace:\n"+projectMap)
+	}
+	return Join(parts...)
+}
+
+func terms(settings event.Settings) string {
+	var parts []string
+	if len(settings.Checks) > 0 {
+		parts = append(parts, "When you finish, the engine runs these checks, and each must exit 0:\n$ "+strings.Join(settings.Checks, "\n$ "))
+	}
+	if settings.Plan {
+		parts = append(parts, "Plan mode: you can only read. Explore, set out the tasks with plan_update, then reply with a short "+
+			"explanation. The person approves the plan before anything changes.")
+	}
+	return Join(parts...)
+}
+
+// Restored tells the model which files the person took back.
+func Restored(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return "The person undid or redid changes to these files, so read them again before you rely on them: " + change.Names(paths)
+}
+
+// Join puts a blank line between the parts that are not empty.
+func Join(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.TrimSpace(part); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// Note words a nudge from run.Next.
+func Note(kind string, r *run.Run) string {
+	switch kind {
+	case event.NoteCircling:
+		return "You are going in circles: the same calls keep giving the same results. Use what you know, try something different, or call give_up."
+	case event.NotePlanHalted:
+		return Halted(r.Blocker)
+	default:
+		return "Your reply was empty or cut off. Go on with a tool call, or say briefly what you did. Write a long file in parts."
+	}
+}
+
+// Halted explains why a plan does not go on.
+func Halted(task string) string {
+	return fmt.Sprintf("The plan is halted because the task %q failed. Replan with plan_update (add a task, or set that one running again), or call give_up.", task)
+}
+
+// PlanApproved lets the model start on the plan as the person left it.
+func PlanApproved(tasks []plan.Task) string {
+	return Join("The person approved the plan, and plan mode is over. Carry it out now, keeping it current with plan_update.", plan.Format(tasks))
+}
+
+// ChecksFailed sends the model back with the evidence, in at most about limit bytes.
+func ChecksFailed(failed []event.CheckFinished, limit int) string {
+	parts := []string{"Not done: the engine ran the checks, and they fail."}
+	for _, result := range failed {
+		parts = append(parts, fmt.Sprintf("$ %s\n%s", result.Command, tool.Clip(result.Output, limit/len(failed))))
+	}
+	return Join(append(parts, "Find the cause and fix it with tool calls. If that cannot be done honestly, call give_up.")...)
+}

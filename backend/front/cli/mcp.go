@@ -1,0 +1,248 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"loopagent/backend/model/llm"
+	"loopagent/backend/model/models"
+	"loopagent/backend/supervisor/host"
+	"loopagent/backend/system/config"
+	"loopagent/backend/tool"
+	"loopagent/backend/tool/mcp"
+)
+
+// listTime is how long `mcp list` waits for servers to connect.
+const listTime = 30 * time.Second
+
+func (a *app) mcpCommand() *cobra.Command {
+	return group("mcp", "Add, list and call MCP servers",
+		a.addServerCommand(),
+		a.simple("import FILE", "Save the servers in a JSON file, or in standard input for -", a.importServers),
+		a.withMCPConfig(a.simple("list [SERVER]", "Connect and list the servers, or one server's tools", a.listServers)),
+		a.simple("remove NAME", "Remove a saved server, with its secrets", func(_ *cobra.Command, w *host.Workspace, args []string) error {
+			if err := w.MCP.Remove(args[0]); err != nil {
+				return err
+			}
+			w.Home.RecordUserAction("mcp", args[0], "remove")
+			return a.report(map[string]string{"removed": args[0]}, "Removed %s.", args[0])
+		}),
+		a.simple("approve NAME", "Let a server of the workspace's "+mcp.WorkspaceFile+" start", a.approveServer),
+		a.withMCPConfig(a.simple("login NAME", "Sign in to a server through the browser", func(cmd *cobra.Command, w *host.Workspace, args []string) error {
+			if err := w.MCP.SignIn(cmd.Context(), args[0], a.browse); err != nil {
+				return failure(err)
+			}
+			return a.report(map[string]string{"signedIn": args[0]}, "Signed in to %s.", args[0])
+		})),
+		a.callServerCommand(),
+	)
+}
+
+func addMCPConfigFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArray("mcp-config", nil, "more MCP servers, in the usual mcpServers JSON; repeatable")
+}
+
+func (a *app) withMCPConfig(cmd *cobra.Command) *cobra.Command {
+	addMCPConfigFlag(cmd)
+	return cmd
+}
+
+// loadMCPConfig adds the servers of --mcp-config, for a command that has the flag.
+func loadMCPConfig(cmd *cobra.Command, w *host.Workspace) error {
+	files, _ := cmd.Flags().GetStringArray("mcp-config")
+	for _, file := range files {
+		if err := w.MCP.AddFile(file); err != nil {
+			return fmt.Errorf("--mcp-config: %w", err)
+		}
+	}
+	return nil
+}
+
+func (a *app) addServerCommand() *cobra.Command {
+	var server config.MCPServer
+	var env, headers []string
+	cmd := &cobra.Command{
+		Use: "add NAME (URL | -- COMMAND [ARG…])", Short: "Save a server", Args: cobra.MinimumNArgs(2),
+		Example: "  loopagent mcp add files -- npx -y @modelcontextprotocol/server-filesystem .\n" +
+			"  loopagent mcp add docs https://example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'",
+	}
+	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, args []string) (err error) {
+		if server.Name = args[0]; len(args) == 2 && strings.Contains(args[1], "://") {
+			server.URL = args[1]
+		} else {
+			server.Command, server.Args = args[1], args[2:]
+		}
+		d := mcp.Definition{Server: server, Env: map[string]string{}}
+		for _, pair := range env {
+			name, value, ok := strings.Cut(pair, "=")
+			if d.Env[name] = value; !ok {
+				return errors.New("--env takes NAME=VALUE")
+			}
+		}
+		if d.Headers, err = models.ParseHeaders(strings.Join(headers, "\n")); err != nil {
+			return err
+		}
+		if err := w.MCP.Save(d, ""); err != nil {
+			return err
+		}
+		w.Home.RecordUserAction("mcp", server.Name, "save")
+		return a.report(map[string]string{"name": server.Name}, "Saved %s. To try it: loopagent mcp list %s", server.Name, server.Name)
+	})
+	set := cmd.Flags()
+	set.StringVar(&server.Transport, "transport", "", "stdio, http or sse; by default a URL is tried as http, then as sse")
+	set.StringArrayVar(&env, "env", nil, "a variable, as NAME=VALUE; repeatable")
+	set.StringArrayVar(&headers, "header", nil, `a header, as "Name: value"; repeatable`)
+	set.IntVar(&server.TimeoutSeconds, "timeout", 0, "the limit of a call, in seconds (default 120)")
+	return cmd
+}
+
+func (a *app) importServers(_ *cobra.Command, w *host.Workspace, args []string) error {
+	from := a.in
+	if args[0] != "-" {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		from = file
+	}
+	text, err := io.ReadAll(io.LimitReader(from, mcp.MaxConfig+1))
+	if err != nil {
+		return err
+	}
+	added, faults, err := w.MCP.Import(text)
+	if err != nil {
+		return err
+	}
+	for _, name := range added {
+		w.Home.RecordUserAction("mcp", name, "save")
+	}
+	if err := a.report(map[string]any{"added": added, "faults": faults}, "Saved %s.", strings.Join(added, ", ")); err != nil || len(faults) == 0 {
+		return err
+	}
+	return failure(errors.New(strings.Join(faults, "\n")))
+}
+
+func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), listTime)
+	defer cancel()
+	if len(args) > 0 {
+		return a.listTools(ctx, w, args[0])
+	}
+	w.MCP.Settle(ctx)
+	statuses := w.MCP.Statuses()
+	for _, fault := range w.MCP.Faults() {
+		_, _ = fmt.Fprintln(a.err, "loopagent:", visible(fault))
+	}
+	if a.json || len(statuses) == 0 {
+		return a.report(statuses, "No MCP server is set up; see `loopagent mcp add --help`.")
+	}
+	rows := [][]string{{"NAME", "FROM", "STATE", "TOOLS", "TARGET", ""}}
+	for _, s := range statuses {
+		rows = append(rows, []string{s.Name, string(s.Origin), string(s.State), strconv.Itoa(len(s.Tools)), s.Target, s.Error})
+	}
+	return a.printTable(rows)
+}
+
+func (a *app) listTools(ctx context.Context, w *host.Workspace, server string) error {
+	tools, err := w.MCP.Tools(ctx, server)
+	if err != nil {
+		return failure(err)
+	}
+	if a.json {
+		return a.printJSON(tools)
+	}
+	rows := [][]string{{"TOOL", "DESCRIPTION"}}
+	for _, t := range tools {
+		rows = append(rows, []string{t.Name, t.Description})
+	}
+	return a.printTable(rows)
+}
+
+func (a *app) approveServer(_ *cobra.Command, w *host.Workspace, args []string) error {
+	statuses := w.MCP.Statuses()
+	at := slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == args[0] && s.State == mcp.Unapproved })
+	if at < 0 {
+		return fmt.Errorf("no server named %q waits for approval; a workspace's %s is read only after `loopagent trust`", args[0], mcp.WorkspaceFile)
+	}
+	if err := w.MCP.Approve(args[0], statuses[at].Digest); err != nil {
+		return err
+	}
+	w.Home.RecordUserAction("mcp", args[0], "approve")
+	return a.report(map[string]string{"approved": args[0]}, "Approved, for as long as it stays like this:\n%s", statuses[at].Definition)
+}
+
+func (a *app) callServerCommand() *cobra.Command {
+	var pairs []string
+	var login bool
+	cmd := a.withMCPConfig(a.simple("call SERVER TOOL [JSON]", "Call a tool, and print its result", func(cmd *cobra.Command, w *host.Workspace, args []string) error {
+		inputs, err := readInputs(pairs)
+		if err != nil {
+			return err
+		}
+		given, err := tool.Object([]byte(append(args, "")[2]))
+		if err != nil {
+			return err
+		}
+		for name, value := range given {
+			inputs[name] = value
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+		defer stop()
+		result, err := callServer(ctx, w, args[0], args[1], inputs)
+		// A server may want one sign-in to connect, and another for the wider scope of this tool.
+		for range 2 {
+			if login && mcp.IsSignInError(err) {
+				if err = w.MCP.SignIn(ctx, args[0], a.browse); err == nil {
+					result, err = callServer(ctx, w, args[0], args[1], inputs)
+				}
+			}
+		}
+		if err != nil {
+			return failure(err)
+		}
+		if err := a.report(map[string]any{"ok": result.OK(), "text": result.Text, "images": append([]llm.Image{}, result.Images...)}, "%s", result.Text); err != nil || result.OK() {
+			return err
+		}
+		return exitError{code: exitFailed}
+	}))
+	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an argument, as NAME=VALUE; repeatable")
+	cmd.Flags().BoolVar(&login, "login", false, "sign in through the browser if the server asks for it")
+	return cmd
+}
+
+func callServer(ctx context.Context, w *host.Workspace, server, name string, inputs map[string]any) (tool.Result, error) {
+	_, arguments, err := w.MCP.Resolve(ctx, server, name, inputs)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	w.Home.RecordUserAction("mcp", "mcp__"+server+"__"+name, "call")
+	return w.MCP.Call(ctx, server, name, llm.JSON(arguments))
+}
+
+// browse opens an address with $BROWSER or the system's browser. It also prints it, so a browser that fails is no failure.
+func (a *app) browse(address string) error {
+	_, _ = fmt.Fprintln(a.err, "Sign in at:", visible(address))
+	words, _ := mcp.SplitCommand(os.Getenv("BROWSER"))
+	go func() {
+		if len(words) > 0 {
+			_ = exec.Command(words[0], append(words[1:], address)...).Run()
+		} else {
+			browser.Stdout = io.Discard
+			_ = browser.OpenURL(address)
+		}
+	}()
+	return nil
+}

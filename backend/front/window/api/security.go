@@ -1,0 +1,129 @@
+package api
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/journal"
+	"loopagent/backend/supervisor/host"
+	"loopagent/backend/system/config"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
+)
+
+// Security serves the Security page.
+type Security struct {
+	session *Session
+}
+
+// NewSecurity returns the bound struct.
+func NewSecurity(s *Session) *Security { return &Security{session: s} }
+
+// Safeguards is all that the page shows but the audit log.
+type Safeguards struct {
+	Settings config.Security `json:"settings"`
+	// Sandbox names the system's sandbox, or is empty if it has none.
+	Sandbox string `json:"sandbox"`
+	// Keys says where the master key lies: "keyring" or "file".
+	Keys string `json:"keys"`
+	// Workspace is empty if none is open.
+	Workspace config.Workspace `json:"workspace"`
+}
+
+// Get returns the safeguards in force.
+func (s *Security) Get() (Safeguards, error) {
+	home, err := s.session.homeNow()
+	if err != nil {
+		return Safeguards{}, err
+	}
+	result := Safeguards{Settings: home.Config.Get().Security, Sandbox: proc.SandboxName(), Keys: home.Secrets.Backend()}
+	if w, err := s.session.workspaceNow(); err == nil {
+		result.Workspace = w.Remembered()
+	}
+	return result, nil
+}
+
+// Set saves the rules, the sandbox's settings and the audit log's retention.
+func (s *Security) Set(settings config.Security) error {
+	home, err := s.session.homeNow()
+	if err != nil {
+		return err
+	}
+	for _, glob := range slices.Concat(settings.Rules.AllowFiles, settings.Rules.DenyFiles) {
+		if err := policy.ValidGlob(glob); err != nil {
+			return err
+		}
+	}
+	err = home.Config.Update(func(c *config.Config) error {
+		c.Security = settings
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.changed(home, "change security settings")
+	return home.Tidy()
+}
+
+// SetTrusted says whether the open folder's own settings may loosen rules and offer servers.
+func (s *Security) SetTrusted(trusted bool) error {
+	return s.updateWorkspace(fmt.Sprintf("set trust to %t", trusted), func(remembered *config.Workspace) { remembered.Trusted = trusted })
+}
+
+// Revoke forgets an approval.
+func (s *Security) Revoke(prefix string) error {
+	return s.updateWorkspace("revoke "+prefix, func(remembered *config.Workspace) {
+		remembered.Approved = slices.DeleteFunc(remembered.Approved, func(approved string) bool { return approved == prefix })
+	})
+}
+
+func (s *Security) updateWorkspace(verb string, change func(*config.Workspace)) error {
+	w, err := s.session.workspaceNow()
+	if err == nil {
+		err = w.Update(change)
+	}
+	if err == nil {
+		s.changed(w.Home, verb)
+	}
+	return err
+}
+
+func (s *Security) changed(home *host.Home, verb string) {
+	home.RecordUserAction(event.KindFile, home.Config.Path(), verb)
+	s.session.Emit("security:changed", nil)
+}
+
+// Judge says how the gate would judge a command in the open workspace. It runs nothing.
+func (s *Security) Judge(mode, command string) (policy.Verdict, error) {
+	return withWorkspace(s.session, func(w *host.Workspace) (policy.Verdict, error) {
+		parsed, err := policy.ParseMode(mode)
+		if err != nil {
+			return policy.Verdict{}, err
+		}
+		return w.Judge(parsed, command)
+	})
+}
+
+// Audit returns the audit entries that pass a filter, newest first.
+func (s *Security) Audit(filter journal.Filter) ([]journal.Entry, error) {
+	home, err := s.session.homeNow()
+	if err != nil {
+		return nil, err
+	}
+	return home.Journal.Audit(filter)
+}
+
+// ExportAudit saves those entries as CSV where the person chooses, and returns the path, or "" if they cancel.
+func (s *Security) ExportAudit(filter journal.Filter) (string, error) {
+	entries, err := s.Audit(filter)
+	if err != nil {
+		return "", err
+	}
+	data := bytes.NewBufferString("\uFEFF") // without it, Excel misreads all that is not ASCII
+	if err := journal.WriteCSV(data, entries); err != nil {
+		return "", err
+	}
+	return s.session.saveAs("audit.csv", data.Bytes())
+}

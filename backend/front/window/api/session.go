@@ -1,0 +1,196 @@
+// Package api is what the window's frontend may call. Its structs check their input and hold no logic of their own.
+package api
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"loopagent/backend/front/window/tray"
+	"loopagent/backend/front/window/viewstate"
+	"loopagent/backend/supervisor/host"
+)
+
+// Desktop is the native window. The root package provides it, being the only one that knows Wails.
+type Desktop interface {
+	Emit(name string, payload any)
+	SetTitle(title string)
+	// The dialogs return "" if the person cancels. A pattern is like "*.png;*.jpg", or empty for any file.
+	PickFolder(title string) (string, error)
+	PickFile(title, pattern string) (string, error)
+	PickSavePath(title, suggestedName string) (string, error)
+	OpenURL(url string)
+	Clipboard() (string, error)
+	SetClipboard(text string) error
+	Notify(id, title, body string) error
+	// SetTrayMenu shows the tray icon, and reports whether the desktop has a tray.
+	SetTrayMenu(menu tray.Menu) bool
+	// Quit ends the program. CancelQuit holds off the end that a "window:closing" event announced.
+	Quit()
+	CancelQuit()
+}
+
+// ErrNoWorkspace is the answer to a call that needs an open folder.
+var ErrNoWorkspace = errors.New("no folder is open; open one first")
+
+// Session is what the bound structs share: the data folder, the open workspace and the window. It is not bound itself.
+type Session struct {
+	Desktop
+
+	ctx      context.Context
+	cancel   context.CancelFunc
+	started  chan struct{} // home, views and the first workspace are set
+	environ  chan struct{} // the login shell has answered, or timed out
+	home     *host.Home
+	views    *viewstate.Store
+	startErr error
+	hooks    []func(*host.Workspace)
+
+	switching sync.Mutex // held while a workspace opens or closes
+	mu        sync.Mutex
+	workspace *host.Workspace
+	openErr   error // why the folder asked for at the start did not open
+}
+
+// NewSession opens nothing, since generating the bindings builds a session too.
+func NewSession(desktop Desktop) *Session {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Session{Desktop: desktop, ctx: ctx, cancel: cancel, started: make(chan struct{}), environ: make(chan struct{})}
+}
+
+// OnWorkspace has hook called with each workspace that opens, and with nil once one has closed and none is open.
+// Call it from a constructor, before Start.
+func (s *Session) OnWorkspace(hook func(*host.Workspace)) { s.hooks = append(s.hooks, hook) }
+
+// Start opens the data folder, then dir, or with no dir the workspace that was open last.
+func (s *Session) Start(dir string) {
+	if s.home, s.startErr = host.Open(); s.startErr != nil {
+		close(s.environ)
+		close(s.started)
+		return
+	}
+	s.views = viewstate.Open(s.home.Dir)
+	go func() {
+		defer close(s.environ)
+		s.home.LoadLoginEnvironment(s.ctx)
+	}()
+	if dir == "" {
+		dir = s.views.Frame().Current
+	}
+	s.switching.Lock()
+	defer s.switching.Unlock()
+	var first *host.Workspace
+	if dir != "" {
+		first, s.openErr = s.home.OpenWorkspace(dir)
+	}
+	s.adopt(first)
+	close(s.started)
+	if first != nil {
+		s.announce(first)
+	}
+}
+
+// Close ends everything that the session started.
+func (s *Session) Close() error {
+	s.cancel()
+	if <-s.started; s.startErr != nil {
+		return nil
+	}
+	s.switching.Lock()
+	defer s.switching.Unlock()
+	var err error
+	if last := s.swap(nil); last != nil {
+		s.announce(nil)
+		err = last.Close()
+	}
+	return errors.Join(err, s.home.Close())
+}
+
+// Context ends when the program does.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Home returns the data folder, once programs started through it will get the person's full environment.
+func (s *Session) Home() (*host.Home, error) {
+	<-s.environ
+	return s.homeNow()
+}
+
+// Workspace returns the open workspace or ErrNoWorkspace, and waits as Home does.
+func (s *Session) Workspace() (*host.Workspace, error) {
+	<-s.environ
+	return s.workspaceNow()
+}
+
+// Busy reports whether a run is active.
+func (s *Session) Busy() bool {
+	ws, err := s.workspaceNow()
+	return err == nil && ws.Busy()
+}
+
+// homeNow and workspaceNow do not wait for a slow login shell. They serve the calls that start no program.
+func (s *Session) homeNow() (*host.Home, error) {
+	<-s.started
+	return s.home, s.startErr
+}
+
+func (s *Session) workspaceNow() (*host.Workspace, error) {
+	if _, err := s.homeNow(); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.workspace == nil {
+		return nil, ErrNoWorkspace
+	}
+	return s.workspace, nil
+}
+
+// switchTo opens dir in place of the current workspace, which stays if dir cannot be opened. An empty dir only closes.
+func (s *Session) switchTo(dir string) error {
+	home, err := s.homeNow()
+	if err != nil {
+		return err
+	}
+	s.switching.Lock()
+	defer s.switching.Unlock()
+	if s.Busy() {
+		return errors.New("a run is active in this folder; stop it before you leave")
+	}
+	var next *host.Workspace
+	if dir != "" {
+		if next, err = home.OpenWorkspace(dir); err != nil {
+			return err
+		}
+	}
+	last := s.adopt(next)
+	s.announce(next)
+	if last != nil {
+		return last.Close()
+	}
+	return nil
+}
+
+// adopt makes next the current workspace, and returns the one before.
+func (s *Session) adopt(next *host.Workspace) *host.Workspace {
+	// Failing to remember a folder is no reason not to work in it.
+	_ = s.views.UpdateFrame(func(frame *viewstate.Frame) {
+		if frame.Current = ""; next != nil {
+			frame.Visit(next.Files.Root())
+		}
+	})
+	return s.swap(next)
+}
+
+func (s *Session) swap(next *host.Workspace) *host.Workspace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := s.workspace
+	s.workspace = next
+	return last
+}
+
+func (s *Session) announce(ws *host.Workspace) {
+	for _, hook := range s.hooks {
+		hook(ws)
+	}
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"loopagent/backend/front/window/tray"
+	"loopagent/backend/front/window/viewstate"
+	"loopagent/backend/supervisor/notify"
+)
+
+// Workbench is the window as a whole: which folder is open, what comes back at the next start, and the desktop.
+type Workbench struct {
+	session       *Session
+	notifications notify.Center
+}
+
+// NewWorkbench returns the bound struct.
+func NewWorkbench(s *Session) *Workbench { return &Workbench{session: s} }
+
+// WorkbenchState is all that the page needs before it first draws.
+type WorkbenchState struct {
+	// Platform is linux, darwin or windows.
+	Platform string `json:"platform"`
+	UserHome string `json:"userHome"`
+	// Root is empty if no folder is open.
+	Root   string            `json:"root"`
+	Recent []string          `json:"recent"`
+	Views  map[string]string `json:"views"`
+	// Drafts are the workspace's unsaved edits.
+	Drafts []viewstate.Draft `json:"drafts"`
+	// Problem says why the folder asked for at the start did not open.
+	Problem     string      `json:"problem"`
+	Preferences Preferences `json:"preferences"`
+}
+
+// State returns the state of the window.
+func (w *Workbench) State() (WorkbenchState, error) {
+	s := w.session
+	home, err := s.homeNow()
+	if err != nil {
+		return WorkbenchState{}, err
+	}
+	state := WorkbenchState{Platform: runtime.GOOS, Recent: append([]string{}, s.views.Frame().Recent...), Preferences: preferences(home)}
+	state.UserHome, _ = os.UserHomeDir()
+	if ws, err := s.workspaceNow(); err == nil {
+		state.Root = ws.Files.Root()
+	}
+	state.Views, state.Drafts = s.views.Views(state.Root), s.views.Drafts(state.Root)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.openErr != nil {
+		state.Problem, s.openErr = s.openErr.Error(), nil
+	}
+	return state, nil
+}
+
+// Drawn says that the page is on screen. The window then takes the workspace's name.
+func (w *Workbench) Drawn() {
+	title := "Loop Agent"
+	if ws, err := w.session.workspaceNow(); err == nil {
+		title = filepath.Base(ws.Files.Root()) + " - " + title
+	}
+	w.session.SetTitle(title)
+}
+
+// PickFolder asks the person for a folder; "" if they cancel.
+func (w *Workbench) PickFolder(title string) (string, error) { return w.session.PickFolder(title) }
+
+// Open makes dir the workspace. An empty dir closes the current one.
+func (w *Workbench) Open(dir string) error { return w.session.switchTo(dir) }
+
+// Forget drops a folder from the recent ones.
+func (w *Workbench) Forget(root string) error {
+	if _, err := w.session.homeNow(); err != nil {
+		return err
+	}
+	return w.session.views.UpdateFrame(func(frame *viewstate.Frame) { frame.Forget(root) })
+}
+
+// SaveView keeps a part of the layout for the workspace at root. The caller names the root, here and for drafts, so
+// that a late call cannot land in the next workspace.
+func (w *Workbench) SaveView(root, key, value string) error {
+	if _, err := w.session.homeNow(); err != nil {
+		return err
+	}
+	return w.session.views.SaveView(root, key, value)
+}
+
+// SaveDraft keeps unsaved edits, to outlive a crash or a quit.
+func (w *Workbench) SaveDraft(root string, draft viewstate.Draft) error {
+	if _, err := w.session.homeNow(); err != nil {
+		return err
+	}
+	return w.session.views.SaveDraft(root, draft)
+}
+
+// DropDraft forgets the unsaved edits of one file.
+func (w *Workbench) DropDraft(root, path string) error {
+	if _, err := w.session.homeNow(); err != nil {
+		return err
+	}
+	return w.session.views.DropDraft(root, path)
+}
+
+// OpenURL opens a web or mail address in the system's own program.
+func (w *Workbench) OpenURL(address string) error {
+	parsed, err := url.Parse(address)
+	if err != nil || !slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) {
+		return fmt.Errorf("only http, https and mailto links can be opened, not %q", address)
+	}
+	w.session.OpenURL(parsed.String())
+	return nil
+}
+
+// Clipboard returns the text on the system's clipboard.
+func (w *Workbench) Clipboard() (string, error) { return w.session.Clipboard() }
+
+// SetClipboard puts text on the system's clipboard.
+func (w *Workbench) SetClipboard(text string) error { return w.session.SetClipboard(text) }
+
+// Notify records a notification. It also shows it on the desktop, if the settings allow and the person is away.
+func (w *Workbench) Notify(kind, title, body string, away bool) error {
+	home, err := w.session.homeNow()
+	if err != nil {
+		return err
+	}
+	posted, show, err := w.notifications.Post(home.Config.Get().Window.Notifications, kind, title, body)
+	if err != nil {
+		return err
+	}
+	w.session.Emit("notifications:changed", nil)
+	if !show || !away {
+		return nil
+	}
+	return w.session.Notify(strconv.Itoa(posted.ID), posted.Title, posted.Body)
+}
+
+// Notifications returns the history, newest first.
+func (w *Workbench) Notifications() []notify.Notification { return w.notifications.History() }
+
+// ClearNotifications empties the history.
+func (w *Workbench) ClearNotifications() {
+	w.notifications.Clear()
+	w.session.Emit("notifications:changed", nil)
+}
+
+// SetTrayMenu words the tray's menu, and reports whether the desktop has a tray.
+func (w *Workbench) SetTrayMenu(menu tray.Menu) bool { return w.session.SetTrayMenu(menu) }
+
+// Busy reports whether a run is active.
+func (w *Workbench) Busy() bool { return w.session.Busy() }
+
+// Quit ends the program.
+func (w *Workbench) Quit() { w.session.Quit() }
+
+// CancelQuit says that the page has heard "window:closing", and will call Quit if the person agrees.
+func (w *Workbench) CancelQuit() { w.session.CancelQuit() }

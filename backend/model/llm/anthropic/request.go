@@ -1,0 +1,153 @@
+// Package anthropic speaks Anthropic's Messages API, with prompt caching and signed thinking.
+package anthropic
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/tidwall/gjson"
+
+	"loopagent/backend/model/llm"
+)
+
+const (
+	// DefaultOutput is the output limit of a model that we know nothing about. This format demands one.
+	DefaultOutput = 16384
+	// Version is the revision of the API that this package speaks.
+	Version = "2023-06-01"
+
+	minThinking = 1024
+	cacheMark   = `,"cache_control":{"type":"ephemeral"}}`
+)
+
+// Wire asks one model.
+type Wire struct {
+	target  llm.Target
+	service sdk.MessageService
+	memo    llm.Memo
+}
+
+// New returns a wire to target. It is built on the bare service, which reads no variables and no profile.
+func New(target llm.Target) *Wire {
+	options := []option.RequestOption{
+		option.WithBaseURL(target.BaseURL), option.WithHTTPClient(target.Client), option.WithMaxRetries(0), option.WithAPIKey(target.Key),
+	}
+	for name, value := range target.Headers {
+		options = append(options, option.WithHeader(name, value))
+	}
+	return &Wire{target: target, service: sdk.NewMessageService(options...)}
+}
+
+// Stream makes one attempt.
+func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
+	var response *http.Response
+	stream := w.service.NewStreaming(ctx, sdk.MessageNewParams{},
+		option.WithRequestBody("application/json", w.body(request)), option.WithResponseInto(&response))
+	defer func() { _ = stream.Close() }()
+	if err := llm.Accepted(response, stream.Err()); err != nil {
+		return llm.Reply{}, err
+	}
+	reader := replyReader{emit: emit}
+	return reader.finish(llm.ReadFrames(response.Body, reader.frame), w.target)
+}
+
+func (w *Wire) body(request llm.Request) []byte {
+	limit := cmp.Or(request.MaxOutput, DefaultOutput)
+	fields := llm.Object{"model": w.target.Model, "stream": true, "max_tokens": limit}
+	// A summary is asked for once, so it is not worth the price of a cache write.
+	cache := !w.target.Quirks.NoCacheHints && len(request.Tools) > 0
+	if strings.TrimSpace(request.System) != "" {
+		system := llm.JSON(textBlock(request.System))
+		if cache {
+			system = marked(system)
+		}
+		fields["system"] = []json.RawMessage{system}
+	}
+	tools := make([]llm.Object, len(request.Tools))
+	for i, tool := range request.Tools {
+		tools[i] = llm.Object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Schema}
+	}
+	if len(tools) > 0 {
+		fields["tools"] = tools
+	}
+	if thinks := w.addThinking(fields, limit); !thinks && w.target.Temperature != nil {
+		fields["temperature"] = min(*w.target.Temperature, 1)
+	}
+	return llm.WithList(fields, "messages", turns(request.Messages, w.memo.Encode(request.Messages, encode), cache))
+}
+
+func (w *Wire) addThinking(fields llm.Object, limit int) bool {
+	effort := w.target.Effort
+	switch {
+	case effort == "" || effort == "none":
+		return false
+	case w.target.Quirks.AdaptiveThinking:
+		fields["thinking"] = llm.Object{"type": "adaptive", "display": "summarized"}
+		fields["output_config"] = llm.Object{"effort": effort}
+		return true
+	case limit < 2*minThinking:
+		return false
+	}
+	budget := cmp.Or(map[string]int{"low": 2048, "medium": 8192}[effort], 24576)
+	fields["thinking"] = llm.Object{"type": "enabled", "budget_tokens": min(budget, limit*3/4)}
+	return true
+}
+
+// turns groups the blocks of neighbouring messages into turns that alternate. The last two user turns are marked for the
+// cache: the newest writes it, and the one before is where the previous request wrote.
+func turns(messages []llm.Message, blocks [][]byte, cache bool) [][]byte {
+	var all [][]byte
+	for end := len(messages); end > 0; {
+		own := messages[end-1].Role == llm.Assistant
+		start := end - 1
+		for start > 0 && (messages[start-1].Role == llm.Assistant) == own {
+			start--
+		}
+		head := `{"role":"user","content":[`
+		if own {
+			head = `{"role":"assistant","content":[`
+		} else if cache && len(all) < 3 {
+			blocks[end-1] = marked(blocks[end-1])
+		}
+		all = append(all, slices.Concat([]byte(head), bytes.Join(blocks[start:end], []byte(",")), []byte("]}")))
+		end = start
+	}
+	slices.Reverse(all)
+	return all
+}
+
+// marked returns a copy of encoded blocks whose last one ends a cached prefix.
+func marked(blocks []byte) []byte { return slices.Concat(blocks[:len(blocks)-1], []byte(cacheMark)) }
+
+// encode gives the blocks of one message, joined by commas.
+func encode(message llm.Message) []byte {
+	var blocks []any
+	if message.Opaque != nil {
+		for _, signed := range gjson.ParseBytes(message.Opaque.Data).Array() {
+			blocks = append(blocks, json.RawMessage(signed.Raw))
+		}
+	}
+	if strings.TrimSpace(message.Text) != "" {
+		blocks = append(blocks, textBlock(message.Text))
+	}
+	for _, image := range message.Images {
+		blocks = append(blocks, llm.Object{"type": "image", "source": llm.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data}})
+	}
+	for _, call := range message.Calls {
+		blocks = append(blocks, llm.Object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)})
+	}
+	if message.Role == llm.Tool {
+		return llm.JSON(llm.Object{"type": "tool_result", "tool_use_id": message.CallID, "content": blocks, "is_error": message.IsError})
+	}
+	list := llm.JSON(blocks)
+	return list[1 : len(list)-1]
+}
+
+func textBlock(text string) llm.Object { return llm.Object{"type": "text", "text": text} }

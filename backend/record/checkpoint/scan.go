@@ -1,0 +1,308 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/change"
+	"loopagent/backend/system/folder"
+	"loopagent/backend/system/textfile"
+)
+
+// MaxScanned bounds a file that a scan saves.
+const MaxScanned = 5 << 20
+
+// ErrUnbounded reports a workspace that is too big to save whole. Its text ends the sentence with the reason.
+var ErrUnbounded = errors.New("only what the file tools touch can be undone here")
+
+// stamp is what tells that a file has not changed, without reading it. The zero stamp matches nothing.
+type stamp struct {
+	Size, Modified, Changed int64
+	Inode                   uint64
+	Mode                    fs.FileMode
+}
+
+// node is one folder in the stat cache.
+type node struct {
+	Stamp   stamp
+	Entries []entry
+	// Tree is empty while the entries differ from the last tree that was written.
+	Tree string
+
+	// rules are those in force inside the folder, made from outer and the .gitignore stamped rulesFile.
+	rules, outer *folder.Ignore
+	rulesFile    stamp
+}
+
+type entry struct {
+	Name    string
+	Stamp   stamp
+	Version change.Version
+	Child   *node
+}
+
+type scan struct {
+	*Session
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// fresh applies the ignore rules to everything. Later in a run, what is saved stays saved, as in git,
+	// so that adding a file to .gitignore does not take it out of sight.
+	fresh bool
+	began time.Time
+	// slots outnumber the cores, since a goroutine that waits for its subfolders keeps its own.
+	slots   chan struct{}
+	count   atomic.Int64
+	already int64
+}
+
+// Scan saves the workspace and returns its tree. The first scan of a run is fresh.
+func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
+	root := s.files.Root()
+	if home, _ := os.UserHomeDir(); filepath.Dir(root) == root || s.isAbove(home) {
+		return "", fmt.Errorf("%w, because it is a home or root folder", ErrUnbounded)
+	}
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	if s.root == nil {
+		s.root, s.ignore = s.loadCache(), folder.RootIgnore(root)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	work := &scan{Session: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
+		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
+	if !work.folder(s.root, root, "", s.ignore) {
+		cancel(fmt.Errorf("the workspace %s cannot be read", root))
+	}
+	if err := context.Cause(ctx); err != nil {
+		return "", err
+	}
+	if s.root.Tree != s.lastTree {
+		if err := errors.Join(s.retain(change.Folder, s.root.Tree), s.account()); err != nil {
+			return "", err
+		}
+		s.lastTree = s.root.Tree
+	}
+	return s.root.Tree, nil
+}
+
+func (s *Session) isAbove(home string) bool {
+	resolved, err := filepath.EvalSymlinks(home)
+	return err == nil && s.files.Contains(resolved)
+}
+
+// settled returns the stamp, or none if the file is so new that another write could leave its times as they are.
+func (s *scan) settled(now stamp) stamp {
+	tick := 20 * time.Millisecond
+	if now.Changed%int64(time.Millisecond) == 0 {
+		tick = 2 * time.Second // the disk keeps coarse times
+	}
+	if s.began.UnixNano()-now.Changed < int64(tick) {
+		return stamp{}
+	}
+	return now
+}
+
+// folder brings a node up to date, and reports whether the folder could be read.
+func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
+	dir, now, err := openFolder(abs)
+	if err != nil {
+		return false
+	}
+	if now != n.Stamp {
+		if err := s.list(n, abs); err != nil {
+			dir.close()
+			return false
+		}
+		n.Stamp = s.settled(now)
+	}
+	if s.count.Add(int64(len(n.Entries))) > s.MaxFiles {
+		s.cancel(fmt.Errorf("%w, because it holds over %d files", ErrUnbounded, s.MaxFiles))
+	}
+	rulesChanged := s.loadRules(n, dir, abs, rel, outer)
+	var folders []*entry
+	for i := range n.Entries {
+		if i%64 == 0 && s.ctx.Err() != nil {
+			n.outer = nil // the entries that remain have yet to meet the rules
+			break
+		}
+		if e := &n.Entries[i]; s.entry(n, e, dir, abs, rel, rulesChanged) {
+			folders = append(folders, e)
+		}
+	}
+	dir.close()
+	s.descend(n, folders, abs, rel)
+	if n.Tree == "" && s.ctx.Err() == nil {
+		if n.Tree, err = s.put(encodeTree(n.Entries)); err != nil {
+			s.cancel(err)
+		}
+	}
+	return true
+}
+
+func (s *scan) descend(n *node, folders []*entry, abs, rel string) {
+	readable := make([]bool, len(folders))
+	var workers sync.WaitGroup
+	for i, e := range folders {
+		visit := func() { readable[i] = s.folder(e.Child, filepath.Join(abs, e.Name), path.Join(rel, e.Name), n.rules) }
+		select {
+		case <-s.ctx.Done():
+		case s.slots <- struct{}{}:
+			workers.Go(func() {
+				visit()
+				<-s.slots
+			})
+		default:
+			visit()
+		}
+	}
+	workers.Wait()
+	for i, e := range folders {
+		version := change.Version{Kind: change.Unreadable}
+		if readable[i] {
+			version = change.Version{Kind: change.Folder, Mode: uint32(e.Stamp.Mode.Perm()), Hash: e.Child.Tree}
+		}
+		if s.ctx.Err() == nil {
+			s.set(n, e, version)
+		}
+	}
+}
+
+func (s *scan) set(n *node, e *entry, version change.Version) {
+	if e.Version != version {
+		e.Version, n.Tree = version, ""
+		s.stale.Store(true)
+	}
+}
+
+// list reads a folder's names, and keeps what is known of those that were there before.
+func (s *scan) list(n *node, abs string) error {
+	dir, err := os.Open(abs)
+	if err != nil {
+		return err
+	}
+	names, err := dir.Readdirnames(-1)
+	if err = errors.Join(err, dir.Close()); err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == ".git" || strings.HasPrefix(name, atomicfile.TempPrefix) })
+	slices.Sort(names)
+	if slices.EqualFunc(names, n.Entries, func(name string, e entry) bool { return name == e.Name }) {
+		return nil
+	}
+	entries := make([]entry, len(names))
+	for i, name := range names {
+		entries[i] = entry{Name: name}
+		if at, ok := find(n.Entries, name); ok {
+			entries[i] = n.Entries[at]
+		}
+	}
+	n.Entries, n.Tree = entries, ""
+	s.stale.Store(true)
+	return nil
+}
+
+func find(entries []entry, name string) (int, bool) {
+	return slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.Name, name) })
+}
+
+// loadRules reports whether the folder's ignore rules are other than at the last scan.
+func (s *scan) loadRules(n *node, dir openDir, abs, rel string, outer *folder.Ignore) bool {
+	var file stamp
+	_, present := find(n.Entries, folder.IgnoreFile)
+	if present {
+		file, _ = dir.stat(folder.IgnoreFile)
+	}
+	if n.outer == outer && n.rulesFile == file && (present || n.rules == outer) && !s.fresh {
+		return false
+	}
+	n.outer, n.rules, n.rulesFile = outer, outer, s.settled(file)
+	if present {
+		n.rules = outer.Enter(abs, rel)
+	}
+	return true
+}
+
+// entry brings one entry up to date, and reports whether it is a folder to go into.
+func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChanged bool) bool {
+	now, err := dir.stat(e.Name)
+	if err != nil {
+		e.Stamp = stamp{}
+		s.set(n, e, unread(err))
+		return false
+	}
+	ignored := e.Version.Kind == change.Ignored
+	if s.fresh || e.Version.Kind == change.Absent || (ignored && (rulesChanged || now.Mode.Type() != e.Stamp.Mode.Type())) {
+		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) || (now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
+	}
+	switch {
+	case ignored:
+		e.Stamp, e.Child = stamp{Mode: now.Mode.Type()}, nil
+		s.set(n, e, change.Version{Kind: change.Ignored})
+	case now.Mode.IsDir():
+		if e.Stamp = (stamp{Mode: now.Mode}); e.Child == nil {
+			e.Child = &node{}
+		}
+		return true
+	case now != e.Stamp:
+		version, err := s.save(filepath.Join(abs, e.Name), now, MaxScanned)
+		if err != nil {
+			s.cancel(err)
+			return false
+		}
+		if s.added.Load()-s.already > s.Cap/2 {
+			s.cancel(fmt.Errorf("%w, because it would fill the checkpoint store", ErrUnbounded))
+		}
+		e.Stamp, e.Child = s.settled(now), nil
+		s.set(n, e, version)
+		s.stale.Store(true)
+	}
+	return false
+}
+
+func unread(err error) change.Version {
+	if errors.Is(err, fs.ErrNotExist) {
+		return change.Version{}
+	}
+	return change.Version{Kind: change.Unreadable}
+}
+
+// save stores a file or link. The error is the store's; a file that cannot be read is only marked so.
+func (s *Session) save(abs string, now stamp, limit int64) (change.Version, error) {
+	version := change.Version{Kind: change.File, Mode: uint32(now.Mode.Perm())}
+	var data []byte
+	var err error
+	switch {
+	case now.Mode&fs.ModeSymlink != 0:
+		var target string
+		target, err = os.Readlink(abs)
+		version, data = change.Version{Kind: change.Link}, []byte(target)
+	case !now.Mode.IsRegular():
+		return change.Version{Kind: change.Unreadable}, nil
+	case now.Size > limit:
+		return largeVersion(now), nil
+	default:
+		data, err = textfile.ReadBytes(abs, limit)
+	}
+	if err != nil {
+		return unread(err), nil
+	}
+	version.Hash, err = s.put(data)
+	return version, err
+}
+
+// largeVersion stands for a file by its size and time, so that a change to it is at least noticed.
+func largeVersion(now stamp) change.Version {
+	return change.Version{Kind: change.Large, Hash: fmt.Sprintf("%d@%d", now.Size, now.Modified)}
+}

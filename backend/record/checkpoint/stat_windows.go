@@ -1,0 +1,28 @@
+package checkpoint
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type openDir string
+
+// openFolder gives a stamp that matches nothing, because not every Windows disk updates a folder's time.
+func openFolder(abs string) (openDir, stamp, error) {
+	now, err := lstat(abs)
+	now.Changed = 1<<63 - 1
+	return openDir(abs), now, err
+}
+
+func (folder) close() {}
+
+func (f folder) stat(name string) (stamp, error) { return lstat(filepath.Join(string(f), name)) }
+
+func lstat(abs string) (stamp, error) {
+	info, err := os.Lstat(abs)
+	if err != nil {
+		return stamp{}, err
+	}
+	modified := info.ModTime().UnixNano()
+	return stamp{Size: info.Size(), Modified: modified, Changed: modified, Mode: info.Mode()}, nil
+}

@@ -1,0 +1,132 @@
+package event
+
+import (
+	"loopagent/backend/base/change"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
+)
+
+// The kinds of action, as the audit log names them. KindAgent touches nothing outside the run.
+const (
+	KindFile    = "file"
+	KindCommand = "command"
+	KindModel   = "model"
+	KindMCP     = "mcp"
+	KindAgent   = "agent"
+)
+
+// Approved and Refused are the person's decisions, beside the policy's own.
+const (
+	Approved policy.Decision = "approved"
+	Refused  policy.Decision = "refused"
+)
+
+// Action says what a call is about, and what the gate made of it.
+type Action struct {
+	Kind     string          `json:"kind"`
+	Target   string          `json:"target"`
+	Diff     string          `json:"diff,omitempty"`
+	Details  string          `json:"details,omitempty"`
+	Decision policy.Decision `json:"decision"`
+	Rule     string          `json:"rule"`
+}
+
+// ApprovalRequested waits for the person.
+type ApprovalRequested struct {
+	Call   string `json:"call"`
+	Tool   string `json:"tool"`
+	Action Action `json:"action"`
+	// Prefixes is what an answer of "always" would remember.
+	Prefixes []string `json:"prefixes,omitempty"`
+}
+
+// The answers to an approval.
+const (
+	Once   = "once"
+	Always = "always"
+	No     = "no"
+)
+
+// ApprovalAnswered is the person's answer.
+type ApprovalAnswered struct {
+	Call   string `json:"call"`
+	Answer string `json:"answer"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// QuestionAsked waits for the person. The answer is the call's result.
+type QuestionAsked struct {
+	Call     string   `json:"call"`
+	Question string   `json:"question"`
+	Options  []string `json:"options,omitempty"`
+}
+
+// Intent is what the journal must know before an action runs, to settle it after a crash.
+type Intent struct {
+	// Unrepeatable marks a command or an MCP call.
+	Unrepeatable bool `json:"unrepeatable,omitempty"`
+	// Tree is the checkpoint just before it.
+	Tree string `json:"tree,omitempty"`
+	// Writes holds each file's saved version, and as After the hash that it is meant to get.
+	Writes []change.Change `json:"writes,omitempty"`
+	// Host is the ID of the program's own process.
+	Host int `json:"host,omitempty"`
+}
+
+// ToolStarted is committed before an action runs.
+type ToolStarted struct {
+	Call string `json:"call"`
+	// Parent is the call that made this one, such as a skill's. Only calls with none are the model's.
+	Parent string `json:"parent,omitempty"`
+	Tool   string `json:"tool"`
+	Action Action `json:"action"`
+	Intent Intent `json:"intent"`
+}
+
+// ProcessStarted names a process tree that a crash would orphan.
+type ProcessStarted struct {
+	Leader proc.Identity `json:"leader"`
+}
+
+// ToolFinished is a call's result.
+type ToolFinished struct {
+	Call       string `json:"call"`
+	Parent     string `json:"parent,omitempty"`
+	Tool       string `json:"tool"`
+	OK         bool   `json:"ok"`
+	ErrorClass string `json:"errorClass,omitempty"`
+	Output     string `json:"output"`
+	// Blocked is the action, if the gate did not let it start.
+	Blocked *Action `json:"blocked,omitempty"`
+	// Repeated marks a call that was not run because it had failed too often.
+	Repeated bool `json:"repeated,omitempty"`
+	// Unknown marks a call that was cut short, so that its outcome says nothing about a retry.
+	Unknown bool              `json:"unknown,omitempty"`
+	Exit    *int              `json:"exit,omitempty"`
+	Images  []llm.Image       `json:"images,omitempty"`
+	Changes []change.Change   `json:"changes,omitempty"`
+	Seen    map[string]string `json:"seen,omitempty"`
+	Waiting bool              `json:"waiting,omitempty"`
+	Pin     string            `json:"pin,omitempty"`
+	GiveUp  string            `json:"giveUp,omitempty"`
+}
+
+// CheckStarted is committed before the engine runs a check.
+type CheckStarted struct {
+	Command string `json:"command"`
+	// Originals is set for the second pass, against the guarded files as they were at the start.
+	Originals bool   `json:"originals,omitempty"`
+	Action    Action `json:"action"`
+	Intent    Intent `json:"intent"`
+}
+
+// CheckFinished is a check's result: the evidence.
+type CheckFinished struct {
+	Command   string          `json:"command"`
+	Originals bool            `json:"originals,omitempty"`
+	OK        bool            `json:"ok"`
+	Exit      *int            `json:"exit,omitempty"`
+	Output    string          `json:"output"`
+	Changes   []change.Change `json:"changes,omitempty"`
+}

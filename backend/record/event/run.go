@@ -1,0 +1,212 @@
+package event
+
+import (
+	"loopagent/backend/base/change"
+	"loopagent/backend/base/plan"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/policy"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The statuses. A run whose program died stays Running in the journal until the next one marks it Interrupted.
+const (
+	Running     Status = "running"
+	Verified    Status = "verified"
+	Done        Status = "done"
+	Failed      Status = "failed"
+	Stopped     Status = "stopped"
+	Review      Status = "review"
+	Cancelled   Status = "cancelled"
+	Paused      Status = "paused"
+	Interrupted Status = "interrupted"
+)
+
+// What a run that ended in Review waits for.
+const (
+	AwaitsApproval = "approval"
+	AwaitsAnswer   = "answer"
+	AwaitsPlan     = "plan"
+	AwaitsTests    = "tests"
+)
+
+// Settings are a run's terms. A budget of zero is no budget; each counts afresh when the run is resumed.
+type Settings struct {
+	Checks         []string    `json:"checks"`
+	Approve        policy.Mode `json:"approve"`
+	Sandbox        bool        `json:"sandbox"`
+	AllowTestEdits bool        `json:"allowTestEdits"`
+	// Plan makes the run read-only until the person approves its plan.
+	Plan       bool    `json:"plan"`
+	MaxSteps   int     `json:"maxSteps"`
+	MaxSeconds float64 `json:"maxSeconds"`
+	MaxCost    float64 `json:"maxCost"`
+	Model      Model   `json:"model"`
+}
+
+// Model is a saved model's name, or the flags that describe one. All empty means the current one.
+type Model struct {
+	Name          string `json:"name,omitempty"`
+	Provider      string `json:"provider,omitempty"`
+	BaseURL       string `json:"baseUrl,omitempty"`
+	Model         string `json:"model,omitempty"`
+	ContextWindow int    `json:"contextWindow,omitempty"`
+}
+
+// RunStarted opens a run.
+type RunStarted struct {
+	Goal     string   `json:"goal"`
+	Settings Settings `json:"settings"`
+	// Context follows the goal in the model's message: attachments, the checks, the project's map.
+	Context     string      `json:"context,omitempty"`
+	Attachments []string    `json:"attachments,omitempty"`
+	Images      []llm.Image `json:"images,omitempty"`
+	// Call makes the run do this one call in place of asking a model, as `skills run` does.
+	Call *llm.Call `json:"call,omitempty"`
+}
+
+// RunResumed reopens a run.
+type RunResumed struct {
+	Settings Settings `json:"settings"`
+}
+
+// RunFinished ends a run, until it is resumed.
+type RunFinished struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	Awaits string `json:"awaits,omitempty"`
+	// Budget names the budget that stopped the run: steps, time or cost.
+	Budget string `json:"budget,omitempty"`
+	Files  []File `json:"files,omitempty"`
+}
+
+// File is a file that a run changed.
+type File struct {
+	Path string `json:"path"`
+	// Verb is added, modified or deleted.
+	Verb string `json:"verb"`
+	Test bool   `json:"test,omitempty"`
+	// Hash is that of the content that the run left.
+	Hash string `json:"hash,omitempty"`
+}
+
+// PromptSet gives the system prompt from here on.
+type PromptSet struct {
+	System string `json:"system"`
+}
+
+// Steered is a message that the person typed during a run. It waits for the next step.
+type Steered struct {
+	Text        string      `json:"text"`
+	Context     string      `json:"context,omitempty"`
+	Attachments []string    `json:"attachments,omitempty"`
+	Images      []llm.Image `json:"images,omitempty"`
+}
+
+// SteeringRead hands the waiting messages to the model.
+type SteeringRead struct{}
+
+// The kinds of note.
+const (
+	NoteChecksFailed = "checks_failed"
+	NoteCircling     = "circling"
+	NotePlanHalted   = "plan_halted"
+	NotePlanApproved = "plan_approved"
+	NoteUnfinished   = "unfinished"
+	NoteResumed      = "resumed"
+)
+
+// Noted is a message from the engine to the model.
+type Noted struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Warned is a message from the engine to the person.
+type Warned struct {
+	Text string `json:"text"`
+}
+
+// Compacted replaces the start of the model's context with Text. No event is deleted.
+type Compacted struct {
+	// Cause is window, overflow or rounds.
+	Cause string `json:"cause"`
+	// Cut counts the messages that are replaced.
+	Cut     int    `json:"cut"`
+	Summary string `json:"summary"`
+	Text    string `json:"text"`
+	// Clip, if not zero, bounds the bytes of each message that stays.
+	Clip int `json:"clip,omitempty"`
+}
+
+// Spent is what one request used. Cost is in US dollars, and nil if the price is unknown.
+type Spent struct {
+	Model string    `json:"model"`
+	Usage llm.Usage `json:"usage"`
+	Cost  *float64  `json:"cost,omitempty"`
+	// FirstToken and Latency are milliseconds.
+	FirstToken int64 `json:"firstToken"`
+	Latency    int64 `json:"latency"`
+}
+
+// ModelReplied begins a step.
+type ModelReplied struct {
+	Spent     Spent       `json:"spent"`
+	Message   llm.Message `json:"message"`
+	Truncated bool        `json:"truncated,omitempty"`
+	// Window is the size of the model's context, in tokens.
+	Window int `json:"window"`
+}
+
+// ModelConsulted is a request that is no step: a summary, or a skill's question.
+type ModelConsulted struct {
+	Spent Spent `json:"spent"`
+}
+
+// ModelRetrying is a failed attempt that will be made again after Wait milliseconds.
+type ModelRetrying struct {
+	Model   string `json:"model"`
+	Attempt int    `json:"attempt"`
+	Wait    int64  `json:"wait"`
+	Reason  string `json:"reason"`
+}
+
+// ModelSwitched announces a failover.
+type ModelSwitched struct {
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+}
+
+// PlanUpdated replaces the plan.
+type PlanUpdated struct {
+	Tasks []plan.Task `json:"tasks"`
+}
+
+// BaselineTaken is the workspace before the run's first change.
+type BaselineTaken struct {
+	// Tree is empty where only the file tools' own paths are saved; Limit then says why.
+	Tree  string `json:"tree"`
+	Limit string `json:"limit,omitempty"`
+	// Scripts holds the files that the checks run, ignored or not, as Before.
+	Scripts []change.Change `json:"scripts,omitempty"`
+}
+
+// OriginalsPlaced precedes the swap of guarded files for their originals. Before is the run's version.
+type OriginalsPlaced struct {
+	Changes []change.Change `json:"changes"`
+}
+
+// OriginalsRemoved follows the swap back.
+type OriginalsRemoved struct{}
+
+// FilesRestored precedes an undo, a redo, or a revert of one file or hunk.
+type FilesRestored struct {
+	// Kind is undo, redo or revert.
+	Kind string `json:"kind"`
+	// Step, for an undo, is the first step that is taken back; 0 is the whole run.
+	Step    int             `json:"step"`
+	Changes []change.Change `json:"changes"`
+	Kept    []string        `json:"kept,omitempty"`
+}

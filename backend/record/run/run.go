@@ -1,0 +1,223 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"loopagent/backend/base/change"
+	"loopagent/backend/base/plan"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/proc"
+)
+
+// Run is the state of one run.
+type Run struct {
+	ID       string
+	Goal     string
+	Settings event.Settings
+	Status   event.Status
+	Reason   string
+	Awaits   string
+	// Direct marks a run of one given call; Result is how its last call ended.
+	Direct bool
+	Result event.ToolFinished
+
+	Steps int
+	// Pending holds the calls of the last reply that have no result yet.
+	Pending []llm.Call
+	// Open holds the actions that started and did not finish, outermost first.
+	Open      []event.ToolStarted
+	OpenCheck *event.CheckStarted
+	Processes []proc.Identity
+	// Queue holds the person's messages that the model has yet to get; Steering, those it has.
+	Queue    []event.Steered
+	Steering []string
+
+	Plan []plan.Task
+	// Blocker is the failed task that halts the plan.
+	Blocker string
+	Pins    map[string]string
+	// Answer is the text of the last reply.
+	Answer string
+
+	Baseline *event.BaselineTaken
+	// Swapped holds the guarded files whose originals lie in the workspace just now.
+	Swapped []change.Change
+	Spans   []Span
+	// Checks holds the latest result of each check, in each of the two passes.
+	Checks []event.CheckFinished
+
+	// leg counts what was spent since the run started or was last resumed.
+	leg struct {
+		steps int
+		cost  float64
+	}
+	// concluded is set while the last word is a reply with no calls; unfinished, if that was empty or cut off.
+	concluded, unfinished bool
+	unfinishedNotes       int
+	haltNoted             bool
+	gaveUp                string
+	circles               circles
+}
+
+// Span is the changes of one action, or of one undo, redo or revert.
+type Span struct {
+	Step    int
+	Changes []change.Change
+	// Restored is the kind of restore, or "" for the run's own doing.
+	Restored string
+	// Check is set if a check made the changes.
+	Check bool
+}
+
+// ChangesFrom returns, in order, the changes of the spans from index on.
+func (r *Run) ChangesFrom(index int) []change.Change {
+	var changes []change.Change
+	for _, span := range r.Spans[index:] {
+		changes = append(changes, span.Changes...)
+	}
+	return changes
+}
+
+// Resumable reports whether there is anything left to go on with.
+func (r *Run) Resumable() bool { return r.Status != event.Verified && r.Status != event.Done }
+
+func (r *Run) apply(body event.Body) {
+	switch body := body.(type) {
+	case event.RunResumed:
+		r.Settings, r.Status, r.Reason, r.Awaits = body.Settings, event.Running, "", ""
+		r.leg.steps, r.leg.cost, r.unfinishedNotes, r.haltNoted, r.gaveUp = 0, 0, 0, false, ""
+		r.circles.reset()
+	case event.RunFinished:
+		r.Status, r.Reason, r.Awaits, r.Open, r.Processes = body.Status, body.Reason, body.Awaits, nil, nil
+	case event.Steered:
+		r.Queue = append(r.Queue, body)
+	case event.SteeringRead:
+		r.concluded, r.gaveUp = false, ""
+		r.circles.reset()
+	case event.Noted:
+		r.noted(body.Kind)
+	case event.ModelReplied:
+		r.replied(body)
+	case event.ModelConsulted:
+		r.spend(body.Spent)
+	case event.ToolStarted:
+		r.started(body)
+	case event.ProcessStarted:
+		r.Processes = append(r.Processes, body.Leader)
+	case event.ToolFinished:
+		r.finished(body)
+	case event.PlanUpdated:
+		r.Blocker, r.Plan, r.haltNoted = plan.Blocker(r.Plan, body.Tasks, r.Blocker), body.Tasks, false
+	case event.BaselineTaken:
+		r.Baseline = &body
+	case event.CheckStarted:
+		r.OpenCheck = &body
+	case event.CheckFinished:
+		r.checked(body)
+	case event.OriginalsPlaced:
+		r.Swapped = body.Changes
+	case event.OriginalsRemoved:
+		r.Swapped = nil
+	case event.FilesRestored:
+		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: body.Changes, Restored: body.Kind})
+	}
+}
+
+func (r *Run) noted(kind string) {
+	r.concluded = false
+	switch kind {
+	case event.NoteChecksFailed:
+		r.circles.checksFailed()
+	case event.NoteCircling:
+		r.circles.nudged = true
+	case event.NotePlanHalted:
+		r.haltNoted = true
+	case event.NoteUnfinished:
+		r.unfinishedNotes++
+	}
+}
+
+func (r *Run) replied(reply event.ModelReplied) {
+	r.Steps++
+	r.leg.steps++
+	r.spend(reply.Spent)
+	r.Pending, r.Answer, r.Checks = reply.Message.Calls, reply.Message.Text, nil
+	r.concluded = len(r.Pending) == 0
+	r.unfinished = reply.Truncated || strings.TrimSpace(r.Answer) == ""
+	if !r.concluded {
+		r.unfinishedNotes = 0
+	}
+}
+
+func (r *Run) spend(spent event.Spent) {
+	if spent.Cost != nil {
+		r.leg.cost += *spent.Cost
+	}
+}
+
+// started opens an action. A skill can be run again from its start only until something that it calls has had an effect.
+func (r *Run) started(action event.ToolStarted) {
+	for i := range r.Open {
+		r.Open[i].Intent.Unrepeatable = r.Open[i].Intent.Unrepeatable || action.Intent.Unrepeatable || len(action.Intent.Writes) > 0
+	}
+	r.Open = append(r.Open, action)
+}
+
+// Repeatable reports whether an open call may be made again if it is cut short.
+func (r *Run) Repeatable(call string) bool {
+	return slices.ContainsFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == call && !open.Intent.Unrepeatable })
+}
+
+func (r *Run) finished(result event.ToolFinished) {
+	if at := slices.IndexFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == result.Call }); at >= 0 {
+		r.Open = r.Open[:at]
+	}
+	if result.Parent == "" && len(r.Pending) > 0 {
+		r.circles.observe(r.Pending[0], result)
+		r.Pending, r.Result = r.Pending[1:], result
+	}
+	r.circles.files ^= change.Fingerprint(result.Changes)
+	r.record(result.Changes, false)
+	if result.Pin != "" {
+		r.Pins[result.Pin] = result.Output
+	}
+	if result.GiveUp != "" {
+		r.gaveUp = result.GiveUp
+	}
+}
+
+// checked keeps a check's changes for undo. They are no progress, or a check that writes a log would never run out of retries.
+func (r *Run) checked(result event.CheckFinished) {
+	r.OpenCheck = nil
+	r.record(result.Changes, true)
+	r.Checks = append(slices.DeleteFunc(r.Checks, func(old event.CheckFinished) bool {
+		return old.Command == result.Command && old.Originals == result.Originals
+	}), result)
+}
+
+func (r *Run) record(changes []change.Change, check bool) {
+	if len(changes) > 0 {
+		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: changes, Check: check})
+	}
+}
+
+// Redoable returns the index of the latest undo or revert that is still in effect, or -1.
+func (r *Run) Redoable() int {
+	var undone []int
+	for i, span := range r.Spans {
+		switch {
+		case span.Restored == "":
+			undone = nil
+		case span.Restored != "redo":
+			undone = append(undone, i)
+		case len(undone) > 0:
+			undone = undone[:len(undone)-1]
+		}
+	}
+	if len(undone) == 0 {
+		return -1
+	}
+	return undone[len(undone)-1]
+}

@@ -1,0 +1,117 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"loopagent/backend/model/models"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/proc"
+	"loopagent/backend/system/secret"
+	"loopagent/backend/tool/mcp"
+)
+
+// The grades of a finding.
+const (
+	Fine    = "ok"
+	Warning = "warning"
+	Problem = "problem"
+)
+
+// Finding is one line of a health check.
+type Finding struct {
+	Area   string `json:"area"`
+	Grade  string `json:"grade"`
+	Detail string `json:"detail"`
+}
+
+// Examine checks the settings, the sandbox, the keyring, each saved model and each MCP server, and reports as it goes.
+// It asks each model for one tool call.
+func (w *Workspace) Examine(ctx context.Context, report func(Finding)) {
+	terms, err := w.Terms()
+	if err != nil {
+		report(Finding{"settings", Problem, err.Error()})
+	} else {
+		report(Finding{"settings", Fine, fmt.Sprintf("%s; the log is %s", w.Home.Config.Path(), w.Home.LogPath())})
+		report(w.examineSandbox(terms.Shell))
+	}
+	if w.Home.Secrets.Backend() == secret.Keyring {
+		report(Finding{"keyring", Fine, "the master key is in the system's keyring"})
+	} else {
+		report(Finding{"keyring", Warning, "there is no keyring, so the master key is in a file that only you can read"})
+	}
+	var tools []string
+	for _, tool := range w.Home.Procs.Toolchains(ctx) {
+		tools = append(tools, tool.Name+" "+tool.Version)
+	}
+	report(Finding{"tools", Fine, cmp.Or(strings.Join(tools, ", "), "none of Python, Node, Go and git is on the PATH")})
+	w.examineModels(ctx, report)
+	w.examineServers(ctx, report)
+}
+
+// examineSandbox has a confined shell try to write where it must not: in a scratch folder beside the stored data.
+func (w *Workspace) examineSandbox(shell proc.Shell) Finding {
+	name := proc.SandboxName()
+	if name == "" {
+		return Finding{"sandbox", Warning, "this system has none, so commands run with all your rights"}
+	}
+	if !w.DefaultSettings().Sandbox {
+		return Finding{"sandbox", Warning, name + " is there, but the settings turn it off"}
+	}
+	probe := filepath.Join(w.Home.Dir, "sandbox-probe")
+	defer func() { _ = os.Remove(probe) }()
+	job, err := w.Home.Procs.Start(proc.Spec{Argv: shell.Argv(`(: > "$PROBE"); exit 0`), Env: []string{"PROBE=" + probe}, Sandbox: &proc.Sandbox{}})
+	if err == nil && job.Exit() != 0 {
+		err = errors.New("the shell did not run")
+	}
+	if err != nil {
+		return Finding{"sandbox", Problem, fmt.Sprintf("%s: %v", name, err)}
+	}
+	if _, err := os.Stat(probe); err == nil {
+		return Finding{"sandbox", Warning, name + " lets commands write to the data folder, which lies in a temporary folder or a cache; move LOOPAGENT_HOME"}
+	}
+	return Finding{"sandbox", Fine, name + " stopped a write outside the workspace"}
+}
+
+func (w *Workspace) examineModels(ctx context.Context, report func(Finding)) {
+	saved := w.Home.Models.Saved().Saved
+	if len(saved) == 0 {
+		report(Finding{"models", Problem, "none is saved; add one in the window, or with `loopagent models add`"})
+	}
+	for _, model := range saved {
+		finding := Finding{Area: "model " + model.Name, Grade: Problem}
+		result, err := w.Home.Models.Test(ctx, models.Draft{Model: model, Replaces: model.Name})
+		w.Home.RecordUserAction(event.KindModel, model.Name, "test")
+		if finding.Detail = strings.TrimSpace(result.Verdict.Explain() + " " + result.Detail); err != nil {
+			finding.Detail = err.Error()
+		} else if result.Usable {
+			finding.Grade = Fine
+		}
+		report(finding)
+	}
+}
+
+func (w *Workspace) examineServers(ctx context.Context, report func(Finding)) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	w.MCP.Settle(ctx)
+	for _, fault := range w.MCP.Faults() {
+		report(Finding{"mcp", Problem, fault})
+	}
+	for _, server := range w.MCP.Statuses() {
+		finding := Finding{"mcp " + server.Name, Warning, cmp.Or(server.Error, strings.ReplaceAll(string(server.State), "_", " "))}
+		switch server.State {
+		case mcp.Connected:
+			finding.Grade, finding.Detail = Fine, fmt.Sprintf("connected, with %d tools", len(server.Tools))
+		case mcp.Failed, mcp.Connecting:
+			finding.Grade = Problem
+		}
+		report(finding)
+	}
+}

@@ -1,0 +1,106 @@
+// Package host builds and closes everything: the data folder's services, and those of each workspace. It is the only wiring.
+package host
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"gorm.io/gorm"
+
+	"loopagent/backend/model/models"
+	"loopagent/backend/record/checkpoint"
+	"loopagent/backend/record/journal"
+	"loopagent/backend/system/config"
+	"loopagent/backend/system/proc"
+	"loopagent/backend/system/secret"
+	"loopagent/backend/system/store"
+)
+
+// Home holds the services that all workspaces share.
+type Home struct {
+	Dir         string
+	Config      *config.Store
+	Secrets     *secret.Store
+	Journal     *journal.Journal
+	Models      *models.Service
+	Procs       *proc.Registry
+	Checkpoints *checkpoint.Store
+
+	db  *gorm.DB
+	log io.Closer
+}
+
+// Open opens the data folder that the environment names, and starts the log in it.
+func Open() (*Home, error) {
+	dir, err := config.Home()
+	if err != nil {
+		return nil, err
+	}
+	h, err := OpenAt(dir)
+	if err == nil {
+		h.startLog()
+	}
+	return h, err
+}
+
+// OpenAt opens a data folder, making it if need be.
+func OpenAt(dir string) (*Home, error) {
+	db, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved // the gate judges resolved paths
+	}
+	h := &Home{Dir: dir, db: db, Config: config.Open(dir), Secrets: secret.Open(dir), Checkpoints: checkpoint.New(filepath.Join(dir, "checkpoints"))}
+	h.Journal = journal.New(db, h.Secrets.Mask)
+	h.Models = models.New(h.Config, h.Secrets, db)
+	h.Procs = proc.NewRegistry(h.Models.EnvKeys(), filepath.Join(dir, "locks"))
+	h.Models.SetLauncher(h.Procs)
+	return h, nil
+}
+
+// Close ends every process that was started, and closes the database.
+func (h *Home) Close() error {
+	h.Models.Close()
+	h.Procs.Close()
+	err := errors.Join(h.Tidy(), store.Close(h.db))
+	if h.log != nil {
+		err = errors.Join(err, h.log.Close())
+	}
+	return err
+}
+
+// LoadLoginEnvironment gives a program that was started from a menu the PATH and the model keys of the person's shell.
+func (h *Home) LoadLoginEnvironment(ctx context.Context) {
+	h.Procs.LoadLoginEnvironment(ctx)
+	h.Models.AdoptKeys(h.Procs.LoginVariable)
+}
+
+func (h *Home) outputs() string { return filepath.Join(h.Dir, "outputs") }
+
+// Tidy drops the audit entries that are past their retention, and all but the newest long outputs.
+func (h *Home) Tidy() error {
+	const keptOutputs = 50
+	if entries, _ := os.ReadDir(h.outputs()); len(entries) > keptOutputs {
+		for _, entry := range entries[:len(entries)-keptOutputs] { // their names start with the time
+			_ = os.Remove(filepath.Join(h.outputs(), entry.Name()))
+		}
+	}
+	if days := h.Config.Get().Security.AuditDays; days > 0 && h.Config.Damage() == nil {
+		return h.Journal.PruneAudit(time.Now().AddDate(0, 0, -days))
+	}
+	return nil
+}
+
+// RecordUserAction adds something that the person did in the window to the audit log.
+func (h *Home) RecordUserAction(kind, target, verb string) {
+	if err := h.Journal.Record(kind, target, verb); err != nil {
+		slog.Warn("writing the audit log", "error", err)
+	}
+}

@@ -1,0 +1,112 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"loopagent/backend/base/atomicfile"
+)
+
+// Store reads and writes config.json. The window and the command line may hold one each at the same time.
+type Store struct {
+	path string
+
+	mu      sync.Mutex
+	seen    fs.FileInfo
+	current Config
+	damage  error
+}
+
+// Open returns the store of the data folder home. It never fails: see Damage.
+func Open(home string) *Store {
+	return &Store{path: filepath.Join(home, "config.json"), current: Default()}
+}
+
+// Path returns where the file lies.
+func (s *Store) Path() string { return s.path }
+
+// Get returns the settings as they are on disk now. Its slices and maps are shared: change them only in Update.
+func (s *Store) Get() Config {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+	return s.current
+}
+
+// Damage says why the file cannot be used, if it cannot. Get then gives the last good settings, and Update refuses.
+func (s *Store) Damage() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+	return s.damage
+}
+
+// Update applies change to a fresh copy of the settings, validates the result and saves it.
+func (s *Store) Update(change func(*Config) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return fmt.Errorf("saving settings: %w", err)
+	}
+	lock := flock.New(s.path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("locking settings: %w", err)
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	next, err := s.load()
+	if err != nil {
+		return err
+	}
+	if err := change(&next); err != nil {
+		return err
+	}
+	if err := Validate(next); err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(next, "", "  ")
+	if err != nil {
+		return fmt.Errorf("saving settings: %w", err)
+	}
+	target := s.path
+	if resolved, err := filepath.EvalSymlinks(target); err == nil {
+		target = resolved // people keep this file in a dotfiles repository
+	}
+	s.seen = nil
+	return atomicfile.Write(target, append(data, '\n'), 0o600)
+}
+
+func (s *Store) refresh() {
+	info, err := os.Stat(s.path)
+	if err == nil && s.seen != nil && os.SameFile(info, s.seen) && info.ModTime().Equal(s.seen.ModTime()) && info.Size() == s.seen.Size() {
+		return
+	}
+	s.seen = info
+	loaded, err := s.load()
+	if s.damage = err; err == nil {
+		s.current = loaded
+	}
+}
+
+func (s *Store) load() (Config, error) {
+	loaded := Default()
+	err := decodeFile(s.path, &loaded)
+	if errors.Is(err, fs.ErrNotExist) {
+		return loaded, nil
+	}
+	if err == nil {
+		err = Validate(loaded)
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("%s cannot be used: %w. It was left as it is; mend it, or move it away to start afresh", s.path, err)
+	}
+	loaded.Version = Version
+	return loaded, nil
+}

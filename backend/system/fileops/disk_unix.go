@@ -1,0 +1,7 @@
+//go:build !windows
+
+package fileops
+
+import "syscall"
+
+const errOtherDisk = syscall.EXDEV

@@ -1,0 +1,151 @@
+package textfile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/system/realpath"
+)
+
+// Absent, given to Write as the expected hash, demands that the file does not exist.
+const Absent = "absent"
+
+// ErrChanged reports that a file is no longer what the writer last saw.
+var ErrChanged = errors.New("the file changed on disk since it was read")
+
+// Write makes raw the content of the file at abs, through any links, creating its folders if need be. The file keeps
+// its mode, owner and other names. Unless expect is empty, the file must still have that hash, or be Absent.
+//
+// The write is atomic, except where a new file could not stand in for the old one (it has hard links, an owner that
+// we cannot give, or a folder that we cannot write to). Such a file is overwritten in place.
+func Write(abs string, raw []byte, expect string) error {
+	if !filepath.IsAbs(abs) {
+		return fmt.Errorf("cannot write %s: the path is not absolute", abs)
+	}
+	target, err := realpath.Of(abs, abs)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(target)
+	if errors.Is(err, fs.ErrNotExist) {
+		if expect != "" && expect != Absent {
+			return fmt.Errorf("%s: %w (it was deleted)", abs, ErrChanged)
+		}
+		return create(target, raw, expect)
+	}
+	if err != nil {
+		return err
+	}
+	if err := requireRegular(abs, info); err != nil {
+		return err
+	}
+	if info.Mode().Perm()&0o222 == 0 || !mayWrite(target) {
+		return fmt.Errorf("%s is read-only: %w", abs, fs.ErrPermission)
+	}
+	if !hasOtherNames(target, info) {
+		if err := replace(target, raw, info, expect); !errors.Is(err, errNoStandIn) {
+			return err
+		}
+	}
+	if err := verify(target, expect); err != nil {
+		return err
+	}
+	return overwrite(target, raw)
+}
+
+var errNoStandIn = errors.New("a new file cannot stand in for this one")
+
+func create(target string, raw []byte, expect string) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	// Claiming the name settles a race with another creator, and lets the umask choose the mode.
+	claim, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) && expect == Absent {
+		return fmt.Errorf("%s: %w (it was created)", target, ErrChanged)
+	}
+	if err != nil {
+		return err
+	}
+	info, err := claim.Stat()
+	if err = errors.Join(err, claim.Close()); err == nil {
+		err = atomicfile.Write(target, raw, info.Mode().Perm())
+	}
+	if err != nil {
+		_ = os.Remove(target)
+	}
+	return err
+}
+
+func replace(target string, raw []byte, old fs.FileInfo, expect string) error {
+	temp, err := os.CreateTemp(filepath.Dir(target), atomicfile.TempPrefix+"*")
+	if errors.Is(err, fs.ErrPermission) {
+		return errNoStandIn
+	}
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", target, err)
+	}
+	defer func() { _ = os.Remove(temp.Name()) }()
+	if !copyOwner(temp, old) {
+		_ = temp.Close()
+		return errNoStandIn
+	}
+	_, err = temp.Write(raw)
+	if err = errors.Join(err, temp.Chmod(old.Mode()), temp.Sync(), temp.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", target, err)
+	}
+	// Checking last leaves another writer the least time to slip in.
+	if err := verify(target, expect); err != nil {
+		return err
+	}
+	if os.Rename(temp.Name(), target) != nil {
+		return errNoStandIn // a file that is a mount point, or that another Windows program holds open
+	}
+	return nil
+}
+
+func overwrite(target string, raw []byte) error {
+	file, err := os.OpenFile(target, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(raw); err == nil {
+		err = errors.Join(file.Truncate(int64(len(raw))), file.Sync())
+	}
+	return errors.Join(err, file.Close())
+}
+
+func verify(target, expect string) error {
+	if expect == "" {
+		return nil
+	}
+	if expect == Absent {
+		return fmt.Errorf("%s: %w (it was created)", target, ErrChanged)
+	}
+	hash, err := HashFile(target)
+	if err == nil && hash != expect {
+		return fmt.Errorf("%s: %w", target, ErrChanged)
+	}
+	return err
+}
+
+// HashFile is Hash of a regular file of any size.
+func HashFile(abs string) (string, error) {
+	file, _, err := openRegular(abs)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
+}

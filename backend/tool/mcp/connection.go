@@ -1,0 +1,171 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"loopagent/backend/model/llm"
+)
+
+const clientName = "Loop Agent"
+
+// errClosed is the cause of a connection that we ended.
+var errClosed = errors.New("the server was disconnected")
+
+// lasting marks a failure that another attempt would only repeat.
+type lasting struct{ error }
+
+func (l lasting) Unwrap() error { return l.error }
+
+// connection is one session with a server. Its context ends when the session does, with the reason as its cause.
+type connection struct {
+	*client.Client
+	life      context.Context
+	lose      context.CancelCauseFunc
+	transport string
+	hello     *protocol.InitializeResult
+	stop      func()
+	closed    sync.Once
+	// stale is set from a notification of change until the lists are read again.
+	stale      atomic.Bool
+	refreshing sync.Mutex
+}
+
+func (c *connection) close() {
+	c.closed.Do(func() {
+		c.lose(errClosed)
+		if c.stop != nil {
+			c.stop()
+		}
+		if c.Client != nil {
+			_ = c.Close()
+		}
+	})
+}
+
+// dial tries each way that a definition allows. The handshake comes before the stateless protocol, because an older
+// server may hang or die on a request that it does not know.
+func (s *server) dial(ctx context.Context, d Definition) (*connection, error) {
+	kinds := []string{cmp.Or(d.Server.Transport, Stdio)}
+	if d.Server.URL != "" && d.Server.Transport != SSE {
+		kinds = []string{HTTP, SSE} // READMEs call both "http"
+	}
+	var first error
+	for _, kind := range kinds {
+		c, err := s.open(ctx, d, kind, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
+		if err != nil && kind != SSE && refusesHandshake(err) {
+			if stateless, statelessErr := s.open(ctx, d, kind, protocol.LATEST_PROTOCOL_VERSION); statelessErr == nil {
+				return stateless, nil
+			}
+		}
+		if err == nil {
+			return c, nil
+		}
+		if first = cmp.Or(first, err); s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err) {
+			return nil, lasting{errSignIn}
+		}
+	}
+	if errors.Is(first, transport.ErrLegacySSEServer) {
+		first = fmt.Errorf("the address answers neither as Streamable HTTP nor as SSE (%s); check the URL and headers", s.web.lastRefusal())
+	}
+	return nil, first
+}
+
+func refusesHandshake(err error) bool {
+	_, unsupported := errors.AsType[protocol.UnsupportedProtocolVersionError](err)
+	return unsupported || errors.Is(err, protocol.ErrMethodNotFound) || errors.Is(err, transport.ErrLegacySSEServer)
+}
+
+func (s *server) open(ctx context.Context, d Definition, kind, version string) (_ *connection, err error) {
+	c := &connection{transport: kind}
+	c.life, c.lose = context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { c.lose(context.Cause(ctx)) })()
+	defer func() {
+		if err != nil {
+			err = c.explain(err)
+			c.close()
+		}
+	}()
+	carrier, err := s.carrier(c, d, kind, version)
+	if err != nil {
+		return nil, err
+	}
+	c.Client = client.NewClient(carrier)
+	c.OnConnectionLost(func(err error) { c.lose(fmt.Errorf("the connection was lost: %w", err)) })
+	c.OnNotification(func(notification protocol.JSONRPCNotification) { s.notified(c, notification) })
+	if err := c.Start(c.life); err != nil {
+		return nil, err
+	}
+	var hello protocol.InitializeRequest
+	hello.Params.ProtocolVersion, hello.Params.ClientInfo = version, protocol.Implementation{Name: clientName, Version: "1"}
+	if c.hello, err = c.Initialize(c.life, hello); err != nil {
+		return nil, err
+	}
+	if protocol.IsModernProtocol(c.ProtocolVersion()) {
+		changes := protocol.SubscriptionFilter{ToolsListChanged: true, PromptsListChanged: true, ResourcesListChanged: true}
+		_, _ = c.ListenAsync(c.life, changes, func(err error) { s.log.note("not listening for changes: %v", err) })
+	}
+	return c, nil
+}
+
+// explain puts the reason that a connection ended in place of the error that this caused.
+func (c *connection) explain(err error) error {
+	if c.transport == Stdio && c.stop != nil && isTransportError(err) {
+		select { // a write fails a moment before the exit is seen
+		case <-c.life.Done():
+		case <-time.After(exitGrace):
+		}
+	}
+	if wrapped, ok := errors.AsType[*transport.Error](err); ok {
+		err = wrapped.Err
+	}
+	return cmp.Or(context.Cause(c.life), err)
+}
+
+func isTransportError(err error) bool {
+	_, ok := errors.AsType[*transport.Error](err)
+	return ok
+}
+
+func (s *server) carrier(c *connection, d Definition, kind, version string) (transport.Interface, error) {
+	if kind == Stdio {
+		return s.startProcess(c, d)
+	}
+	if !isWebAddress(d.Server.URL) {
+		return nil, lasting{errors.New("the URL must start with http:// or https://")}
+	}
+	web := llm.NewClient()
+	s.web.watch(web, d.Headers)
+	c.stop = web.CloseIdleConnections
+	logger := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	oauth, signedIn := s.savedOAuth(d)
+	if kind == SSE {
+		options := []transport.ClientOption{
+			transport.WithHeaders(d.Headers), transport.WithHTTPClient(web), transport.WithSSELogger(logger), transport.WithResponseTimeout(s.timeout() + time.Second),
+		}
+		if signedIn {
+			options = append(options, transport.WithOAuth(oauth))
+		}
+		carrier, err := transport.NewSSE(d.Server.URL, options...)
+		return tappedSSE{carrier}, err
+	}
+	options := []transport.StreamableHTTPCOption{transport.WithHTTPHeaders(d.Headers), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(logger)}
+	if !protocol.IsModernProtocol(version) {
+		options = append(options, transport.WithContinuousListening()) //nolint:staticcheck // the only way in which older servers announce changes
+	}
+	if signedIn {
+		options = append(options, transport.WithHTTPOAuth(oauth))
+	}
+	carrier, err := transport.NewStreamableHTTP(d.Server.URL, options...)
+	return tappedHTTP{carrier}, err
+}

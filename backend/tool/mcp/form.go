@@ -1,0 +1,78 @@
+package mcp
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"loopagent/backend/system/config"
+)
+
+// Form is a definition as a person types it.
+type Form struct {
+	Name string `json:"name"`
+	// Transport is stdio, for which Target is a command line; or http, sse or empty, for which it is a URL.
+	Transport string `json:"transport"`
+	Target    string `json:"target"`
+	Dir       string `json:"dir"`
+	// Env has one NAME=value a line, and Headers one "Name: value".
+	Env            string `json:"env"`
+	Headers        string `json:"headers"`
+	ClientID       string `json:"clientId"`
+	ClientSecret   string `json:"clientSecret"`
+	TimeoutSeconds int    `json:"timeoutSeconds"`
+}
+
+// Form words a definition for editing.
+func (d Definition) Form() Form {
+	lines := func(values map[string]string, separator string) string {
+		var text strings.Builder
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			text.WriteString(name + separator + values[name] + "\n")
+		}
+		return text.String()
+	}
+	s := d.Server
+	if s.Command != "" {
+		s.Transport = Stdio
+	}
+	return Form{s.Name, s.Transport, d.Target(), s.Dir, lines(d.Env, "="), lines(d.Headers, ": "), s.ClientID, d.ClientSecret, s.TimeoutSeconds}
+}
+
+// Definition reads a form, leaving out the fields that its transport has no use for.
+func (f Form) Definition() (d Definition, err error) {
+	d.Server = config.MCPServer{Name: f.Name, Transport: f.Transport, TimeoutSeconds: f.TimeoutSeconds}
+	if f.Transport != Stdio {
+		d.Server.URL, d.Server.ClientID, d.ClientSecret = strings.TrimSpace(f.Target), strings.TrimSpace(f.ClientID), strings.TrimSpace(f.ClientSecret)
+		d.Headers, err = readLines(f.Headers, ":", "Name: value")
+		return d, err
+	}
+	words, splitErr := SplitCommand(f.Target)
+	if len(words) > 0 {
+		d.Server.Command, d.Server.Args = words[0], words[1:]
+	}
+	d.Server.Dir = strings.TrimSpace(f.Dir)
+	d.Env, err = readLines(f.Env, "=", "NAME=value")
+	return d, cmp.Or(splitErr, err)
+}
+
+// readLines also takes lines as a .env file or a shell has them: with comments, `export` and quotes.
+func readLines(text, separator, shape string) (map[string]string, error) {
+	values := map[string]string{}
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimPrefix(strings.TrimSpace(line), "export "); line == "" || line[0] == '#' {
+			continue
+		}
+		name, value, ok := strings.Cut(line, separator)
+		if !ok {
+			return nil, fmt.Errorf("line %d must have the form %s", i+1, shape)
+		}
+		if value = strings.TrimSpace(value); len(value) > 1 && (value[0] == '"' || value[0] == '\'') && value[len(value)-1] == value[0] {
+			value = value[1 : len(value)-1]
+		}
+		values[strings.TrimSpace(name)] = value
+	}
+	return values, nil
+}

@@ -1,0 +1,253 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/config"
+	"loopagent/backend/system/proc"
+	"loopagent/backend/system/secret"
+)
+
+// WorkspaceFile is where a workspace names its own servers.
+const WorkspaceFile = ".mcp.json"
+
+// Origin says where a server is defined. Of two with one name, the earlier origin wins.
+type Origin string
+
+// The origins.
+const (
+	FromFlag      Origin = "flag"
+	FromSettings  Origin = "settings"
+	FromWorkspace Origin = "workspace"
+)
+
+// Hub holds the servers of one workspace. Set its fields before use; it starts nothing until Sync.
+type Hub struct {
+	Config    *config.Store
+	Secrets   *secret.Store
+	Processes *proc.Registry
+	// Root is the workspace, where servers start.
+	Root string
+	// Backoff is the pause before the first restart; each later one doubles it.
+	Backoff time.Duration
+
+	mu       sync.Mutex
+	extra    Parsed
+	servers  []*server
+	faults   []string
+	onChange func()
+	closed   bool
+	closing  sync.WaitGroup
+}
+
+// entry is a server as it is defined now. Wanted is false for one that is switched off or not yet approved.
+type entry struct {
+	definition Definition
+	origin     Origin
+	approved   bool
+	wanted     bool
+}
+
+// OnChange sets what is called, from any goroutine, when a server's status or lists change.
+func (h *Hub) OnChange(changed func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.onChange = changed
+}
+
+func (h *Hub) changed() {
+	h.mu.Lock()
+	changed := h.onChange
+	h.mu.Unlock()
+	if changed != nil {
+		changed()
+	}
+}
+
+// AddFile adds the servers of a file that the person named, for as long as the hub lives.
+func (h *Hub) AddFile(file string) error {
+	parsed, err := ParseFile(file)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.extra = Parsed{append(h.extra.Servers, parsed.Servers...), append(h.extra.Faults, parsed.Faults...)}
+	return err
+}
+
+// Sync makes the running servers match the settings and the files. It connects in the background.
+func (h *Hub) Sync() {
+	for _, s := range h.load() {
+		s.mu.Lock()
+		fresh := s.began.IsZero()
+		s.mu.Unlock()
+		if fresh {
+			s.start()
+		}
+	}
+}
+
+// load makes the list of servers match the settings and the files, and starts none.
+func (h *Hub) load() []*server {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return nil
+	}
+	old := h.servers
+	h.servers = nil
+	for _, e := range h.entries() {
+		at := slices.IndexFunc(old, func(s *server) bool {
+			return s.origin == e.origin && s.wanted == e.wanted && s.approved == e.approved && s.definition.digest() == e.definition.digest()
+		})
+		var s *server
+		if at >= 0 {
+			s, old = old[at], slices.Delete(slices.Clone(old), at, at+1)
+		} else {
+			s = &server{hub: h, entry: e}
+			s.life, s.end = context.WithCancel(context.Background())
+		}
+		s.mu.Lock()
+		s.choices = e.definition.Server.Choices
+		s.mu.Unlock()
+		h.servers = append(h.servers, s)
+	}
+	for _, s := range old {
+		h.closing.Go(s.close)
+	}
+	return h.servers
+}
+
+func (h *Hub) entries() (entries []entry) {
+	add := func(d Definition, origin Origin, approved bool) {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.definition.Server.Name == d.Server.Name }) {
+			entries = append(entries, entry{d, origin, approved, approved && !d.Server.Choices.Off})
+		}
+	}
+	settings := h.Config.Get()
+	h.faults = slices.Clone(h.extra.Faults)
+	for _, d := range h.extra.Servers {
+		add(d, FromFlag, true)
+	}
+	for _, saved := range settings.MCP.Servers {
+		add(Definition{Server: saved}, FromSettings, true)
+	}
+	if h.Root == "" || !settings.Workspaces[h.Root].Trusted {
+		return entries
+	}
+	own, err := ParseFile(filepath.Join(h.Root, WorkspaceFile))
+	if h.faults = append(h.faults, own.Faults...); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		h.faults = append(h.faults, err.Error())
+	}
+	for _, d := range own.Servers {
+		approval := settings.MCP.Approved[h.Root][d.Server.Name]
+		approved := approval.Digest == d.digest()
+		if approved {
+			d.Server.Choices = approval.Choices
+		}
+		add(d, FromWorkspace, approved)
+	}
+	return entries
+}
+
+func (h *Hub) find(name string) (*server, error) {
+	var names []string
+	for _, s := range h.load() {
+		if s.name() == name {
+			return s, nil
+		}
+		names = append(names, s.name())
+	}
+	if names == nil {
+		return nil, fmt.Errorf("no MCP server is named %q; none is set up", name)
+	}
+	return nil, fmt.Errorf("no MCP server is named %q; there are: %s", name, strings.Join(names, ", "))
+}
+
+// forget drops a server, so that the next Sync starts it afresh.
+func (h *Hub) forget(name string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.servers = slices.DeleteFunc(slices.Clone(h.servers), func(s *server) bool {
+		if s.name() == name {
+			h.closing.Go(s.close)
+		}
+		return s.name() == name
+	})
+}
+
+// Close ends every server, and returns when they are gone.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	for _, s := range h.servers {
+		h.closing.Go(s.close)
+	}
+	h.servers, h.closed = nil, true
+	h.mu.Unlock()
+	h.closing.Wait()
+}
+
+func secretName(server string) string { return "mcp/values/" + server }
+
+// withSecrets adds the values that the secret store holds for a saved server.
+func (h *Hub) withSecrets(saved config.MCPServer) (Definition, error) {
+	var d Definition
+	if len(saved.EnvNames)+len(saved.HeaderNames) > 0 || saved.ClientID != "" {
+		text, err := h.Secrets.Get(secretName(saved.Name))
+		if err == nil {
+			err = json.Unmarshal([]byte(text), &d)
+		}
+		if err != nil {
+			return d, fmt.Errorf("its saved variables and headers cannot be read (%w); enter them again", err)
+		}
+	}
+	d.Server = saved
+	return d, nil
+}
+
+// complete returns a definition as it is run: with its secrets, and its variables filled in.
+func (h *Hub) complete(e entry) (d Definition, err error) {
+	if d = e.definition; e.origin == FromSettings {
+		if d, err = h.withSecrets(d.Server); err != nil {
+			return d, err
+		}
+	}
+	d, err = d.expanded(h.variable)
+	for _, values := range []map[string]string{d.Env, d.Headers, {"secret": d.ClientSecret}} {
+		for name, value := range values {
+			if looksSecret(name) {
+				h.Secrets.Remember(strings.TrimPrefix(value, "Bearer "))
+			}
+		}
+	}
+	return d, err
+}
+
+func looksSecret(name string) bool {
+	return llm.ContainsAny(strings.ToLower(name), "auth", "key", "token", "secret", "passw", "cookie", "credential")
+}
+
+func (h *Hub) variable(name string) (string, bool) {
+	switch name {
+	case "workspaceFolder", "workspaceRoot":
+		return h.Root, true
+	case "userHome":
+		home, err := os.UserHomeDir()
+		return home, err == nil
+	}
+	for _, entry := range h.Processes.Environ() {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return os.LookupEnv(name) // a model key reaches a server only when its definition names it
+}

@@ -1,0 +1,210 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/config"
+)
+
+// Kept stands for a saved secret value in a definition that is being edited.
+const Kept = "••••••••"
+
+func position(saved []config.MCPServer, name string) int {
+	return slices.IndexFunc(saved, func(s config.MCPServer) bool { return s.Name == name })
+}
+
+// Editable returns a saved server with Kept in place of each secret value.
+func (h *Hub) Editable(name string) (Definition, error) {
+	saved := h.Config.Get().MCP.Servers
+	at := position(saved, name)
+	if at < 0 {
+		return Definition{}, fmt.Errorf("no saved MCP server is named %q", name)
+	}
+	kept := func(names []string) map[string]string {
+		values := map[string]string{}
+		for _, name := range names {
+			values[name] = Kept
+		}
+		return values
+	}
+	d := Definition{Server: saved[at], Env: kept(saved[at].EnvNames), Headers: kept(saved[at].HeaderNames)}
+	if d.Server.ClientID != "" {
+		d.ClientSecret = Kept
+	}
+	return d, nil
+}
+
+// Save adds a server to the settings, or replaces the one named replaces. Its variables and headers go to the secret store.
+func (h *Hub) Save(d Definition, replaces string) error {
+	d.Server.Name = strings.TrimSpace(d.Server.Name)
+	if err := d.check(); err != nil {
+		return fmt.Errorf("MCP server %q: %w", d.Server.Name, err)
+	}
+	name := d.Server.Name
+	err := h.Config.Update(func(c *config.Config) error {
+		at := position(c.MCP.Servers, replaces)
+		if other := position(c.MCP.Servers, name); other >= 0 && other != at {
+			return fmt.Errorf("an MCP server named %q is saved already; choose another name, or remove that one first", name)
+		}
+		var old config.MCPServer
+		if at >= 0 {
+			old = c.MCP.Servers[at]
+			if d.Server.Choices = old.Choices; (Definition{Server: old}).Target() != d.Target() {
+				d.Server.Choices.AllowedTools = nil // they were allowed of another program
+			}
+		}
+		if err := h.saveSecrets(&d, old); err != nil {
+			return err
+		}
+		if at < 0 {
+			c.MCP.Servers = append(c.MCP.Servers, d.Server)
+		} else {
+			c.MCP.Servers[at] = d.Server
+		}
+		return nil
+	})
+	if err == nil && replaces != "" && replaces != name {
+		err = h.Secrets.Delete(secretName(replaces))
+	}
+	if err == nil {
+		h.forget(name)
+	}
+	return err
+}
+
+func (h *Hub) saveSecrets(d *Definition, old config.MCPServer) error {
+	values := Definition{Env: maps.Clone(d.Env), Headers: maps.Clone(d.Headers), ClientSecret: d.ClientSecret}
+	if strings.Contains(string(llm.JSON(values)), Kept) {
+		saved, err := h.withSecrets(old)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(restore(values.Env, saved.Env), restore(values.Headers, saved.Headers)); err != nil {
+			return err
+		}
+		if values.ClientSecret == Kept {
+			values.ClientSecret = saved.ClientSecret
+		}
+	}
+	d.Server.EnvNames, d.Server.HeaderNames = slices.Sorted(maps.Keys(d.Env)), slices.Sorted(maps.Keys(d.Headers))
+	if len(d.Env)+len(d.Headers) == 0 && d.Server.ClientID == "" {
+		return h.Secrets.Delete(secretName(d.Server.Name))
+	}
+	return h.Secrets.Set(secretName(d.Server.Name), string(llm.JSON(values)))
+}
+
+func restore(values, saved map[string]string) error {
+	for name, value := range values {
+		if old, ok := saved[name]; ok && value == Kept {
+			values[name] = old
+		} else if strings.Contains(value, "•") {
+			return fmt.Errorf("the dots after %s only stand for its saved value; type the whole value", name)
+		}
+	}
+	return nil
+}
+
+// Import saves every server in pasted configuration. It returns their names, and what is wrong with the rest.
+func (h *Hub) Import(text []byte) (added, faults []string, err error) {
+	parsed, err := Parse(text)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the configuration cannot be read: %w", err)
+	}
+	faults = append([]string{}, parsed.Faults...)
+	for _, d := range parsed.Servers {
+		if err := h.Save(d, ""); err != nil {
+			faults = append(faults, err.Error())
+		} else {
+			added = append(added, d.Server.Name)
+		}
+	}
+	if added == nil {
+		return nil, nil, errors.New(strings.Join(append([]string{"no server was added"}, faults...), "; "))
+	}
+	return added, faults, nil
+}
+
+// Remove deletes a saved server, with its secrets and its sign-in.
+func (h *Hub) Remove(name string) error {
+	err := h.Config.Update(func(c *config.Config) error {
+		at := position(c.MCP.Servers, name)
+		if at < 0 {
+			return fmt.Errorf("no saved MCP server is named %q", name)
+		}
+		c.MCP.Servers = slices.Delete(c.MCP.Servers, at, at+1)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	h.forget(name)
+	return errors.Join(h.Secrets.Delete(secretName(name)), h.Secrets.Delete(signInName(name)))
+}
+
+// Approve lets a workspace's own server start, for as long as its definition keeps the digest that the person saw.
+func (h *Hub) Approve(name, digest string) error {
+	s, err := h.find(name)
+	if err != nil {
+		return err
+	}
+	if s.origin != FromWorkspace || s.definition.digest() != digest {
+		return fmt.Errorf("%s changed since it was shown; read it again", WorkspaceFile)
+	}
+	return h.Config.Update(func(c *config.Config) error {
+		if c.MCP.Approved == nil {
+			c.MCP.Approved = map[string]map[string]config.MCPApproval{}
+		}
+		if c.MCP.Approved[h.Root] == nil {
+			c.MCP.Approved[h.Root] = map[string]config.MCPApproval{}
+		}
+		c.MCP.Approved[h.Root][name] = config.MCPApproval{Digest: digest}
+		return nil
+	})
+}
+
+// SetOn connects or disconnects a server, now and from now on. Switching on one that is on restarts it.
+func (h *Hub) SetOn(name string, on bool) error {
+	err := h.choose(name, func(choices *config.MCPChoices) { choices.Off = !on })
+	if err == nil {
+		h.forget(name)
+	}
+	return err
+}
+
+// SetTool sets whether a tool is offered, and whether it is called without asking.
+func (h *Hub) SetTool(name, tool string, enabled, alwaysAllow bool) error {
+	set := func(list []string, member bool) []string {
+		if list = slices.DeleteFunc(list, func(other string) bool { return other == tool }); member {
+			return append(list, tool)
+		}
+		return list
+	}
+	return h.choose(name, func(choices *config.MCPChoices) {
+		choices.DisabledTools, choices.AllowedTools = set(choices.DisabledTools, !enabled), set(choices.AllowedTools, alwaysAllow)
+	})
+}
+
+func (h *Hub) choose(name string, change func(*config.MCPChoices)) error {
+	s, err := h.find(name)
+	if err != nil {
+		return err
+	}
+	return h.Config.Update(func(c *config.Config) error {
+		approval, approved := c.MCP.Approved[h.Root][name]
+		switch at := position(c.MCP.Servers, name); {
+		case s.origin == FromSettings && at >= 0:
+			change(&c.MCP.Servers[at].Choices)
+		case s.origin == FromWorkspace && approved:
+			change(&approval.Choices)
+			c.MCP.Approved[h.Root][name] = approval
+		default:
+			return fmt.Errorf("the MCP server %q is neither saved nor approved, so it has no settings", name)
+		}
+		return nil
+	})
+}

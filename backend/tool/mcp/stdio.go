@@ -1,0 +1,97 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/tidwall/gjson"
+
+	"loopagent/backend/model/llm"
+	"loopagent/backend/system/proc"
+)
+
+const (
+	maxMessage = 32 << 20
+	// exitGrace is how long a server has to end by itself once its input is closed.
+	exitGrace  = 200 * time.Millisecond
+	logExcerpt = 600
+)
+
+// startProcess runs a stdio server through our own process package, so that it gets no model keys and ends with all that it started.
+func (s *server) startProcess(c *connection, d Definition) (transport.Interface, error) {
+	output, outputEnd := io.Pipe()
+	spec := proc.Spec{
+		Kind: "mcp", Label: d.Server.Name, Argv: append([]string{d.Server.Command}, d.Server.Args...),
+		Dir: d.Server.Dir, Input: true, Stdout: outputEnd, Stderr: &s.log,
+	}
+	if !filepath.IsAbs(spec.Dir) {
+		spec.Dir = filepath.Join(s.hub.Root, spec.Dir)
+	}
+	for name, value := range d.Env {
+		spec.Env = append(spec.Env, name+"="+value)
+	}
+	job, err := s.hub.Processes.Start(spec)
+	if words, _ := SplitCommand(d.Server.Command); err != nil && len(words) > 1 { // the whole line was put under "command"
+		spec.Argv = append(words, d.Server.Args...)
+		job, err = s.hub.Processes.Start(spec)
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, lasting{fmt.Errorf("the program %q was not found; install it, or give its full path", spec.Argv[0])}
+	} else if err != nil {
+		return nil, lasting{err}
+	}
+	c.stop = func() {
+		_ = job.Input.Close()
+		select {
+		case <-job.Done():
+		case <-time.After(exitGrace):
+		}
+		job.Stop()
+	}
+	messages, messagesEnd := io.Pipe()
+	go func() {
+		<-job.Done()
+		_ = outputEnd.Close()
+	}()
+	go func() {
+		err := s.sortOutput(output, messagesEnd)
+		if err == nil {
+			err = errors.New(strings.TrimSuffix(fmt.Sprintf("the server ended with status %d: %s", job.Exit(), s.log.tail(logExcerpt)), ": "))
+		}
+		c.lose(err)
+		_, _ = output.Close(), messagesEnd.Close()
+	}()
+	return tappedStdio{transport.NewIO(messages, job.Input, closer{messagesEnd})}, nil
+}
+
+// sortOutput passes messages on, and logs whatever else a server prints. It returns nil when the output ends.
+func (s *server) sortOutput(output io.Reader, messages io.Writer) error {
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxMessage)
+	for lines.Scan() {
+		line := lines.Bytes()
+		start := bytes.IndexByte(line, '{') // a banner may lack its line end
+		if start < 0 || !gjson.ValidBytes(line[start:]) || !llm.ContainsAny(gjson.GetBytes(line[start:], "@keys").Raw, `"jsonrpc"`, `"result"`) {
+			s.log.note("%s", line)
+			continue
+		}
+		_, _ = messages.Write(append(bytes.Clone(line[start:]), '\n')) // after a close, the rest is only drained
+	}
+	if lines.Err() != nil {
+		return fmt.Errorf("the server sent a message of over %d MB", maxMessage>>20)
+	}
+	return nil
+}
+
+// closer stands where the library expects standard error, so that closing the transport also closes the pipe to it.
+type closer struct{ io.Closer }
+
+func (closer) Read([]byte) (int, error) { return 0, io.EOF }

@@ -21,12 +21,12 @@ const (
 
 // Map lists the top of a project, shallow folders first, one folder a line.
 func Map(files *folder.Folder) string {
-	type folder struct {
+	type level struct {
 		rel   string
 		rules *folder.Ignore
 	}
 	var text strings.Builder
-	queue := []folder{{"", folder.RootIgnore(files.Root())}}
+	queue := []level{{"", folder.RootIgnore(files.Root())}}
 	for read := 0; len(queue) > 0; read++ {
 		if read == mapFolders || text.Len() > mapBytes-60 {
 			text.WriteString("(and more; use file_list or code_outline)\n")
@@ -48,7 +48,7 @@ func Map(files *folder.Folder) string {
 			if entry.IsDir() {
 				name += "/"
 				if !strings.HasPrefix(name, ".") && !slices.Contains([]string{"__pycache__/", "venv/", "dist/", "build/", "target/", "vendor/"}, name) {
-					queue = append(queue, folder{rel, rules})
+					queue = append(queue, level{rel, rules})
 				}
 			}
 			if room -= len(name) + 2; room < 0 {

@@ -24,9 +24,9 @@ func openFolder(abs string) (openDir, stamp, error) {
 	return openDir(fd), stampOf(&stat), nil
 }
 
-func (f folder) close() { _ = unix.Close(int(f)) }
+func (f openDir) close() { _ = unix.Close(int(f)) }
 
-func (f folder) stat(name string) (stamp, error) {
+func (f openDir) stat(name string) (stamp, error) {
 	var stat unix.Stat_t
 	err := unix.Fstatat(int(f), name, &stat, unix.AT_SYMLINK_NOFOLLOW)
 	return stampOf(&stat), err

@@ -14,9 +14,9 @@ func openFolder(abs string) (openDir, stamp, error) {
 	return openDir(abs), now, err
 }
 
-func (folder) close() {}
+func (openDir) close() {}
 
-func (f folder) stat(name string) (stamp, error) { return lstat(filepath.Join(string(f), name)) }
+func (f openDir) stat(name string) (stamp, error) { return lstat(filepath.Join(string(f), name)) }
 
 func lstat(abs string) (stamp, error) {
 	info, err := os.Lstat(abs)

@@ -13,6 +13,7 @@ import (
 
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/system/folder"
+	"loopagent/backend/system/realpath"
 	"loopagent/backend/system/textfile"
 )
 
@@ -110,7 +111,7 @@ func copyTree(ctx context.Context, from, to string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if target, isLink := readLink(from); isLink {
+	if target, isLink := realpath.ReadLink(from); isLink {
 		return os.Symlink(target, to)
 	}
 	info, err := os.Stat(from)
@@ -139,7 +140,7 @@ func copyTree(ctx context.Context, from, to string) error {
 }
 
 func copyFile(from, to string) error {
-	source, info, err := openRegular(from)
+	source, info, err := textfile.OpenRegular(from)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"loopagent/backend/base/filetest"
+	"loopagent/backend/system/textfile"
 )
 
 // tree opens a new folder with these files.
@@ -74,7 +75,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 		return string(out)
 	}
 	git("init")
-	filetest.Must(t, Write(ws.at(".git/info/exclude"), []byte("private\n"), ""))
+	filetest.Must(t, textfile.Write(ws.at(".git/info/exclude"), []byte("private\n"), ""))
 	want := strings.Split(strings.TrimSuffix(git("ls-files", "-oz", "--exclude-standard"), "\x00"), "\x00")
 	slices.Sort(want)
 	if got := walked(t, ws, "", WalkOptions{}); !slices.Equal(got, want) {

@@ -20,7 +20,7 @@ func Of(base, path string) (string, error) {
 	for links := 0; len(pending) > 0; {
 		next := filepath.Join(current, pending[0])
 		pending = pending[1:]
-		target, isLink := readLink(next)
+		target, isLink := ReadLink(next)
 		if !isLink {
 			current = next
 			continue
@@ -51,7 +51,8 @@ func split(base, path string) (string, []string) {
 	return base, strings.FieldsFunc(path, func(r rune) bool { return r == filepath.Separator })
 }
 
-func readLink(path string) (string, bool) {
+// ReadLink returns the target of a link, and reports whether path is one.
+func ReadLink(path string) (string, bool) {
 	info, err := os.Lstat(path)
 	if err != nil || info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a Windows junction is irregular
 		return "", false

@@ -59,7 +59,7 @@ func Read(abs string) (*Document, error) {
 
 // ReadBytes loads a regular file of at most limit bytes, text or not.
 func ReadBytes(abs string, limit int64) ([]byte, error) {
-	file, info, err := openRegular(abs)
+	file, info, err := OpenRegular(abs)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +78,8 @@ func ReadBytes(abs string, limit int64) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// openRegular looks before it opens, as opening a device can act on it, and again after, as the path can change.
-func openRegular(abs string) (*os.File, fs.FileInfo, error) {
+// OpenRegular looks before it opens, as opening a device can act on it, and again after, as the path can change.
+func OpenRegular(abs string) (*os.File, fs.FileInfo, error) {
 	info, err := os.Stat(abs)
 	if err == nil {
 		err = requireRegular(abs, info)

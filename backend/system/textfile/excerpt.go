@@ -56,7 +56,7 @@ func ReadLines(abs string, offset, limit, maxBytes int) (Excerpt, error) {
 }
 
 func (e *Excerpt) stream(abs string, limit, maxBytes int) error {
-	file, _, err := openRegular(abs)
+	file, _, err := OpenRegular(abs)
 	if err != nil {
 		return err
 	}

@@ -138,7 +138,7 @@ func verify(target, expect string) error {
 
 // HashFile is Hash of a regular file of any size.
 func HashFile(abs string) (string, error) {
-	file, _, err := openRegular(abs)
+	file, _, err := OpenRegular(abs)
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopagent/backend/system/folder"
 	"loopagent/backend/tool"
 )
 
@@ -50,11 +51,11 @@ func fileList(env tool.Env, args listArgs) (*tool.Action, error) {
 
 // listLevel returns the names directly in some folders, and the folders among them to go into next.
 func listLevel(ctx context.Context, env tool.Env, level []string) (names, folders []string, err error) {
-	for _, folder := range level {
+	for _, dir := range level {
 		if len(names) > maxListed {
 			break
 		}
-		err := env.Files.Walk(ctx, folder, folder.WalkOptions{}, func(entry folder.Entry) error {
+		err := env.Files.Walk(ctx, dir, folder.WalkOptions{}, func(entry folder.Entry) error {
 			if !entry.IsDir {
 				names = append(names, env.Files.Rel(entry.Path))
 				return nil

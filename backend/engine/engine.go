@@ -50,7 +50,7 @@ type Journal interface {
 
 // Model answers requests, with its own retries and failover.
 type Model interface {
-	Complete(ctx context.Context, request llm.Request, observer models.Observer) (models.Answer, error)
+	Complete(ctx context.Context, request llm.Request, observer models.Observer) (models.Completion, error)
 	Window(ctx context.Context) int
 	Priced() bool
 }

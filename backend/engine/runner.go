@@ -130,7 +130,10 @@ func (r *Runner) open() error {
 	}
 	var prompts, warnings []string
 	for _, offer := range offers {
-		if warnings = append(warnings, offer.Warnings...); offer.Prompt != "" {
+		for _, warning := range offer.Warnings {
+			warnings = append(warnings, warning.Text)
+		}
+		if offer.Prompt != "" {
 			prompts = append(prompts, offer.Prompt)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/models"
@@ -51,11 +52,11 @@ func (r *Runner) noAnswer(err error) error {
 }
 
 // complete puts a request to the model, and records its retries and failovers as they happen.
-func (r *Runner) complete(request llm.Request, shown bool) (models.Answer, error) {
+func (r *Runner) complete(request llm.Request, shown bool) (models.Completion, error) {
 	if r.model == nil {
 		var err error
 		if r.model, err = r.Select(r.run().Settings.Model); err != nil {
-			return models.Answer{}, err
+			return models.Completion{}, err
 		}
 	}
 	record := func(body event.Body) {
@@ -65,9 +66,11 @@ func (r *Runner) complete(request llm.Request, shown bool) (models.Answer, error
 	}
 	observer := models.Observer{
 		Retry: func(retry models.Retry) {
-			record(event.ModelRetrying{Model: retry.Model, Attempt: retry.Attempt, Wait: retry.Wait.Milliseconds(), Reason: retry.Reason})
+			record(event.ModelRetrying{Model: retry.Model, Attempt: retry.Attempt, Wait: retry.Wait.Milliseconds(), Reason: retry.Reason.Text})
 		},
-		Failover: func(from, to, reason string) { record(event.ModelSwitched{From: from, To: to, Reason: reason}) },
+		Failover: func(from, to string, reason phrase.Phrase) {
+			record(event.ModelSwitched{From: from, To: to, Reason: reason.Text})
+		},
 	}
 	if shown {
 		observer.Delta = func(delta llm.Delta) { r.show(event.Delta{Text: delta.Text, Reasoning: delta.Reasoning}) }
@@ -97,7 +100,7 @@ func (r *Runner) show(delta event.Delta) {
 	r.front.Delta(delta)
 }
 
-func spent(answer models.Answer) event.Spent {
+func spent(answer models.Completion) event.Spent {
 	return event.Spent{Model: answer.Model, Usage: answer.Usage, Cost: answer.Cost, FirstToken: answer.FirstToken.Milliseconds(), Latency: answer.Latency.Milliseconds()}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/folder"
@@ -36,7 +37,7 @@ type Offer struct {
 	// Readable holds resolved folders that can be read without asking, wherever they lie.
 	Readable []string
 	// Warnings are shown to the person, such as a server that did not start.
-	Warnings []string
+	Warnings []phrase.Phrase
 }
 
 // Env is the run as a tool sees it while preparing.

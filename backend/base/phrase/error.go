@@ -25,6 +25,9 @@ func Errorf(code, format string, args ...any) error {
 	return &coded{said: Phrase{Code: code, Args: arguments(format, args), Text: cause.Error()}, cause: cause}
 }
 
+// Err returns an error that says the phrase.
+func (p Phrase) Err() error { return &coded{said: p} }
+
 // Of returns what an error says. An error type gives its own words through a method `Phrase() Phrase`. Any other
 // error stays as its text, in which the errors that it wraps keep their codes.
 func Of(err error) Phrase {

@@ -76,6 +76,15 @@ func (p Phrase) Or(text string) Phrase {
 	return p
 }
 
+// Masked returns the phrase with mask applied to its text, and to that of every argument.
+func (p Phrase) Masked(mask func(string) string) Phrase {
+	masked := Phrase{Code: p.Code, Text: mask(p.Text)}
+	for _, arg := range p.Args {
+		masked.Args = append(masked.Args, arg.Masked(mask))
+	}
+	return masked
+}
+
 func arguments(format string, values []any) []Phrase {
 	var args []Phrase
 	for _, verb := range verbs.FindAllString(format, -1) {

@@ -60,7 +60,7 @@ func (a *app) trustCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trust", Short: "Let the workspace's own settings loosen rules and offer servers", Args: cobra.NoArgs}
 	revoke := cmd.Flags().Bool("revoke", false, "trust it no longer")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
-		if err := w.Update(func(remembered *config.Workspace) { remembered.Trusted = !*revoke }); err != nil {
+		if err := w.Update(func(remembered *config.Remembered) { remembered.Trusted = !*revoke }); err != nil {
 			return err
 		}
 		if a.json {

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/completions"
 	"loopagent/backend/model/llm/markup"
@@ -30,7 +29,7 @@ const (
 type Observer struct {
 	Delta    func(llm.Delta)
 	Retry    func(Retry)
-	Failover func(from, to, reason string)
+	Failover func(from, to string, reason phrase.Phrase)
 }
 
 // Retry announces that attempt number Attempt failed, and that the next follows after Wait.
@@ -38,11 +37,11 @@ type Retry struct {
 	Model   string        `json:"model"`
 	Attempt int           `json:"attempt"`
 	Wait    time.Duration `json:"wait"`
-	Reason  string        `json:"reason"`
+	Reason  phrase.Phrase `json:"reason"`
 }
 
-// Answer is a reply and what it took. Cost is in US dollars, and nil if unknown.
-type Answer struct {
+// Completion is a reply and what it took. Cost is in US dollars, and nil if unknown.
+type Completion struct {
 	llm.Reply
 	Model      string
 	Cost       *float64
@@ -50,44 +49,45 @@ type Answer struct {
 	Latency    time.Duration
 }
 
-// Complete gets the next reply. The error is the context's, or an *llm.Error with every key masked; one of kind TooLong
-// comes at once, for the caller to compact.
-func (s *Selection) Complete(ctx context.Context, request llm.Request, observer Observer) (Answer, error) {
+// Complete gets the next reply. The error is the context's, or wraps an *llm.Error with every key masked; one of
+// kind TooLong comes at once, for the caller to compact.
+func (s *Selection) Complete(ctx context.Context, request llm.Request, observer Observer) (Completion, error) {
 	current := s.route()
 	tried := []string{current.model.Name}
-	var earlier []string
+	var earlier []phrase.Phrase
 	for {
-		answer, failure := current.persist(ctx, request, observer, len(s.fallbacks(tried)) > 0)
+		completion, failure := current.persist(ctx, request, observer, len(s.fallbacks(tried)) > 0)
 		if failure == nil {
-			return answer, nil
+			return completion, nil
 		}
 		if ctx.Err() != nil {
-			return Answer{}, ctx.Err()
+			return Completion{}, ctx.Err()
 		}
 		// A wrong key or request is the person's to see; but a fallback that turns out to be broken is passed over.
-		outage := failure.Kind == llm.Retryable || failure.Kind == llm.RateLimit || failure.Kind == llm.Quota
+		kind := failure.cause.Kind
+		outage := kind == llm.Retryable || kind == llm.RateLimit || kind == llm.Quota
 		var next *route
-		if failure.Kind != llm.TooLong && (outage || len(earlier) > 0) {
+		if kind != llm.TooLong && (outage || len(earlier) > 0) {
 			next = s.failOver(&tried, &earlier)
 		}
 		if next == nil {
-			failure.Message = strings.Join(append(earlier, current.name()+": "+failure.Message+advice(failure)), "; ")
-			return Answer{}, failure
+			return Completion{}, failure.final(current.name(), earlier)
 		}
 		if observer.Failover != nil {
-			observer.Failover(current.name(), next.name(), failure.Error())
+			observer.Failover(current.name(), next.name(), failure.Phrase())
 		}
-		current, earlier = next, append(earlier, current.name()+": "+failure.Error())
+		earlier = append(earlier, ofModel(current.name(), failure.Phrase()))
+		current = next
 	}
 }
 
 // failOver makes the next fallback that can be opened the model in use.
-func (s *Selection) failOver(tried, faults *[]string) *route {
+func (s *Selection) failOver(tried *[]string, faults *[]phrase.Phrase) *route {
 	for _, model := range s.fallbacks(*tried) {
 		*tried = append(*tried, model.Name)
 		next, err := s.service.open(model, model.Name == s.first.Name)
 		if err != nil {
-			*faults = append(*faults, err.Error())
+			*faults = append(*faults, phrase.Of(err))
 			continue
 		}
 		s.mu.Lock()
@@ -98,24 +98,10 @@ func (s *Selection) failOver(tried, faults *[]string) *route {
 	return nil
 }
 
-func advice(failure *llm.Error) string {
-	switch {
-	case failure.Kind == llm.Auth:
-		return " – check the model's API key"
-	case failure.Kind == llm.Quota:
-		return " – add credit, or give another model a priority to fail over to"
-	case failure.RetryAfter > maxRetryAfter:
-		return fmt.Sprintf(" – the server asks for a wait of %s", failure.RetryAfter.Round(time.Second))
-	case failure.Status == 404:
-		return " – check the model's name and its base URL"
-	}
-	return ""
-}
-
 // persist asks one model until it answers or is not worth asking again.
-func (r *route) persist(ctx context.Context, request llm.Request, observer Observer, hasFallback bool) (Answer, *llm.Error) {
+func (r *route) persist(ctx context.Context, request llm.Request, observer Observer, hasFallback bool) (Completion, *fault) {
 	if err := r.service.ensureServing(ctx, r.model); err != nil {
-		return Answer{}, &llm.Error{Kind: llm.Retryable, Message: err.Error()}
+		return Completion{}, &fault{cause: &llm.Error{Kind: llm.Retryable, Message: err.Error()}, said: phrase.Of(err)}
 	}
 	if r.model.Provider == Ollama || r.nearby {
 		r.awaitFacts(ctx)
@@ -124,33 +110,33 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 	lesson := r.newLesson()
 	for attempt, adaptations, unlabelled := 1, 0, 0; ; attempt++ {
 		r.askAgain(ctx)
-		answer, sent, failure := r.attempt(ctx, request, observer.Delta, hasFallback)
+		completion, sent, failure := r.attempt(ctx, request, observer.Delta, hasFallback)
 		if ctx.Err() != nil && failure != nil {
-			return Answer{}, failure
+			return Completion{}, faultOf(failure)
 		}
-		r.service.record(r.name(), answer, failure == nil)
+		r.service.record(r.name(), completion, failure == nil)
 		if failure == nil {
 			lesson.keep()
-			return answer, nil
+			return completion, nil
 		}
 		if failure.Message == completions.Unlabelled {
 			unlabelled++
 		}
-		retry := Retry{Model: r.name(), Attempt: attempt, Reason: failure.Error()}
+		retry := Retry{Model: r.name(), Attempt: attempt, Reason: faultOf(failure).Phrase()}
 		if adaptations < maxAdaptations && r.adapt(failure, sent, unlabelled >= unlabelledStreams) {
 			adaptations++
 		} else if retry.Wait = r.backoff(failure, attempt-adaptations, hasFallback, time.Since(began)); retry.Wait < 0 {
 			lesson.abandon(failure)
-			return Answer{}, failure
+			return Completion{}, faultOf(failure)
 		}
 		// An adaptation is not news, unless text has to be taken back.
-		if observer.Retry != nil && (retry.Wait > 0 || answer.FirstToken > 0) {
+		if observer.Retry != nil && (retry.Wait > 0 || completion.FirstToken > 0) {
 			observer.Retry(retry)
 		}
 		select {
 		case <-time.After(retry.Wait):
 		case <-ctx.Done():
-			return Answer{}, failure
+			return Completion{}, faultOf(failure)
 		}
 	}
 }
@@ -167,7 +153,7 @@ func (r *route) backoff(failure *llm.Error, attempt int, hasFallback bool, spent
 }
 
 // attempt asks once. It also returns the request as it was sent.
-func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.Delta), hasFallback bool) (Answer, llm.Request, *llm.Error) {
+func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.Delta), hasFallback bool) (Completion, llm.Request, *llm.Error) {
 	wire, sent := r.prepare(request)
 	ctx, watchdog := llm.Watch(ctx, r.patience(hasFallback))
 	defer watchdog.Stop()
@@ -182,25 +168,25 @@ func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.
 		filter = markup.NewFilter(emit)
 		emit = filter.Write
 	}
-	answer, began := Answer{Model: r.name()}, time.Now()
+	completion, began := Completion{Model: r.name()}, time.Now()
 	reply, err := wire.Stream(ctx, sent, func(delta llm.Delta) {
-		if answer.FirstToken == 0 {
-			answer.FirstToken = max(time.Since(began), 1)
+		if completion.FirstToken == 0 {
+			completion.FirstToken = max(time.Since(began), 1)
 			watchdog.Started()
 		}
 		emit(delta)
 	})
-	answer.Latency = time.Since(began)
+	completion.Latency = time.Since(began)
 	if err != nil {
-		return answer, sent, r.service.masked(cmp.Or(context.Cause(ctx), err))
+		return completion, sent, r.service.masked(cmp.Or(context.Cause(ctx), err))
 	}
 	if filter != nil {
 		readText(&reply, request)
 		filter.Close(reply.Message.Text)
 	}
 	reply.Settle()
-	answer.Reply, answer.Cost = reply, cost(r.price(), reply.Usage)
-	return answer, sent, nil
+	completion.Reply, completion.Cost = reply, cost(r.price(), reply.Usage)
+	return completion, sent, nil
 }
 
 // readText moves tagged reasoning and written calls out of a reply's text.

@@ -218,7 +218,7 @@ func TestAStreamThatStallsIsAskedForAgain(t *testing.T) {
 	model.SilenceSeconds = 1
 	c := chatWith(t, newService(t), server, model)
 	equal(t, c.step().Message.Text, "Done.")
-	holds(t, c.retries[0].Reason, "sent nothing")
+	holds(t, c.retries[0].Reason.Text, "sent nothing")
 }
 
 func addFallback(t *testing.T, s *Service, name, provider string, priority *int, steps ...scripted.Step) *scripted.Server {

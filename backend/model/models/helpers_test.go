@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/system/config"
@@ -74,18 +75,18 @@ func chatWith(t testing.TB, s *Service, server *scripted.Server, model config.Mo
 	}}
 }
 
-func (c *chat) try() (Answer, error) {
+func (c *chat) try() (Completion, error) {
 	c.shown = llm.Delta{}
 	return c.Complete(c.Context(), c.request, Observer{
 		Delta: func(d llm.Delta) {
 			c.shown = llm.Delta{Text: c.shown.Text + d.Text, Reasoning: c.shown.Reasoning + d.Reasoning}
 		},
 		Retry:    func(r Retry) { c.retries, c.shown = append(c.retries, r), llm.Delta{} },
-		Failover: func(from, to, _ string) { c.switches = append(c.switches, from+">"+to) },
+		Failover: func(from, to string, _ phrase.Phrase) { c.switches = append(c.switches, from+">"+to) },
 	})
 }
 
-func (c *chat) step() Answer {
+func (c *chat) step() Completion {
 	c.Helper()
 	answer, err := c.try()
 	must(c.TB, err)

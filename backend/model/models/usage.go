@@ -30,7 +30,7 @@ const totalsColumns = `count(*) AS calls, sum(NOT ok) AS errors,
 	sum(cost) AS cost, sum(ok AND cost IS NULL) AS unpriced`
 
 // record notes an attempt. Statistics are not worth failing a run for, so an error is dropped.
-func (s *Service) record(model string, answer Answer, ok bool) {
+func (s *Service) record(model string, answer Completion, ok bool) {
 	s.db.Exec(`INSERT INTO model_calls (at, model, ok, first_token_ms, latency_ms, input_tokens, output_tokens, cached_tokens, cost)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, time.Now().UnixMilli(), model, ok, answer.FirstToken.Milliseconds(), answer.Latency.Milliseconds(),
 		answer.Usage.Input, answer.Usage.Output, answer.Usage.Cached, answer.Cost)

@@ -110,7 +110,7 @@ func TestABrokenReplyIsDiscardedAndAskedForAgain(t *testing.T) {
 		equal(t, spell(c.step().Message.Calls), "")
 		equal(t, c.shown.Text, "Whole")
 		equal(t, len(c.retries), 4)
-		holds(t, c.retries[2].Reason+c.retries[3].Reason, "Overloaded", "Log in")
+		holds(t, c.retries[2].Reason.Text+c.retries[3].Reason.Text, "Overloaded", "Log in")
 	}
 }
 

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
 )
 
@@ -95,7 +95,7 @@ func (s *Session) Plan(changes []change.Change, force bool) (Restoration, error)
 			plan.Kept = append(plan.Kept, history.Path)
 		default:
 			if _, err := s.contentOf(target); err != nil {
-				return plan, fmt.Errorf("%s cannot be put back: %w", history.Path, err)
+				return plan, phrase.Errorf("checkpoint.cannotRestore", "%s cannot be put back: %w", history.Path, err)
 			}
 			plan.Changes = append(plan.Changes, undo)
 		}
@@ -124,7 +124,7 @@ func (s *Session) Apply(changes []change.Change) error {
 	var errs []error
 	note := func(c change.Change, err error) {
 		if err != nil {
-			errs = append(errs, fmt.Errorf("%s could not be put back: %w", c.Path, err))
+			errs = append(errs, phrase.Errorf("checkpoint.notRestored", "%s could not be put back: %w", c.Path, err))
 		}
 	}
 	for _, c := range changes {
@@ -157,7 +157,7 @@ func (s *Session) Apply(changes []change.Change) error {
 func (s *Session) create(c change.Change) error {
 	abs, mode := s.Abs(c.Path), fs.FileMode(c.After.Mode)
 	if resolved, err := s.files.Resolve(filepath.Dir(abs)); err != nil || resolved != filepath.Dir(abs) {
-		return errors.New("its folder is now a link")
+		return phrase.Errorf("checkpoint.linkedFolder", "its folder is now a link")
 	}
 	data, err := s.contentOf(c.After)
 	if err == nil {

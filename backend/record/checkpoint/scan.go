@@ -17,6 +17,7 @@ import (
 
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/textfile"
 )
@@ -25,7 +26,7 @@ import (
 const MaxScanned = 5 << 20
 
 // ErrUnbounded reports a workspace that is too big to save whole. Its text ends the sentence with the reason.
-var ErrUnbounded = errors.New("only what the file tools touch can be undone here")
+var ErrUnbounded = phrase.Errorf("checkpoint.unbounded", "only what the file tools touch can be undone here")
 
 // stamp is what tells that a file has not changed, without reading it. The zero stamp matches nothing.
 type stamp struct {
@@ -71,7 +72,7 @@ type scan struct {
 func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
 	root := s.files.Root()
 	if home, _ := os.UserHomeDir(); filepath.Dir(root) == root || s.isAbove(home) {
-		return "", fmt.Errorf("%w, because it is a home or root folder", ErrUnbounded)
+		return "", phrase.Errorf("checkpoint.homeFolder", "%w, because it is a home or root folder", ErrUnbounded)
 	}
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
@@ -83,7 +84,7 @@ func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
 	work := &scan{Session: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
 		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
 	if !work.folder(s.root, root, "", s.ignore) {
-		cancel(fmt.Errorf("the workspace %s cannot be read", root))
+		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
 	}
 	if err := context.Cause(ctx); err != nil {
 		return "", err
@@ -128,7 +129,7 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 		n.Stamp = s.settled(now)
 	}
 	if s.count.Add(int64(len(n.Entries))) > s.MaxFiles {
-		s.cancel(fmt.Errorf("%w, because it holds over %d files", ErrUnbounded, s.MaxFiles))
+		s.cancel(phrase.Errorf("checkpoint.manyFiles", "%w, because it holds over %d files", ErrUnbounded, s.MaxFiles))
 	}
 	rulesChanged := s.loadRules(n, dir, abs, rel, outer)
 	var folders []*entry
@@ -262,7 +263,7 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 			return false
 		}
 		if s.added.Load()-s.already > s.Cap/2 {
-			s.cancel(fmt.Errorf("%w, because it would fill the checkpoint store", ErrUnbounded))
+			s.cancel(phrase.Errorf("checkpoint.wouldFill", "%w, because it would fill the checkpoint store", ErrUnbounded))
 		}
 		e.Stamp, e.Child = s.settled(now), nil
 		s.set(n, e, version)

@@ -4,7 +4,6 @@ package checkpoint
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
 )
 
@@ -21,7 +21,8 @@ import (
 const Version = 1
 
 // ErrExpired reports content that is no longer in the store.
-var ErrExpired = errors.New("the checkpoint is gone: the store is capped, and the oldest are collected")
+var ErrExpired = phrase.Errorf("checkpoint.expired",
+	"the checkpoint is gone: the store is capped, and the oldest are collected")
 
 // Store is a folder of objects, shared by all workspaces:
 //
@@ -51,7 +52,8 @@ func (s *Store) prepare() error {
 	text, err := os.ReadFile(s.path("version"))
 	if err == nil {
 		if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version > Version {
-			return fmt.Errorf("a newer Loop Agent wrote the checkpoints in %s (format %d); upgrade the program", s.dir, version)
+			return phrase.Errorf("checkpoint.newerFormat",
+				"a newer Loop Agent wrote the checkpoints in %s (format %d); upgrade the program", s.dir, version)
 		}
 	}
 	for _, folder := range []string{"refs", "stat"} {
@@ -79,7 +81,7 @@ func (s *Store) put(data []byte) (hash string, added int64, err error) {
 		}
 	}
 	if err != nil {
-		return "", 0, fmt.Errorf("saving a checkpoint: %w", err)
+		return "", 0, phrase.Errorf("checkpoint.saving", "saving a checkpoint: %w", err)
 	}
 	return hash, onDisk(int64(len(packed))), nil
 }
@@ -96,11 +98,11 @@ func (s *Store) Content(hash string) ([]byte, error) {
 		return nil, ErrExpired
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading a checkpoint: %w", err)
+		return nil, phrase.Errorf("checkpoint.reading", "reading a checkpoint: %w", err)
 	}
 	data, err := snappy.Decode(nil, packed)
 	if err != nil || textfile.Hash(data) != hash {
-		return nil, fmt.Errorf("the checkpoint object %s is damaged", s.objectPath(hash))
+		return nil, phrase.Errorf("checkpoint.damaged", "the checkpoint object %s is damaged", s.objectPath(hash))
 	}
 	return data, nil
 }

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 )
 
 // A tree object lists one folder: "tree", a NUL, then for each entry "KIND MODE HASH NAME" and a NUL.
@@ -43,7 +43,7 @@ func (s *Store) readTree(hash string) (map[string]change.Version, error) {
 			mode, _ := strconv.ParseUint(fields[1], 8, 32)
 			tree[fields[3]] = change.Version{Kind: change.Kind(fields[0]), Mode: uint32(mode), Hash: fields[2]}
 		} else if record != "" {
-			return nil, fmt.Errorf("the checkpoint object %s is no tree", hash)
+			return nil, phrase.Errorf("checkpoint.noTree", "the checkpoint object %s is no tree", hash)
 		}
 	}
 	return tree, nil

@@ -105,7 +105,7 @@ func TestAFoldersOwnSettingsTightenAtOnceAndLoosenOnlyWhenTrusted(t *testing.T) 
 	}
 	judge("curl x", policy.Deny)
 	judge("deploy", policy.Ask)
-	must(t, w.Update(func(remembered *config.Workspace) { remembered.Trusted = true }))
+	must(t, w.Update(func(remembered *config.Remembered) { remembered.Trusted = true }))
 	judge("deploy", policy.Allow)
 
 	w.write(map[string]string{config.ProjectFile: `{"rules": `})

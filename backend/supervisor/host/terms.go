@@ -17,16 +17,16 @@ import (
 )
 
 // Remembered returns what the person decided about this folder.
-func (w *Workspace) Remembered() config.Workspace {
+func (w *Workspace) Remembered() config.Remembered {
 	return w.Home.Config.Get().Workspaces[w.Files.Root()]
 }
 
 // Update changes what is remembered of this folder.
-func (w *Workspace) Update(change func(*config.Workspace)) error {
+func (w *Workspace) Update(change func(*config.Remembered)) error {
 	return w.Home.Config.Update(func(c *config.Config) error {
 		remembered := c.Workspaces[w.Files.Root()]
 		if change(&remembered); c.Workspaces == nil {
-			c.Workspaces = map[string]config.Workspace{}
+			c.Workspaces = map[string]config.Remembered{}
 		}
 		c.Workspaces[w.Files.Root()] = remembered
 		return nil
@@ -34,7 +34,7 @@ func (w *Workspace) Update(change func(*config.Workspace)) error {
 }
 
 func (w *Workspace) remember(prefixes []string) error {
-	return w.Update(func(remembered *config.Workspace) {
+	return w.Update(func(remembered *config.Remembered) {
 		remembered.Approved = slices.Compact(slices.Sorted(slices.Values(append(remembered.Approved, prefixes...))))
 	})
 }

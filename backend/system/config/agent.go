@@ -16,8 +16,8 @@ func defaultAgent() Agent {
 	return Agent{Approve: "ask", MaxSteps: 100, MaxRounds: 12, CompressRounds: 6}
 }
 
-// Workspace is what the person decided about one folder. It is kept here, out of the folder's own reach.
-type Workspace struct {
+// Remembered is what the person decided about one folder. It is kept here, out of the folder's own reach.
+type Remembered struct {
 	Trusted bool     `json:"trusted,omitempty"`
 	Checks  []string `json:"checks,omitempty"`
 	// Approved holds the command prefixes that the person allowed for good.

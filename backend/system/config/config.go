@@ -20,7 +20,7 @@ type Config struct {
 	Skills   Skills   `json:"skills"`
 	Window   Window   `json:"window"`
 	// Workspaces is what is remembered of each folder, by its resolved path.
-	Workspaces map[string]Workspace `json:"workspaces,omitempty"`
+	Workspaces map[string]Remembered `json:"workspaces,omitempty"`
 }
 
 // Default returns the settings of a new installation. A field that the file leaves out keeps this value.

@@ -1,45 +1,47 @@
 package policy
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secrets *secrets) {
 	s := p.read(effects.Command)
-	readOnlyCalls := !s.opaque && s.fault == "" && !slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) })
+	mayChange := slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) })
+	readOnlyCalls := !s.opaque && s.fault.IsZero() && !mayChange
 	verdict.ReadOnly = verdict.ReadOnly && readOnlyCalls && len(s.writes) == 0 && !effects.Input
 	for _, reading := range []*script{s, p.read(forwardSlashes(effects.Command))} {
-		if how := p.wrecks(reading); how != "" {
+		if how := p.wrecks(reading); !how.IsZero() {
 			verdict.raise(Deny, how)
 		}
 	}
 	for _, c := range s.calls {
 		if rule := matchCommand(p.DenyCommands, c, true); rule != "" {
-			verdict.raise(Deny, fmt.Sprintf("your rule %q denies it", rule))
+			verdict.raise(Deny, phrase.New("gate.ruleDenies", "your rule %q denies it", rule))
 		}
 		if rule := matchCommand(p.AskCommands, c, true); rule != "" && !effects.Granted {
-			verdict.raise(Ask, fmt.Sprintf("your rule %q asks first", rule))
+			verdict.raise(Ask, phrase.New("gate.ruleAsks", "your rule %q asks first", rule))
 		}
 	}
 	if effects.Granted {
-		verdict.raise(Allow, "you chose it as a check")
+		verdict.raise(Allow, phrase.New("gate.chosenCheck", "you chose it as a check"))
 		return
 	}
 	if effects.Unconfined {
-		verdict.raise(Ask, "it would run outside the sandbox")
+		verdict.raise(Ask, phrase.New("gate.unconfined", "it would run outside the sandbox"))
 	}
 	p.judgeNames(verdict, mode, s, secrets)
 	switch {
 	case effects.Input:
-		verdict.raise(unlessAll(mode, "it types into a running program"))
-	case s.fault != "":
-		verdict.Unparsed = s.fault
-		verdict.raise(Ask, "it could not be parsed: "+s.fault)
+		verdict.raise(unlessAll(mode, phrase.New("gate.types", "it types into a running program")))
+	case !s.fault.IsZero():
+		verdict.Unparsed = s.fault.Text
+		verdict.raise(Ask, phrase.New("gate.unparsed", "it could not be parsed: %s", s.fault))
 	case verdict.ReadOnly:
-		verdict.raise(Allow, "it only reads")
+		verdict.raise(Allow, phrase.New("gate.onlyReads", "it only reads"))
 	default:
 		p.judgeChanges(verdict, mode, s, secrets)
 	}
@@ -55,15 +57,17 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			}
 			path := Path{Given: name, Resolved: resolved}
 			if rule := p.matchFile(p.DenyFiles, resolved, name); rule != "" {
-				verdict.raise(Deny, fmt.Sprintf("your rule %q denies a path that it names", rule))
+				verdict.raise(Deny, phrase.New("gate.ruleDeniesNamed", "your rule %q denies a path that it names", rule))
 			}
-			if decision, rule := p.judgeRead(ModeAll, path, secrets); decision == Deny && p.isData(resolved) && changes {
-				verdict.raise(Deny, rule)
+			decision, why := p.judgeRead(ModeAll, path, secrets)
+			if decision == Deny && p.isData(resolved) && changes {
+				verdict.raise(Deny, why)
 			} else if decision == Deny && mode != ModeAll {
-				verdict.raise(Ask, "it names a secret")
+				verdict.raise(Ask, phrase.New("gate.namesSecret", "it names a secret"))
 			}
 			if changes && mode != ModeAll && p.isControl(resolved) {
-				verdict.raise(Ask, "it may write to .git or .loopagent, which decide what runs here")
+				verdict.raise(Ask, phrase.New("gate.mayWriteControl",
+					"it may write to .git or .loopagent, which decide what runs here"))
 			}
 		}
 	}
@@ -84,7 +88,7 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			}
 		}
 		if mode != ModeAll && readsFolders(c) && slices.ContainsFunc(searchedFolders(c), secrets.holds) {
-			verdict.raise(Ask, "it would read a folder that holds secrets")
+			verdict.raise(Ask, phrase.New("gate.readsSecrets", "it would read a folder that holds secrets"))
 		}
 	}
 }
@@ -115,35 +119,36 @@ func (p *Policy) judgeChanges(verdict *Verdict, mode Mode, s *script, secrets *s
 		resolved, err := p.Resolve(target)
 		decision, _ := p.judgeWrite(mode, Path{Given: target, Resolved: resolved}, secrets)
 		if err != nil || decision != Allow || strings.Contains(target, unknown) {
-			verdict.raise(unlessAll(mode, "it writes to a file"))
+			verdict.raise(unlessAll(mode, phrase.New("gate.writesFile", "it writes to a file")))
 		}
 	}
 	if s.opaque {
-		verdict.raise(unlessAll(mode, "it sets variables or defines functions"))
+		verdict.raise(unlessAll(mode, phrase.New("gate.opaque", "it sets variables or defines functions")))
 	}
 	var prefixes []string
 	for _, c := range s.calls {
 		switch {
 		case readOnly(c):
 		case discardsWork(c):
-			verdict.raise(unlessAll(mode, "it can discard work that git cannot bring back"))
+			verdict.raise(unlessAll(mode, phrase.New("gate.discardsWork",
+				"it can discard work that git cannot bring back")))
 		case c.indirect || strings.Contains(strings.Join(c.words, ""), unknown):
-			verdict.raise(unlessAll(mode, "what it runs cannot be told from its words"))
+			verdict.raise(unlessAll(mode, phrase.New("gate.indirect", "what it runs cannot be told from its words")))
 		case matchCommand(p.AllowCommands, c, false) == "":
 			prefixes = append(prefixes, prefixOf(c))
 		}
 	}
 	if len(prefixes) == 0 && len(s.writes) > 0 {
-		verdict.raise(unlessAll(mode, "it writes to a file"))
+		verdict.raise(unlessAll(mode, phrase.New("gate.writesFile", "it writes to a file")))
 	}
 	if len(prefixes) == 0 {
-		verdict.raise(Allow, "you allowed commands that start this way")
+		verdict.raise(Allow, phrase.New("gate.allowedPrefix", "you allowed commands that start this way"))
 		return
 	}
 	if mode != ModeAll && verdict.Decision == Allow && !slices.Contains(prefixes, "") {
 		verdict.Prefixes = slices.Compact(slices.Sorted(slices.Values(prefixes)))
 	}
-	verdict.raise(unlessAll(mode, "it may change things"))
+	verdict.raise(unlessAll(mode, phrase.New("gate.mayChange", "it may change things")))
 }
 
 // matchCommand returns the first rule whose words start the invocation. A rule that restricts is read widely:

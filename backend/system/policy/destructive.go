@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 var (
@@ -16,25 +18,25 @@ var (
 	everything = regexp.MustCompile(`^(\.|\?|\*|\[[^\]]*\])*\*(\.|\?|\*)*$`)
 )
 
-// wrecks says how a script would wreck the system or the home folder, or returns "".
-func (p *Policy) wrecks(s *script) string {
+// wrecks says how a script would wreck the system or the home folder, if it would.
+func (p *Policy) wrecks(s *script) phrase.Phrase {
 	if s.forkBomb {
-		return "it is a fork bomb"
+		return phrase.New("gate.forkBomb", "it is a fork bomb")
 	}
 	for _, target := range s.writes {
 		if p.isCritical(target) {
-			return "it would overwrite " + target
+			return overwrites(target)
 		}
 	}
 	for _, c := range s.calls {
-		if how := p.wrecksBy(c); how != "" {
+		if how := p.wrecksBy(c); !how.IsZero() {
 			return how
 		}
 	}
-	return ""
+	return phrase.Phrase{}
 }
 
-func (p *Policy) wrecksBy(c invocation) string {
+func (p *Policy) wrecksBy(c invocation) phrase.Phrase {
 	name, args := c.name(), c.words[1:]
 	flags, operands := split(args)
 	first := strings.ToLower(append(slices.Clone(operands), "")[0])
@@ -46,64 +48,85 @@ func (p *Policy) wrecksBy(c invocation) string {
 	}
 	vital := func(operand string) bool { return p.isVital(c.dir, operand) }
 	critical := func(operand string) bool { return p.isCritical(join(c.dir, strings.TrimPrefix(operand, "of="))) }
-	var verb, target string
+	var harm func(target string) phrase.Phrase
+	var target string
 	switch {
 	case len(args) == 1 && oneOf(args[0], "--help --version"):
 	case oneOf(name, "shutdown reboot halt poweroff stop-computer restart-computer") && !p.isProjectProgram(c),
 		oneOf(name, "systemctl loginctl launchctl") && oneOf(first, powerStates),
 		name == "systemctl" && oneOf(first, "start isolate") && oneOf(strings.TrimSuffix(args[len(args)-1], ".target"), powerStates),
 		oneOf(name, "init telinit") && oneOf(first, "0 1 6"):
-		return "it would shut the computer down"
+		return phrase.New("gate.shutsDown", "it would shut the computer down")
 	case strings.HasPrefix(name, "mk") && anyOperand(diskImage.MatchString) != "" && anyOperand(critical) == "":
 	case strings.HasPrefix(name, "mkfs") || strings.HasPrefix(name, "newfs"),
 		oneOf(name, "mke2fs mkswap wipefs blkdiscard diskpart format-volume clear-disk initialize-disk remove-partition"),
 		name == "format" && anyOperand(func(operand string) bool { return len(operand) > 1 && operand[1] == ':' }) != "",
 		name == "diskutil" && (strings.Contains(first, "erase") || oneOf(first, "zerodisk partitiondisk reformat")),
 		oneOf(name, "fdisk sfdisk sgdisk parted") && anyOperand(critical) != "" && !hasFlag(flags, "l", "list"):
-		return "it would format a disk"
+		return phrase.New("gate.formats", "it would format a disk")
 	case name == "kill" && len(args) > 1 && args[len(args)-1] == "-1", name == "killall5":
-		return "it would end every process"
+		return phrase.New("gate.killsAll", "it would end every process")
 	case oneOf(name, "rm rmdir rd del erase remove-item ri unlink trash"):
-		verb, target = "remove", anyOperand(func(operand string) bool {
+		harm, target = removes, anyOperand(func(operand string) bool {
 			return !isWindowsFlag(name, operand) && (vital(operand) || critical(operand))
 		})
 	case name == "mv" && len(operands) > 1:
 		if at := slices.Index(args, "-t"); at >= 0 {
 			_, operands = split(slices.Concat(args[:at], args[min(at+2, len(args)):]))
 		} else if critical(operands[len(operands)-1]) {
-			return "it would overwrite " + operands[len(operands)-1]
+			return overwrites(operands[len(operands)-1])
 		} else {
 			operands = operands[:len(operands)-1]
 		}
-		verb, target = "move away", anyOperand(func(operand string) bool { return vital(operand) || critical(operand) })
+		harm, target = movesAway, anyOperand(func(operand string) bool { return vital(operand) || critical(operand) })
 	case name == "tar" && slices.Contains(flags, "--remove-files"):
-		verb, target = "move away", anyOperand(vital)
+		harm, target = movesAway, anyOperand(vital)
 	case oneOf(name, "userdel deluser") && hasFlag(flags, "r", "remove remove-home"):
-		return "it would remove a home folder"
+		return phrase.New("gate.removesHome", "it would remove a home folder")
 	case name == "git":
-		verb, target = "empty", p.cleaned(c)
+		harm, target = empties, p.cleaned(c)
 	case oneOf(name, "chmod chown chgrp"):
-		verb, target = "change the rights of", anyOperand(func(operand string) bool {
+		harm, target = changesRights, anyOperand(func(operand string) bool {
 			// Closing the home folder or its keys to others is good housekeeping.
 			path := join(c.dir, operand)
 			own := path == filepath.Join(p.Home, ".ssh") || (within(p.Home, path) && !hasFlag(flags, "R", "recursive"))
 			return vital(operand) && (!own || strings.Trim(first, "0") == "")
 		})
-	case name == "rsync" && len(operands) > 1 && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--del") }):
+	case name == "rsync" && len(operands) > 1 && slices.ContainsFunc(flags, isDeleteFlag):
 		operands = operands[len(operands)-1:]
-		verb, target = "empty", anyOperand(vital)
+		harm, target = empties, anyOperand(vital)
 	case name == "dd":
-		verb, target = "overwrite", anyOperand(func(operand string) bool { return strings.HasPrefix(operand, "of=") && critical(operand) })
+		harm, target = overwrites, anyOperand(func(operand string) bool {
+			return strings.HasPrefix(operand, "of=") && critical(operand)
+		})
 	case oneOf(name, "cp install ln") && len(operands) > 1:
 		operands = operands[len(operands)-1:]
-		verb, target = "overwrite", anyOperand(critical)
+		harm, target = overwrites, anyOperand(critical)
 	case oneOf(name, "shred tee truncate"), name == "sed" && hasFlag(flags, "i", "in-place"):
-		verb, target = "overwrite", anyOperand(critical)
+		harm, target = overwrites, anyOperand(critical)
 	}
 	if target == "" {
-		return ""
+		return phrase.Phrase{}
 	}
-	return "it would " + verb + " " + target
+	return harm(target)
+}
+
+func removes(path string) phrase.Phrase {
+	return phrase.New("gate.removes", "it would remove %s", path)
+}
+
+func movesAway(path string) phrase.Phrase {
+	return phrase.New("gate.movesAway", "it would move away %s", path)
+}
+
+func empties(path string) phrase.Phrase { return phrase.New("gate.empties", "it would empty %s", path) }
+
+func overwrites(path string) phrase.Phrase {
+	return phrase.New("gate.overwrites", "it would overwrite %s", path)
+}
+
+func changesRights(path string) phrase.Phrase {
+	return phrase.New("gate.changesRights", "it would change the rights of %s", path)
 }
 
 const powerStates = "poweroff reboot halt kexec rescue emergency"
@@ -129,6 +152,8 @@ func (p *Policy) cleaned(c invocation) string {
 	}
 	return ""
 }
+
+func isDeleteFlag(flag string) bool { return strings.HasPrefix(flag, "--del") }
 
 func isWindowsFlag(program, word string) bool {
 	return program != "rm" && len(word) == 2 && word[0] == '/' && word[1] != '*'

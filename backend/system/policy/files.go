@@ -1,13 +1,14 @@
 package policy
 
 import (
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Hidden returns a test for the files that no tool may read.
@@ -20,56 +21,57 @@ func (p *Policy) Hidden() func(path string) bool {
 	}
 }
 
-func (p *Policy) judgeRead(mode Mode, path Path, secrets *secrets) (Decision, string) {
-	if rule := p.forbidden(path, secrets); rule != "" {
-		return Deny, rule
+func (p *Policy) judgeRead(mode Mode, path Path, secrets *secrets) (Decision, phrase.Phrase) {
+	if why := p.forbidden(path, secrets); !why.IsZero() {
+		return Deny, why
 	}
 	switch {
 	case slices.ContainsFunc(p.Readable, func(folder string) bool { return within(folder, path.Resolved) }):
-		return Allow, "a skill's files and saved output can be read"
+		return Allow, phrase.New("gate.readable", "a skill's files and saved output can be read")
 	case p.isData(path.Resolved):
-		return Deny, "Loop Agent's own data is closed to the agent"
+		return Deny, phrase.New("gate.ownData", "Loop Agent's own data is closed to the agent")
 	case within(p.Workspace, path.Resolved):
-		return Allow, "it reads inside the workspace"
+		return Allow, phrase.New("gate.readsInside", "it reads inside the workspace")
 	case p.matchFile(p.AllowFiles, path.Resolved) != "":
-		return Allow, "your rules allow this path"
+		return Allow, phrase.New("gate.allowedPath", "your rules allow this path")
 	default:
-		return unlessAll(mode, "it reads outside the workspace")
+		return unlessAll(mode, phrase.New("gate.readsOutside", "it reads outside the workspace"))
 	}
 }
 
-func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, string) {
+func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, phrase.Phrase) {
 	if p.isData(path.Resolved) {
-		return Deny, "Loop Agent's own data is closed to the agent"
+		return Deny, phrase.New("gate.ownData", "Loop Agent's own data is closed to the agent")
 	}
-	if rule := p.forbidden(path, secrets); rule != "" {
-		return Deny, rule
+	if why := p.forbidden(path, secrets); !why.IsZero() {
+		return Deny, why
 	}
 	switch {
 	case p.isCritical(path.Resolved):
-		return Deny, "it would overwrite " + path.Resolved
+		return Deny, overwrites(path.Resolved)
 	case p.isControl(path.Resolved) || p.isControl(path.Given):
-		return unlessAll(mode, "it writes to .git or .loopagent, which decide what runs here")
+		return unlessAll(mode, phrase.New("gate.writesControl",
+			"it writes to .git or .loopagent, which decide what runs here"))
 	case p.matchFile(p.AllowFiles, path.Resolved) != "":
-		return Allow, "your rules allow this path"
+		return Allow, phrase.New("gate.allowedPath", "your rules allow this path")
 	case !within(p.Workspace, path.Resolved):
-		return unlessAll(mode, "it writes outside the workspace")
+		return unlessAll(mode, phrase.New("gate.writesOutside", "it writes outside the workspace"))
 	case mode == ModeAsk:
-		return Ask, "it changes a file"
+		return Ask, phrase.New("gate.changesFile", "it changes a file")
 	default:
-		return Allow, "it writes inside the workspace"
+		return Allow, phrase.New("gate.writesInside", "it writes inside the workspace")
 	}
 }
 
-// forbidden gives the reason why no tool may touch a path, or "".
-func (p *Policy) forbidden(path Path, secrets *secrets) string {
+// forbidden gives the reason why no tool may touch a path, if there is one.
+func (p *Policy) forbidden(path Path, secrets *secrets) phrase.Phrase {
 	if glob := p.matchFile(p.DenyFiles, path.Resolved, path.Given); glob != "" {
-		return fmt.Sprintf("your rule %q denies this path", glob)
+		return phrase.New("gate.ruleDeniesPath", "your rule %q denies this path", glob)
 	}
 	if secrets.has(path) {
-		return "the file holds secrets"
+		return phrase.New("gate.secretFile", "the file holds secrets")
 	}
-	return ""
+	return phrase.Phrase{}
 }
 
 // isData spares a workspace that the person opened inside the data folder, such as a skill of theirs.
@@ -91,7 +93,7 @@ func (p *Policy) isControl(path string) bool {
 // ValidGlob reports what is wrong with a file rule.
 func ValidGlob(glob string) error {
 	if strings.TrimSpace(glob) == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
-		return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+		return phrase.Errorf("gate.badGlob", "%q is not a valid glob; check its brackets and braces", glob)
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 // Package policy decides whether an action is allowed, needs a person, or is denied. It runs nothing.
 package policy
 
-import "fmt"
+import "loopagent/backend/base/phrase"
 
 // Mode is how much goes ahead unasked.
 type Mode string
@@ -18,7 +18,7 @@ func ParseMode(name string) (Mode, error) {
 	if mode := Mode(name); mode == ModeAsk || mode == ModeEdits || mode == ModeAll {
 		return mode, nil
 	}
-	return "", fmt.Errorf("%q is not an approval mode; use ask, edits or all", name)
+	return "", phrase.Errorf("gate.badMode", "%q is not an approval mode; use ask, edits or all", name)
 }
 
 // Decision is the outcome of judging an action.
@@ -51,7 +51,9 @@ type Effects struct {
 // Verdict is a decision with its reason.
 type Verdict struct {
 	Decision Decision `json:"decision"`
-	Rule     string   `json:"rule"`
+	// Rule is the text of Why.
+	Rule string        `json:"rule"`
+	Why  phrase.Phrase `json:"why"`
 	// Prefixes, if remembered, would let this command through next time.
 	Prefixes []string `json:"prefixes,omitempty"`
 	// ReadOnly is set if the action is known to change nothing.
@@ -90,23 +92,23 @@ func (p *Policy) Decide(mode Mode, effects Effects) Verdict {
 		p.judgeCommand(&verdict, mode, effects, secrets)
 	}
 	if effects.Server != "" && effects.Granted {
-		verdict.raise(Allow, "this tool is always allowed")
+		verdict.raise(Allow, phrase.New("gate.allowedTool", "this tool is always allowed"))
 	} else if effects.Server != "" {
-		verdict.raise(unlessAll(mode, "it calls an MCP server"))
+		verdict.raise(unlessAll(mode, phrase.New("gate.callsServer", "it calls an MCP server")))
 	}
 	return verdict
 }
 
 // raise keeps the strictest decision, and the first reason given for it.
-func (v *Verdict) raise(decision Decision, rule string) {
+func (v *Verdict) raise(decision Decision, why phrase.Phrase) {
 	if v.Rule == "" || (decision != v.Decision && (decision == Deny || v.Decision == Allow)) {
-		v.Decision, v.Rule = decision, rule
+		v.Decision, v.Rule, v.Why = decision, why.Text, why
 	}
 }
 
-func unlessAll(mode Mode, why string) (Decision, string) {
+func unlessAll(mode Mode, why phrase.Phrase) (Decision, phrase.Phrase) {
 	if mode == ModeAll {
-		return Allow, "no rule denies it, and the mode is all"
+		return Allow, phrase.New("gate.modeAll", "no rule denies it, and the mode is all")
 	}
 	return Ask, why
 }

@@ -46,7 +46,7 @@ func want(t *testing.T, p *policy.Policy, mode policy.Mode, decision policy.Deci
 	t.Helper()
 	for command := range strings.SplitSeq(strings.TrimSpace(commands), "\n") {
 		command = strings.ReplaceAll(strings.TrimSpace(command), "⏎", "\n")
-		if got := p.Decide(mode, policy.Effects{Command: command}); got.Decision != decision || got.Rule == "" {
+		if got := p.Decide(mode, policy.Effects{Command: command}); got.Decision != decision || got.Why.Code == "" {
 			t.Errorf("%q in mode %s: %s (%s), want %s", command, mode, got.Decision, got.Rule, decision)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -20,8 +22,11 @@ const (
 	maxNesting = 8
 	// maxStatements bounds the work on one command line, which loops and substitutions multiply.
 	maxStatements = 20_000
-	tooComplex    = "it is too long or nested too deeply"
 )
+
+func tooComplex() phrase.Phrase {
+	return phrase.New("gate.tooComplex", "it is too long or nested too deeply")
+}
 
 // invocation is one program with its arguments, expanded as far as that is possible without running anything.
 type invocation struct {
@@ -46,7 +51,7 @@ type script struct {
 	// opaque is set by what can change the meaning of other commands: functions, exports, PATH.
 	opaque   bool
 	forkBomb bool
-	fault    string
+	fault    phrase.Phrase
 
 	dir  string
 	vars map[string]string
@@ -67,11 +72,11 @@ func (p *Policy) read(command string) *script {
 // parse goes statement by statement, as a shell does, so that what precedes a syntax error is judged too.
 func (s *script) parse(text string) {
 	if s.depth++; s.depth > maxNesting || len(text) > MaxCommand {
-		s.fault = tooComplex
+		s.fault = tooComplex()
 	} else {
 		for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 			if err != nil {
-				s.fault = err.Error()
+				s.fault = phrase.Of(err)
 				break
 			}
 			s.statement(statement, "")
@@ -83,7 +88,7 @@ func (s *script) parse(text string) {
 // statement records one statement, given what is known of its input, and returns what is known of its output.
 func (s *script) statement(statement *syntax.Stmt, input string) string {
 	if *s.spent++; *s.spent > maxStatements {
-		s.fault = tooComplex
+		s.fault = tooComplex()
 		return unknown
 	}
 	for _, redirect := range statement.Redirs {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/tool"
@@ -30,7 +31,11 @@ const (
 // Open implements tool.Source.
 func (h *Hub) Open(ctx context.Context, goal string) tool.Offer {
 	servers := h.load()
-	offer := tool.Offer{Warnings: h.Faults()}
+	var offer tool.Offer
+	warn := func(warning phrase.Phrase) { offer.Warnings = append(offer.Warnings, warning) }
+	for _, fault := range h.Faults() {
+		warn(phrase.Plain(fault))
+	}
 	attempts := make([]<-chan struct{}, len(servers))
 	for i, s := range servers {
 		attempts[i] = s.start()
@@ -40,11 +45,14 @@ func (h *Hub) Open(ctx context.Context, goal string) tool.Offer {
 		s.await(ctx, attempts[i])
 		switch status := s.status(); status.State {
 		case Connecting:
-			late, offer.Warnings = true, append(offer.Warnings, fmt.Sprintf("MCP server %q is still starting, so the run goes on without it", s.name()))
+			late = true
+			warn(phrase.New("mcp.stillStarting",
+				"MCP server %q is still starting, so the run goes on without it", s.name()))
 		case Failed, NeedsSignIn:
-			offer.Warnings = append(offer.Warnings, fmt.Sprintf("MCP server %q is not connected: %s", s.name(), status.Error))
+			warn(phrase.New("mcp.notConnected", "MCP server %q is not connected: %s", s.name(), status.Error))
 		case Unapproved:
-			offer.Warnings = append(offer.Warnings, fmt.Sprintf("MCP server %q from %s was not started; approve it in Settings", s.name(), WorkspaceFile))
+			warn(phrase.New("mcp.notStarted",
+				"MCP server %q from %s was not started; approve it in Settings", s.name(), WorkspaceFile))
 		case Connected:
 			offer.Prompt += s.instructions()
 		case Disconnected:

@@ -69,7 +69,7 @@ func (r *Runs) SetChecks(given []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return checks, w.Update(func(remembered *config.Workspace) { remembered.Checks = checks })
+		return checks, w.Update(func(remembered *config.Remembered) { remembered.Checks = checks })
 	})
 }
 

@@ -29,7 +29,7 @@ type Safeguards struct {
 	// Keys says where the master key lies: "keyring" or "file".
 	Keys string `json:"keys"`
 	// Workspace is empty if none is open.
-	Workspace config.Workspace `json:"workspace"`
+	Workspace config.Remembered `json:"workspace"`
 }
 
 // Get returns the safeguards in force.
@@ -69,17 +69,17 @@ func (s *Security) Set(settings config.Security) error {
 
 // SetTrusted says whether the open folder's own settings may loosen rules and offer servers.
 func (s *Security) SetTrusted(trusted bool) error {
-	return s.updateWorkspace(fmt.Sprintf("set trust to %t", trusted), func(remembered *config.Workspace) { remembered.Trusted = trusted })
+	return s.updateWorkspace(fmt.Sprintf("set trust to %t", trusted), func(remembered *config.Remembered) { remembered.Trusted = trusted })
 }
 
 // Revoke forgets an approval.
 func (s *Security) Revoke(prefix string) error {
-	return s.updateWorkspace("revoke "+prefix, func(remembered *config.Workspace) {
+	return s.updateWorkspace("revoke "+prefix, func(remembered *config.Remembered) {
 		remembered.Approved = slices.DeleteFunc(remembered.Approved, func(approved string) bool { return approved == prefix })
 	})
 }
 
-func (s *Security) updateWorkspace(verb string, change func(*config.Workspace)) error {
+func (s *Security) updateWorkspace(verb string, change func(*config.Remembered)) error {
 	w, err := s.session.workspaceNow()
 	if err == nil {
 		err = w.Update(change)

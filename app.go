@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"html"
 	"log"
@@ -24,6 +25,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options/windows"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/api"
 	"loopagent/backend/front/window/desktop"
 	"loopagent/backend/front/window/tray"
@@ -83,6 +85,7 @@ func openWindow(dir string) error {
 		BackgroundColour: options.NewRGB(0x1a, 0x1b, 0x26),
 		AssetServer:      &assetserver.Options{Assets: assets, Middleware: assetserver.ChainMiddleware(gate.Middleware, desktop.BlankWindow)},
 		Bind:             api.Bindings(w.session),
+		ErrorFormatter:   formatError,
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
 			go w.quitOnSignal()
@@ -108,6 +111,12 @@ func openWindow(dir string) error {
 		app.Menu = w.macMenu()
 	}
 	return wails.Run(app)
+}
+
+// formatError sends a failed call's phrase as a string, since Wails makes an Error's message of whatever it gets.
+func formatError(err error) any {
+	data, _ := json.Marshal(phrase.Of(err)) // it holds only strings
+	return string(data)
 }
 
 // macMenu has no shortcuts of its own beyond the system's, since the person can rebind those of the page.

@@ -6,14 +6,14 @@ import { Questions } from "../ui/Dialog";
 import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
 import { usePalette } from "./appCommands";
-import { firstDraw, reportFirstDraw } from "./firstDraw";
+import { firstDraw, reportFirstDraw } from "../shell/firstDraw";
 import { Layout } from "./Layout";
 import { t } from "./messages";
 import { Palette } from "./Palette";
-import { usePreferences } from "./preferences";
-import { useTray } from "./tray";
+import { usePreferences } from "../shell/preferences";
+import { useTray } from "../shell/tray";
 import { Welcome } from "./Welcome";
-import { workbench } from "./workbench";
+import { workbench } from "../shell/workbench";
 
 export function App() {
   const current = usePreferences(language);

@@ -13,9 +13,9 @@ import { EditorArea } from "../features/editor/EditorArea";
 import { Sidebar } from "../features/explorer/Sidebar";
 import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { Boundary } from "../ui";
-import { afterFirstDraw } from "./firstDraw";
+import { afterFirstDraw } from "../shell/firstDraw";
 import { t } from "./messages";
-import { type PanelName, setPanel, togglePanel, usePanels } from "./panels";
+import { type PanelName, setPanel, togglePanel, usePanels } from "../shell/panels";
 
 const FirstModel = lazy(
   afterFirstDraw(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel })),

@@ -1,18 +1,17 @@
 import { Command as List } from "cmdk";
 import { Folder } from "lucide-react";
 import { useCallback, useState } from "react";
-import { errorText } from "../bridge/calls";
 import { Files } from "../bridge/files";
-import { FileIcon, Modal, useLoad } from "../ui";
+import { errorText, FileIcon, Modal, useLoad } from "../ui";
 import { isComposing } from "../ui/ime";
 import { baseName, dirName } from "../ui/paths";
-import { isEnabled, runCommand, useCommands } from "./commands";
-import { request, useActiveFile } from "./intents";
+import { isEnabled, runCommand, useCommands } from "../shell/commands";
+import { request, useActiveFile } from "../shell/intents";
 import { openWorkspace } from "./lifecycle";
 import { t } from "./messages";
 import { type PaletteQuery, parseQuery } from "./paletteQuery";
-import { Shortcut } from "./Shortcut";
-import { homePath, workbench } from "./workbench";
+import { Shortcut } from "../shell/Shortcut";
+import { homePath, workbench } from "../shell/workbench";
 
 interface Choice {
   key: string;

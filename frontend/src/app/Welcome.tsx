@@ -4,10 +4,10 @@ import { Workbench } from "../bridge/workbench";
 import { Button, IconButton, toastError } from "../ui";
 import { Logo } from "../ui/Logo";
 import { baseName } from "../ui/paths";
-import { runCommand } from "./commands";
+import { runCommand } from "../shell/commands";
 import { openWorkspace } from "./lifecycle";
 import { t } from "./messages";
-import { homePath, workbench } from "./workbench";
+import { homePath, workbench } from "../shell/workbench";
 
 export function Welcome() {
   const [recent, setRecent] = useState(workbench.recent);

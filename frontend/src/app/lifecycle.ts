@@ -1,10 +1,9 @@
-import { errorText } from "../bridge/calls";
 import { onEvent } from "../bridge/events";
 import { Workbench } from "../bridge/workbench";
-import { confirm, toastError } from "../ui";
-import { runCommand } from "./commands";
+import { errorText, confirm, toastError } from "../ui";
+import { runCommand } from "../shell/commands";
 import { t } from "./messages";
-import { prepareToLeave, workbench } from "./workbench";
+import { prepareToLeave, workbench } from "../shell/workbench";
 
 async function mayLeave(): Promise<boolean> {
   try {

@@ -5,23 +5,23 @@ import { startExplorer } from "../features/explorer/start";
 import { startTerminal } from "../features/terminal/start";
 import { toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
-import { listenForShortcuts } from "./commands";
+import { listenForShortcuts } from "../shell/commands";
 import { early } from "./early";
-import { firstDraw } from "./firstDraw";
-import { request } from "./intents";
+import { firstDraw } from "../shell/firstDraw";
+import { request } from "../shell/intents";
 import { listenToWindow } from "./lifecycle";
 import { t } from "./messages";
-import { restorePanels } from "./panels";
-import { adoptPreferences, reloadPreferences } from "./preferences";
-import { watch } from "./watch";
-import { workbench } from "./workbench";
+import { restorePanels } from "../shell/panels";
+import { adoptPreferences, reloadPreferences } from "../shell/preferences";
+import { watch } from "../shell/watch";
+import { workbench } from "../shell/workbench";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
 export async function start(): Promise<void> {
   const [{ preferences, drafts, ...state }] = await early;
   document.documentElement.dataset.platform = state.platform;
   Object.assign(workbench, state);
-  adoptPreferences(preferences);
+  await adoptPreferences(preferences);
   restorePanels();
   registerAppCommands();
   listenForShortcuts();

@@ -1,6 +1,6 @@
+import { errorText } from "./say";
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode, Suspense } from "react";
-import { errorText } from "../bridge/calls";
 import { type Tone, toneIcons } from "./Badge";
 import { Button } from "./Button";
 import { t } from "./messages";

@@ -9,9 +9,14 @@ export function language(): Language {
   return current;
 }
 
-/** Sets the language; an empty choice follows the system. The app draws itself anew when this changes. */
-export function setLanguage(choice: string): void {
-  current = (choice || navigator.language).toLowerCase().startsWith("zh") ? "zh-CN" : "en";
+/** The language that a choice stands for. An empty choice follows the system. */
+export function languageFor(choice: string): Language {
+  return (choice || navigator.language).toLowerCase().startsWith("zh") ? "zh-CN" : "en";
+}
+
+/** The app draws itself anew when the language changes. */
+export function setLanguage(next: Language): void {
+  current = next;
 }
 
 /**

@@ -7,6 +7,7 @@ export { formatBytes, formatTime } from "./format";
 export { Markdown } from "./Markdown";
 export { ContextMenu, Menu, type MenuItem, Popover } from "./Menu";
 export { Row, Section } from "./Section";
+export { errorText, say } from "./say";
 export { Boundary, Empty, ErrorState, Loading, Notice, Spinner } from "./States";
 export { copyText, openExternal } from "./system";
 export { Tabs } from "./Tabs";

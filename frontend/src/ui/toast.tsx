@@ -1,6 +1,6 @@
+import { errorText } from "./say";
 import { X } from "lucide-react";
 import { create } from "zustand";
-import { errorText } from "../bridge/calls";
 import { type Tone, toneIcons } from "./Badge";
 import { Button, IconButton } from "./Button";
 import { t } from "./messages";

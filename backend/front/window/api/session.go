@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/tray"
 	"loopagent/backend/front/window/viewstate"
 	"loopagent/backend/supervisor/host"
@@ -45,6 +47,7 @@ type Session struct {
 	views    *viewstate.Store
 	startErr error
 	hooks    []func(*host.Workspace)
+	words    atomic.Pointer[phrase.Catalog] // of the page's language; never nil
 
 	switching sync.Mutex // held while a workspace opens or closes
 	mu        sync.Mutex
@@ -55,7 +58,9 @@ type Session struct {
 // NewSession opens nothing, since generating the bindings builds a session too.
 func NewSession(desktop Desktop) *Session {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Session{Desktop: desktop, ctx: ctx, cancel: cancel, started: make(chan struct{}), environ: make(chan struct{})}
+	s := &Session{Desktop: desktop, ctx: ctx, cancel: cancel, started: make(chan struct{}), environ: make(chan struct{})}
+	s.words.Store(&phrase.Catalog{})
+	return s
 }
 
 // OnWorkspace has hook called with each workspace that opens, and with nil once one has closed and none is open.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/tray"
 	"loopagent/backend/front/window/viewstate"
 	"loopagent/backend/supervisor/notify"
@@ -58,6 +59,16 @@ func (w *Workbench) State() (WorkbenchState, error) {
 		state.Problem, s.openErr = s.openErr.Error(), nil
 	}
 	return state, nil
+}
+
+// SetLanguage returns the backend's words in the page's language, and keeps them for what the page does not draw.
+func (w *Workbench) SetLanguage(language string) (map[string]string, error) {
+	words, err := phrase.Load(language)
+	if err != nil {
+		return nil, err
+	}
+	w.session.words.Store(&words)
+	return words, nil
 }
 
 // Drawn says that the page is on screen. The window then takes the workspace's name.

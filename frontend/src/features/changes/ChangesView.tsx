@@ -1,6 +1,6 @@
 import { Check, FileDiff, FlaskConical } from "lucide-react";
 import { useCallback, useState } from "react";
-import type { ChangeKind } from "../../app/intents";
+import type { ChangeKind } from "../../shell/intents";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import { useActive, useConversation } from "../../run/store";
 import { Button, Empty, ErrorState, FileIcon, Loading, toastError, useLoad } from "../../ui";

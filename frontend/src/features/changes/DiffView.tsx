@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { usePreferences } from "../../app/preferences";
+import { usePreferences } from "../../shell/preferences";
 import { Loading, useLoad } from "../../ui";
 import { type editor, editorOptions, languageOf, loadMonaco } from "../../ui/monaco";
 import type { Lines } from "./hunks";

@@ -1,6 +1,6 @@
 import { create } from "zustand";
-import { type ChangeKind, setAgentChanges } from "../../app/intents";
-import { loadView, saveView } from "../../app/workbench";
+import { type ChangeKind, setAgentChanges } from "../../shell/intents";
+import { loadView, saveView } from "../../shell/workbench";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import type { Conversation } from "../../run/state";
 import { useConversation } from "../../run/store";

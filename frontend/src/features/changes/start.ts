@@ -1,7 +1,7 @@
 import { FileDiff } from "lucide-react";
 import { createElement, lazy } from "react";
-import { registerCommands } from "../../app/commands";
-import { handle, request } from "../../app/intents";
+import { registerCommands } from "../../shell/commands";
+import { handle, request } from "../../shell/intents";
 import { useConversation } from "../../run/store";
 import { Boundary, toastError } from "../../ui";
 import { t } from "./messages";

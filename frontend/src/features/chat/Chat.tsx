@@ -1,7 +1,7 @@
 import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { request } from "../../app/intents";
+import { request } from "../../shell/intents";
 import { useActive, useConversation } from "../../run/store";
 import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner } from "../../ui";
 import { openConversation, useView } from "./actions";

@@ -1,6 +1,6 @@
 import { Bot, Cpu, Gauge, Hand, ListTodo, type LucideIcon, Plus, ShieldCheck, X } from "lucide-react";
 import { type ComponentProps, useState } from "react";
-import { request } from "../../app/intents";
+import { request } from "../../shell/intents";
 import { Button, IconButton, Menu, type MenuItem, NumberField, Popover, Row, Switch, TextField } from "../../ui";
 import { t } from "./messages";
 import { chooseModel, useModels } from "./models";

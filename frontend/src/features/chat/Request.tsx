@@ -1,8 +1,7 @@
 import { useState } from "react";
-import { inOwnLanguage } from "../../app/engineWords";
 import type { EventOf } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
-import { Button, TextField } from "../../ui";
+import { say, Button, TextField } from "../../ui";
 import { answer } from "./actions";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
@@ -24,7 +23,7 @@ function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"a
         <Output text={[action.target, action.details].filter(Boolean).join("\n")} />
       )}
       <p className="muted">
-        {t("because", { rule: inOwnLanguage(action.rule) })}{" "}
+        {t("because", { rule: say(undefined, action.rule) })}{" "}
         {prefixes && (
           <>
             {t("alwaysHint")} <code>{prefixes.join(", ")}</code>

@@ -1,11 +1,10 @@
 import { ArrowLeftRight, Clock, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
-import { inOwnLanguage } from "../../app/engineWords";
-import { request } from "../../app/intents";
-import { relativePath } from "../../app/workbench";
+import { request } from "../../shell/intents";
+import { relativePath } from "../../shell/workbench";
 import type { Item, NoteItem, UserItem } from "../../run/state";
 import { isRunning, useConversation, useLive } from "../../run/store";
-import { Badge, Markdown, Spinner } from "../../ui";
+import { say, Badge, Markdown, Spinner } from "../../ui";
 import { imageSource } from "./draft";
 import { Fold } from "./Fold";
 import { t } from "./messages";
@@ -78,7 +77,7 @@ function Note({ item: { event, run, key } }: { item: NoteItem }) {
     case "model_switched":
       return warn(ArrowLeftRight, t("switched", { from: event.from, to: event.to, reason: event.reason }));
     case "warned":
-      return warn(TriangleAlert, inOwnLanguage(event.text));
+      return warn(TriangleAlert, say(undefined, event.text));
     case "compacted":
       return (
         <Fold id={`${run} ${key}`} label={t("compacted", { n: event.cut })}>

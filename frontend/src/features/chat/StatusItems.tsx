@@ -1,7 +1,7 @@
 import { Shield, ShieldOff } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
-import { request } from "../../app/intents";
-import { showPanel } from "../../app/panels";
+import { request } from "../../shell/intents";
+import { showPanel } from "../../shell/panels";
 import { useConversation } from "../../run/store";
 import { Menu, Spinner } from "../../ui";
 import { modelMenu } from "./Controls";

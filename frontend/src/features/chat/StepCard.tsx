@@ -20,7 +20,7 @@ import {
   SquareTerminal,
   X,
 } from "lucide-react";
-import { request } from "../../app/intents";
+import { request } from "../../shell/intents";
 import type { StepItem } from "../../run/state";
 import { useActive, useConversation, useLive } from "../../run/store";
 import { Button, Spinner, toastError } from "../../ui";

@@ -1,10 +1,9 @@
 import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
-import { inOwnLanguage } from "../../app/engineWords";
-import { request } from "../../app/intents";
+import { request } from "../../shell/intents";
 import { type EventOf, Runs } from "../../bridge/runs";
 import type { VerdictItem } from "../../run/state";
 import { useActive, useConversation } from "../../run/store";
-import { Badge, Button, copyText, FileIcon, IconButton, Menu, toast, toastError } from "../../ui";
+import { say, Badge, Button, copyText, FileIcon, IconButton, Menu, toast, toastError } from "../../ui";
 import { resume } from "./actions";
 import { Fold } from "./Fold";
 import { t } from "./messages";
@@ -18,7 +17,7 @@ function explain({ status, reason, awaits, files }: EventOf<"run_finished">): st
   if (status === "verified" || status === "interrupted") return t(`why_${status}`);
   if (status === "done") return files ? t("why_notVerified") : "";
   if (awaits === "plan" || (awaits === "tests" && files?.some(({ test }) => test))) return t(`why_${awaits}`);
-  return status === "paused" || status === "cancelled" ? "" : inOwnLanguage(reason);
+  return status === "paused" || status === "cancelled" ? "" : say(undefined, reason);
 }
 
 function Evidence({ id, check }: { id: string; check: EventOf<"check_finished"> }) {

@@ -1,5 +1,5 @@
-import { inOwnLanguage } from "../../app/engineWords";
-import { notify } from "../../app/notifications";
+import { say } from "../../ui";
+import { notify } from "../../shell/notifications";
 import type { RunEvent } from "../../bridge/runs";
 import { t } from "./messages";
 import { lookOf } from "./status";
@@ -14,14 +14,14 @@ export function announce(event: RunEvent): void {
       notify("approval", t("waiting"), event.question);
       break;
     case "warned":
-      notify("warning", t("warning"), inOwnLanguage(event.text));
+      notify("warning", t("warning"), say(undefined, event.text));
       break;
     case "model_switched":
       notify("warning", t("warning"), t("switched", { from: event.from, to: event.to, reason: event.reason }));
       break;
     case "run_finished": {
       const { status } = event;
-      const reason = inOwnLanguage(event.reason);
+      const reason = say(undefined, event.reason);
       const { label } = lookOf(status, Boolean(event.files));
       if (event.budget === "time") notify("timeout", t("timedOut"), reason);
       else if (status === "verified" || status === "done") notify("finished", label, reason);

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { Selection } from "../../app/intents";
+import type { Selection } from "../../shell/intents";
 import type { Message, Picture } from "../../bridge/runs";
 import { toast } from "../../ui";
 import { baseName } from "../../ui/paths";

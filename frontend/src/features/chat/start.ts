@@ -1,8 +1,8 @@
-import { registerCommands } from "../../app/commands";
-import { handle } from "../../app/intents";
-import { showPanel } from "../../app/panels";
-import { addStatusItem } from "../../app/statusItems";
-import { loadView, saveView } from "../../app/workbench";
+import { registerCommands } from "../../shell/commands";
+import { handle } from "../../shell/intents";
+import { showPanel } from "../../shell/panels";
+import { addStatusItem } from "../../shell/statusItems";
+import { loadView, saveView } from "../../shell/workbench";
 import { onEvent } from "../../bridge/events";
 import { Runs } from "../../bridge/runs";
 import { followRuns, isRunning, showConversation, useActive, useConversation } from "../../run/store";

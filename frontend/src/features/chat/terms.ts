@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { usePreferences } from "../../app/preferences";
+import { usePreferences } from "../../shell/preferences";
 import { Runs, type Setup, type Terms } from "../../bridge/runs";
 import { toastError } from "../../ui";
 

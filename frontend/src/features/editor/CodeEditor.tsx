@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef } from "react";
-import { type Selection, useActiveFile } from "../../app/intents";
-import { usePreferences } from "../../app/preferences";
+import { type Selection, useActiveFile } from "../../shell/intents";
+import { usePreferences } from "../../shell/preferences";
 import { ContextMenu, useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
 import { editorMenu } from "./editorMenu";

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "react";
-import { usePreferences } from "../../app/preferences";
+import { usePreferences } from "../../shell/preferences";
 import { useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco } from "../../ui/monaco";
 import { t } from "./messages";

@@ -1,5 +1,5 @@
-import { runCommand } from "../../app/commands";
-import { Shortcut } from "../../app/Shortcut";
+import { runCommand } from "../../shell/commands";
+import { Shortcut } from "../../shell/Shortcut";
 import { Boundary } from "../../ui";
 import { Logo } from "../../ui/Logo";
 import { FileView } from "./FileView";

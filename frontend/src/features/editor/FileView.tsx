@@ -1,6 +1,6 @@
 import { FileQuestion, FileWarning, FileX } from "lucide-react";
 import { useState } from "react";
-import { runCommand } from "../../app/commands";
+import { runCommand } from "../../shell/commands";
 import { type FileContent, Files } from "../../bridge/files";
 import { Button, Empty, ErrorState, formatBytes, Loading, Notice, toastError } from "../../ui";
 import { baseName } from "../../ui/paths";

@@ -1,8 +1,8 @@
-import { workbench } from "../../app/workbench";
-import { createQueue, errorText } from "../../bridge/calls";
+import { workbench } from "../../shell/workbench";
+import { createQueue } from "../../bridge/calls";
 import { type FileContent, Files } from "../../bridge/files";
 import { type Draft, Workbench } from "../../bridge/workbench";
-import { confirm, toastError } from "../../ui";
+import { errorText, confirm, toastError } from "../../ui";
 import { type editor, languageOf, loadMonaco } from "../../ui/monaco";
 import { t } from "./messages";
 import { fileTabs, patchTab } from "./tabs";

@@ -1,6 +1,6 @@
 import { FileWarning } from "lucide-react";
 import { useCallback, useEffect, useRef, useState } from "react";
-import { request } from "../../app/intents";
+import { request } from "../../shell/intents";
 import { Files } from "../../bridge/files";
 import { Empty, Markdown, openExternal, useLoad } from "../../ui";
 import type { editor } from "../../ui/monaco";

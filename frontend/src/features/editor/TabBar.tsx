@@ -1,8 +1,8 @@
 import { Columns2, Eye, Pencil, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { shortcutText } from "../../app/commands";
-import { request } from "../../app/intents";
-import { absolutePath } from "../../app/workbench";
+import { shortcutText } from "../../shell/commands";
+import { request } from "../../shell/intents";
+import { absolutePath } from "../../shell/workbench";
 import { ContextMenu, copyText, FileIcon, IconButton, type MenuItem, toastError } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
 import { moveAmongTabs } from "../../ui/Tabs";

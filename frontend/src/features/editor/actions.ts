@@ -1,5 +1,5 @@
-import type { Intents } from "../../app/intents";
-import { relativePath } from "../../app/workbench";
+import type { Intents } from "../../shell/intents";
+import { relativePath } from "../../shell/workbench";
 import type { Draft } from "../../bridge/workbench";
 import { choose } from "../../ui";
 import { baseName } from "../../ui/paths";

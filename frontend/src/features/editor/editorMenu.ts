@@ -1,4 +1,4 @@
-import { commandItem } from "../../app/commands";
+import { commandItem } from "../../shell/commands";
 import { Workbench } from "../../bridge/workbench";
 import { type MenuItem, toastError } from "../../ui";
 import type { editor } from "../../ui/monaco";

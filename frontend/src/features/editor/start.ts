@@ -1,8 +1,8 @@
-import { registerCommands } from "../../app/commands";
-import { editorSelection, handle, request, useActiveFile } from "../../app/intents";
-import { setWindowPreferences } from "../../app/preferences";
-import { watch } from "../../app/watch";
-import { beforeLeaving, loadView, saveView } from "../../app/workbench";
+import { registerCommands } from "../../shell/commands";
+import { editorSelection, handle, request, useActiveFile } from "../../shell/intents";
+import { setWindowPreferences } from "../../shell/preferences";
+import { watch } from "../../shell/watch";
+import { beforeLeaving, loadView, saveView } from "../../shell/workbench";
 import type { Draft } from "../../bridge/workbench";
 import { toastError } from "../../ui";
 import { isWithin } from "../../ui/paths";

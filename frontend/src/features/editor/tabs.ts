@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { CustomTab, Intents } from "../../app/intents";
+import type { CustomTab, Intents } from "../../shell/intents";
 import type { FileContent } from "../../bridge/files";
 import { extension } from "../../ui/paths";
 import type { OpenFile } from "./OpenFile";

@@ -1,8 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { FolderOpen } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
-import { commandItem, runCommand } from "../../app/commands";
-import { request, useAgentChanges } from "../../app/intents";
+import { commandItem, runCommand } from "../../shell/commands";
+import { request, useAgentChanges } from "../../shell/intents";
 import { Button, ContextMenu, Empty, ErrorState, Loading, type MenuItem, toastError } from "../../ui";
 import { dirName, isWithin } from "../../ui/paths";
 import { isMac } from "../../ui/system";

@@ -1,5 +1,5 @@
 import { CopyMinus, FilePlus, FolderPlus } from "lucide-react";
-import { runCommand } from "../../app/commands";
+import { runCommand } from "../../shell/commands";
 import { IconButton, Tabs } from "../../ui";
 import { SizeDialog, TrashDialog } from "./dialogs";
 import { FileTree } from "./FileTree";

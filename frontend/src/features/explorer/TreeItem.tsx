@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight } from "lucide-react";
 import { type MouseEvent, memo, useEffect, useRef, useState } from "react";
-import type { ChangeKind } from "../../app/intents";
+import type { ChangeKind } from "../../shell/intents";
 import { FileIcon, TextField, toastError } from "../../ui";
 import { t } from "./messages";
 import { finishNaming } from "./operations";

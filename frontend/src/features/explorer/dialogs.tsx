@@ -1,6 +1,6 @@
 import { Trash2 } from "lucide-react";
 import { useCallback, useEffect } from "react";
-import { workbench } from "../../app/workbench";
+import { workbench } from "../../shell/workbench";
 import { Files } from "../../bridge/files";
 import { Button, Dialog, Empty, ErrorState, FileIcon, formatBytes, formatTime, Loading, useLoad } from "../../ui";
 import { baseName } from "../../ui/paths";

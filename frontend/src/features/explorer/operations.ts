@@ -1,5 +1,5 @@
-import { request } from "../../app/intents";
-import { showPanel } from "../../app/panels";
+import { request } from "../../shell/intents";
+import { showPanel } from "../../shell/panels";
 import { Files } from "../../bridge/files";
 import { confirm, toast, toastError } from "../../ui";
 import { baseName, dirName, isWithin, joinPath } from "../../ui/paths";

@@ -1,5 +1,5 @@
+import { errorText } from "../../ui";
 import { create } from "zustand";
-import { errorText } from "../../bridge/calls";
 import { onEvent } from "../../bridge/events";
 import { Files, type SearchResult } from "../../bridge/files";
 import { splitGlobs } from "./globs";

@@ -1,7 +1,7 @@
-import { type Command, registerCommands } from "../../app/commands";
-import { editorSelection, handle, request, useActiveFile } from "../../app/intents";
-import { showPanel } from "../../app/panels";
-import { absolutePath } from "../../app/workbench";
+import { type Command, registerCommands } from "../../shell/commands";
+import { editorSelection, handle, request, useActiveFile } from "../../shell/intents";
+import { showPanel } from "../../shell/panels";
+import { absolutePath } from "../../shell/workbench";
 import { Files } from "../../bridge/files";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";

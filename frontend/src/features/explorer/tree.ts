@@ -1,7 +1,7 @@
+import { errorText } from "../../ui";
 import { create } from "zustand";
-import { watch } from "../../app/watch";
-import { loadView, saveView } from "../../app/workbench";
-import { errorText } from "../../bridge/calls";
+import { watch } from "../../shell/watch";
+import { loadView, saveView } from "../../shell/workbench";
 import { Files } from "../../bridge/files";
 import { baseName, dirName, isAbsolute } from "../../ui/paths";
 import { ancestors, type Listing, type Naming } from "./rows";

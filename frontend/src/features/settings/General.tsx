@@ -2,8 +2,8 @@ import {
   setAgentPreferences as setAgent,
   setWindowPreferences as setWindow,
   usePreferences,
-} from "../../app/preferences";
-import { useTray } from "../../app/tray";
+} from "../../shell/preferences";
+import { useTray } from "../../shell/tray";
 import { Commands } from "../../bridge/commands";
 import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
 import { t } from "./messages";

@@ -1,5 +1,5 @@
-import { type NotificationKind, notificationKinds } from "../../app/notifications";
-import { setWindowPreferences, usePreferences } from "../../app/preferences";
+import { type NotificationKind, notificationKinds } from "../../shell/notifications";
+import { setWindowPreferences, usePreferences } from "../../shell/preferences";
 import { Workbench } from "../../bridge/workbench";
 import { Button, Row, Section, Switch, toastError } from "../../ui";
 import { t } from "./messages";

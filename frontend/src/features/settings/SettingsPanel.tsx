@@ -1,9 +1,9 @@
 import { X } from "lucide-react";
 import { useEffect } from "react";
 import { create } from "zustand";
-import { handle, request } from "../../app/intents";
-import { reloadPreferences, usePreferences } from "../../app/preferences";
-import { workbench } from "../../app/workbench";
+import { handle, request } from "../../shell/intents";
+import { reloadPreferences, usePreferences } from "../../shell/preferences";
+import { workbench } from "../../shell/workbench";
 import { Boundary, Button, IconButton, Modal, Notice } from "../../ui";
 import { moveAmongTabs } from "../../ui/Tabs";
 import { t } from "./messages";

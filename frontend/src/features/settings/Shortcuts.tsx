@@ -1,9 +1,9 @@
 import { RotateCcw, SearchX, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import { type Command, conflictsOf, shortcutFor, shortcutText, useCommands } from "../../app/commands";
-import { isTypingKey, shortcutOf } from "../../app/keys";
-import { setWindowPreferences, usePreferences } from "../../app/preferences";
-import { Shortcut } from "../../app/Shortcut";
+import { type Command, conflictsOf, shortcutFor, shortcutText, useCommands } from "../../shell/commands";
+import { isTypingKey, shortcutOf } from "../../shell/keys";
+import { setWindowPreferences, usePreferences } from "../../shell/preferences";
+import { Shortcut } from "../../shell/Shortcut";
 import { Button, confirm, Empty, IconButton, TextField, toast } from "../../ui";
 import { t } from "./messages";
 

@@ -1,9 +1,9 @@
 import { Bell, BellOff, CircleAlert, CircleCheck, Clock, Hand, Trash2, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { create } from "zustand";
-import { afterFirstDraw } from "../../app/firstDraw";
-import type { NotificationKind } from "../../app/notifications";
-import { setWindowPreferences, usePreferences } from "../../app/preferences";
+import { afterFirstDraw } from "../../shell/firstDraw";
+import type { NotificationKind } from "../../shell/notifications";
+import { setWindowPreferences, usePreferences } from "../../shell/preferences";
 import { onEvent } from "../../bridge/events";
 import { Workbench } from "../../bridge/workbench";
 import { Empty, formatTime, IconButton, Popover, useLoad } from "../../ui";

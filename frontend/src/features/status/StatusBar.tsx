@@ -1,11 +1,11 @@
 import { Folder, GitBranch, Settings } from "lucide-react";
 import { useEffect } from "react";
-import { commandItem, runCommand } from "../../app/commands";
-import { afterFirstDraw } from "../../app/firstDraw";
-import { useActiveFile } from "../../app/intents";
-import { useStatusItems } from "../../app/statusItems";
-import { watch } from "../../app/watch";
-import { workbench } from "../../app/workbench";
+import { commandItem, runCommand } from "../../shell/commands";
+import { afterFirstDraw } from "../../shell/firstDraw";
+import { useActiveFile } from "../../shell/intents";
+import { useStatusItems } from "../../shell/statusItems";
+import { watch } from "../../shell/watch";
+import { workbench } from "../../shell/workbench";
 import { Commands } from "../../bridge/commands";
 import { Files } from "../../bridge/files";
 import { Menu, useLoad } from "../../ui";

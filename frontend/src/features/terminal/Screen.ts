@@ -4,7 +4,7 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { usePreferences } from "../../app/preferences";
+import { usePreferences } from "../../shell/preferences";
 import { createQueue } from "../../bridge/calls";
 import { Commands, type TerminalEvent } from "../../bridge/commands";
 import { onEvent } from "../../bridge/events";

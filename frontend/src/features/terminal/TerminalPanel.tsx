@@ -9,9 +9,9 @@ import {
   Trash2,
 } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { commandItem, runCommand } from "../../app/commands";
-import { afterFirstDraw } from "../../app/firstDraw";
-import { togglePanel, usePanels } from "../../app/panels";
+import { commandItem, runCommand } from "../../shell/commands";
+import { afterFirstDraw } from "../../shell/firstDraw";
+import { togglePanel, usePanels } from "../../shell/panels";
 import { Commands } from "../../bridge/commands";
 import { Button, ContextMenu, Empty, IconButton, Menu, type MenuItem, Notice, Tabs, useLoad } from "../../ui";
 import { FindBar } from "./FindBar";

@@ -1,6 +1,6 @@
-import { registerCommands } from "../../app/commands";
-import { handle } from "../../app/intents";
-import { setPanel, usePanels } from "../../app/panels";
+import { registerCommands } from "../../shell/commands";
+import { handle } from "../../shell/intents";
+import { setPanel, usePanels } from "../../shell/panels";
 import { Workbench } from "../../bridge/workbench";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";

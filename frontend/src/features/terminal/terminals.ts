@@ -1,7 +1,7 @@
+import { errorText } from "../../ui";
 import { create } from "zustand";
-import { firstDraw } from "../../app/firstDraw";
-import { showPanel } from "../../app/panels";
-import { errorText } from "../../bridge/calls";
+import { firstDraw } from "../../shell/firstDraw";
+import { showPanel } from "../../shell/panels";
 import { Commands } from "../../bridge/commands";
 import type { Screen } from "./Screen";
 

@@ -1,9 +1,8 @@
 import { Download as DownloadIcon } from "lucide-react";
 import { create } from "zustand";
-import { errorText } from "../../../bridge/calls";
 import { onEvent } from "../../../bridge/events";
 import { Models, type Offer, type Progress } from "../../../bridge/models";
-import { Button, formatBytes, Notice } from "../../../ui";
+import { errorText, Button, formatBytes, Notice } from "../../../ui";
 import { t } from "./messages";
 
 /** A download outlasts the page that started it. */

@@ -1,7 +1,6 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { inOwnLanguage } from "../../../app/engineWords";
 import { type AuditFilter, type Safeguards, Security } from "../../../bridge/security";
-import { Button, ErrorState, formatTime, Section, Select, TextField, toast, toastError, useLoad } from "../../../ui";
+import { say, Button, ErrorState, formatTime, Section, Select, TextField, toast, toastError, useLoad } from "../../../ui";
 import { Decision, tones } from "./Decision";
 import { t } from "./messages";
 
@@ -70,7 +69,7 @@ export function AuditLog({ safeguards, children }: { safeguards: Safeguards; chi
           {value.map((entry, index) => (
             <tr
               key={String(index)}
-              title={[entry.target, inOwnLanguage(entry.rule ?? ""), entry.workspace].filter(Boolean).join("\n")}
+              title={[entry.target, say(undefined, entry.rule), entry.workspace].filter(Boolean).join("\n")}
             >
               <td className="muted">{formatTime(Date.parse(entry.at))}</td>
               <td>

@@ -1,8 +1,6 @@
 import { useCallback, useState } from "react";
-import { inOwnLanguage } from "../../../app/engineWords";
-import { errorText } from "../../../bridge/calls";
 import { type Safeguards, Security } from "../../../bridge/security";
-import { Section, Select, TextField, useLoad } from "../../../ui";
+import { say, errorText, Section, Select, TextField, useLoad } from "../../../ui";
 import { Decision } from "./Decision";
 import { t } from "./messages";
 
@@ -34,7 +32,7 @@ export function Judge({ safeguards }: { safeguards: Safeguards }) {
       </div>
       <p className="judgement selectable" role="status">
         {value && <Decision decision={value.decision} />}
-        {error ? errorText(error) : inOwnLanguage(value?.rule ?? "")}
+        {error ? errorText(error) : say(value?.why)}
       </p>
     </Section>
   );

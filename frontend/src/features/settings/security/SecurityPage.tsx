@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { useState } from "react";
-import { workbench } from "../../../app/workbench";
+import { workbench } from "../../../shell/workbench";
 import { createQueue } from "../../../bridge/calls";
 import { type Rules, Security, type SecuritySettings } from "../../../bridge/security";
 import {

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { workbench } from "../../../app/workbench";
+import { workbench } from "../../../shell/workbench";
 import { Skills } from "../../../bridge/skills";
 import { Button, Dialog, Labelled, Notice, Select, TextArea, TextField } from "../../../ui";
 import { useAction } from "../useAction";

@@ -1,6 +1,6 @@
 import { Share, Trash2 } from "lucide-react";
 import { useCallback, useState } from "react";
-import { homePath } from "../../../app/workbench";
+import { homePath } from "../../../shell/workbench";
 import { type SkillDetails, Skills } from "../../../bridge/skills";
 import {
   Badge,

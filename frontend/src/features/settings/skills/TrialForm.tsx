@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { workbench } from "../../../app/workbench";
+import { workbench } from "../../../shell/workbench";
 import { onEvent } from "../../../bridge/events";
 import { Runs } from "../../../bridge/runs";
 import { type Skill, Skills, type Trial, type TrialApproval } from "../../../bridge/skills";

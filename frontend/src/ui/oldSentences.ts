@@ -1,5 +1,5 @@
-import { language } from "../ui/i18n";
-import { engineZhCN } from "./messages/engine.zh-CN";
+import { language } from "./i18n";
+import { oldSentencesZhCN } from "./messages/oldSentences.zh-CN";
 
 /** The values that make `template` into `text`, if any do. */
 function valuesOf(text: string, template: string): string[] | undefined {
@@ -19,15 +19,15 @@ function valuesOf(text: string, template: string): string[] | undefined {
 }
 
 /**
- * Puts a reason or warning of the engine's into the person's language. The journal holds them in English, which the model
- * and scripts read too. A sentence that is not known here, such as a server's own error, stays as it is.
+ * Translates a reason or warning from a journal of format 1, which holds only the English. A sentence that is not
+ * known here, such as a server's own error, stays as it is.
  */
-export function inOwnLanguage(text: string, depth = 3): string {
+export function translateOldSentence(text: string, depth = 3): string {
   if (language() === "en" || depth === 0) return text;
-  for (const [template, translation] of Object.entries(engineZhCN)) {
+  for (const [template, translation] of Object.entries(oldSentencesZhCN)) {
     const values = valuesOf(text, template);
     if (values)
-      return translation.replace(/\{(\d)\}/g, (_, n: string) => inOwnLanguage(values[+n - 1] ?? "", depth - 1));
+      return translation.replace(/\{(\d)\}/g, (_, n: string) => translateOldSentence(values[+n - 1] ?? "", depth - 1));
   }
   return text;
 }

@@ -1,14 +1,27 @@
 import { create } from "zustand";
 import { createQueue } from "../bridge/calls";
-import { type AgentPreferences, type Preferences, Settings, type WindowPreferences } from "../bridge/workbench";
+import { type AgentPreferences, type Preferences, Settings, type WindowPreferences, Workbench } from "../bridge/workbench";
 import { toastError } from "../ui";
-import { setLanguage } from "../ui/i18n";
+import { type Language, languageFor, setLanguage } from "../ui/i18n";
+import { setCatalog } from "../ui/say";
 
 /** The settings of the window and the defaults of a run. They are loaded before anything draws. */
 export const usePreferences = create(() => ({}) as Preferences);
 
-export function adoptPreferences(preferences: Preferences): void {
-  setLanguage(preferences.window.language);
+const languageCalls = createQueue();
+let announced: Language | undefined;
+
+/** Tells Go the language, and takes its catalog. English needs none, so it does not wait. */
+async function adoptLanguage(next: Language): Promise<void> {
+  if (next === announced) return;
+  announced = next;
+  const loaded = languageCalls(() => Workbench.SetLanguage(next)).then(setCatalog, toastError);
+  if (next !== "en") await loaded;
+  setLanguage(next);
+}
+
+export async function adoptPreferences(preferences: Preferences): Promise<void> {
+  await adoptLanguage(languageFor(preferences.window.language));
   usePreferences.setState(preferences, true);
 }
 

@@ -1,5 +1,8 @@
-/** What the engine and the gate say, by its English. `{}` is a value; the translation numbers the values from `{1}`. */
-export const engineZhCN: Record<string, string> = {
+/**
+ * The sentences in journals of format 1, by their English; the list never grows. `{}` is a value, and the translation
+ * numbers the values from `{1}`.
+ */
+export const oldSentencesZhCN: Record<string, string> = {
   // How a run ends
   "The engine ran every check on the final files, and all passed.": "引擎已在最终文件上运行全部检查，均已通过。",
   "The engine ran every check on the final files, and all passed, also with the original {}.":

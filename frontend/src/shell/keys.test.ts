@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { isTerminalKey, isTypingKey, keyCaps, normalize, shortcutOf } from "./keys";
-import { parseQuery } from "./paletteQuery";
 
 const press = (key: string, code: string, held = {}) =>
   shortcutOf({ key, code, ctrlKey: false, metaKey: false, altKey: false, shiftKey: false, ...held });
@@ -27,11 +26,4 @@ test("typing and the terminal keep the keys that they need", () => {
     false,
     false,
   ]);
-});
-
-test("the palette tells commands, files and lines apart", () => {
-  expect(parseQuery("> save")).toEqual({ kind: "command", text: "save" });
-  expect(parseQuery("a.go:12:3")).toEqual({ kind: "file", text: "a.go", line: 12, column: 3 });
-  expect(parseQuery("a.go:")).toEqual({ kind: "file", text: "a.go" });
-  expect(parseQuery(":7")).toEqual({ kind: "file", text: "", line: 7 });
 });

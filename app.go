@@ -4,7 +4,6 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
-	"fmt"
 	"html"
 	"log"
 	"os"
@@ -261,7 +260,7 @@ func (w *window) Notify(id, title, body string) error {
 		err = runtime.SendNotification(w.ctx, runtime.NotificationOptions{ID: id, Title: title, Body: body})
 	}
 	if err != nil {
-		return fmt.Errorf("the desktop did not take the notification: %w", err)
+		return phrase.Errorf("window.notNotified", "the desktop did not take the notification: %w", err)
 	}
 	return nil
 }

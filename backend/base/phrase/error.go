@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os/exec"
 	"strings"
 	"syscall"
 )
@@ -81,6 +82,8 @@ func ofSystem(err error) Phrase {
 		return New("system.longName", "%s", text)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return New("system.refused", "%s", text)
+	case errors.Is(err, exec.ErrNotFound):
+		return New("system.noProgram", "%s", text)
 	case errors.Is(err, context.DeadlineExceeded):
 		return New("system.timeout", "%s", text)
 	case errors.Is(err, context.Canceled):

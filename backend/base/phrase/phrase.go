@@ -62,6 +62,15 @@ func List(names []string) Phrase {
 	return New("list.more", "%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
+// Texts returns the English of each phrase.
+func Texts(phrases []Phrase) []string {
+	texts := make([]string, len(phrases))
+	for i, p := range phrases {
+		texts[i] = p.Text
+	}
+	return texts
+}
+
 // String returns the English text.
 func (p Phrase) String() string { return p.Text }
 

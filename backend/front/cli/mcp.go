@@ -16,6 +16,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/models"
 	"loopagent/backend/supervisor/host"
@@ -129,10 +130,10 @@ func (a *app) importServers(_ *cobra.Command, w *host.Workspace, args []string) 
 	for _, name := range added {
 		w.Home.RecordUserAction("mcp", name, "save")
 	}
-	if err := a.report(map[string]any{"added": added, "faults": faults}, "Saved %s.", strings.Join(added, ", ")); err != nil || len(faults) == 0 {
+	if err := a.report(map[string]any{"added": added, "faults": phrase.Texts(faults)}, "Saved %s.", strings.Join(added, ", ")); err != nil || len(faults) == 0 {
 		return err
 	}
-	return failure(errors.New(strings.Join(faults, "\n")))
+	return failure(errors.New(strings.Join(phrase.Texts(faults), "\n")))
 }
 
 func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) error {
@@ -144,7 +145,7 @@ func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) 
 	w.MCP.Settle(ctx)
 	statuses := w.MCP.Statuses()
 	for _, fault := range w.MCP.Faults() {
-		_, _ = fmt.Fprintln(a.err, "loopagent:", visible(fault))
+		_, _ = fmt.Fprintln(a.err, "loopagent:", visible(fault.Text))
 	}
 	if a.json || len(statuses) == 0 {
 		return a.report(statuses, "No MCP server is set up; see `loopagent mcp add --help`.")

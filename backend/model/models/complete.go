@@ -101,7 +101,7 @@ func (s *Selection) failOver(tried *[]string, faults *[]phrase.Phrase) *route {
 // persist asks one model until it answers or is not worth asking again.
 func (r *route) persist(ctx context.Context, request llm.Request, observer Observer, hasFallback bool) (Completion, *fault) {
 	if err := r.service.ensureServing(ctx, r.model); err != nil {
-		return Completion{}, &fault{cause: &llm.Error{Kind: llm.Retryable, Message: err.Error()}, said: phrase.Of(err)}
+		return Completion{}, ownFault(llm.Retryable, phrase.Of(err))
 	}
 	if r.model.Provider == Ollama || r.nearby {
 		r.awaitFacts(ctx)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/completions"
 )
@@ -48,11 +49,13 @@ func (v Verdict) Explain() string {
 
 // Diagnosis is the result of a connection test. Detail holds the server's or the model's own words.
 type Diagnosis struct {
-	Verdict   Verdict `json:"verdict"`
-	Usable    bool    `json:"usable"`
-	Detail    string  `json:"detail"`
-	LatencyMs int64   `json:"latencyMs"`
-	Window    int     `json:"window"`
+	Verdict Verdict `json:"verdict"`
+	Usable  bool    `json:"usable"`
+	Detail  string  `json:"detail"`
+	// Why is Detail as a phrase.
+	Why       phrase.Phrase `json:"why"`
+	LatencyMs int64         `json:"latencyMs"`
+	Window    int           `json:"window"`
 }
 
 func (s *Service) openDraft(draft Draft) (*route, error) {
@@ -97,7 +100,8 @@ func (s *Service) Test(ctx context.Context, draft Draft) (Diagnosis, error) {
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, testTime, &llm.Error{Kind: llm.Retryable, Message: "no answer in " + testTime.String()})
+	timeout := ownFault(llm.Retryable, phrase.New("model.noAnswer", "no answer in %s", testTime))
+	ctx, cancel := context.WithTimeoutCause(ctx, testTime, timeout)
 	defer cancel()
 	r.learnt = traits{Quirks: r.expectedQuirks()}
 	r.awaitFacts(ctx)
@@ -112,15 +116,19 @@ func (s *Service) Test(ctx context.Context, draft Draft) (Diagnosis, error) {
 	for i := 0; failure != nil && i < maxAdaptations && r.adapt(failure, sent, failure.Message == completions.Unlabelled); i++ {
 		answer, sent, failure = r.attempt(ctx, request, nil, false)
 	}
-	result := Diagnosis{Verdict: Works, Usable: true, LatencyMs: answer.Latency.Milliseconds(), Window: r.window()}
+	result := Diagnosis{Verdict: Works, LatencyMs: answer.Latency.Milliseconds(), Window: r.window()}
 	switch {
+	case failure != nil && errors.Is(context.Cause(ctx), timeout):
+		result.Verdict, result.Why = verdictOf(failure), timeout.Phrase()
 	case failure != nil:
-		result.Verdict, result.Usable, result.Detail = verdictOf(failure), false, failure.Error()
+		result.Verdict, result.Why = verdictOf(failure), faultOf(failure).Phrase()
 	case !slices.ContainsFunc(answer.Message.Calls, func(call llm.Call) bool { return call.Name == "echo" }):
-		result.Verdict, result.Usable, result.Detail = NoToolCall, false, llm.Clip(s.secrets.Mask(answer.Message.Text), 300)
+		result.Verdict, result.Why = NoToolCall, phrase.Plain(llm.Clip(s.secrets.Mask(answer.Message.Text), 300))
 	case len(sent.Tools) == 0:
 		result.Verdict = WorksAsText
 	}
+	result.Usable = result.Verdict == Works || result.Verdict == WorksAsText
+	result.Detail = result.Why.Text
 	return result, nil
 }
 

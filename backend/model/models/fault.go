@@ -34,6 +34,11 @@ func faultOf(failure *llm.Error) *fault {
 	return f
 }
 
+// ownFault is a failure in our own words.
+func ownFault(kind llm.ErrorKind, said phrase.Phrase) *fault {
+	return &fault{cause: &llm.Error{Kind: kind, Message: said.Text}, said: said}
+}
+
 func (f *fault) Error() string { return f.Phrase().Text }
 func (f *fault) Unwrap() error { return f.cause }
 

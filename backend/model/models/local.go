@@ -2,8 +2,6 @@ package models
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/mem"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/ollama"
 	"loopagent/backend/system/config"
@@ -37,9 +36,9 @@ type Offer struct {
 
 // Progress is the state of a download. Total is zero while it is unknown.
 type Progress struct {
-	Status string `json:"status"`
-	Done   int64  `json:"done"`
-	Total  int64  `json:"total"`
+	Status phrase.Phrase `json:"status"`
+	Done   int64         `json:"done"`
+	Total  int64         `json:"total"`
 }
 
 // Launcher starts programs that end with this one.
@@ -78,7 +77,7 @@ func (s *Service) llamaServer() (Launcher, string, error) {
 			return launcher, path, nil
 		}
 	}
-	return nil, "", errors.New("llama-server is not on the PATH; install llama.cpp")
+	return nil, "", phrase.Errorf("download.noLlamaServer", "llama-server is not on the PATH; install llama.cpp")
 }
 
 // Download fetches an offered model, then saves it and makes it current.
@@ -89,7 +88,8 @@ func (s *Service) Download(ctx context.Context, offer Offer, report func(Progres
 		if err != nil {
 			return err
 		}
-		model.Provider, model.Preset, model.BaseURL, model.Serve = Custom, "llamacpp", "http://127.0.0.1:"+port+"/v1", true
+		model.Provider, model.Preset, model.Serve = Custom, "llamacpp", true
+		model.BaseURL = "http://127.0.0.1:" + port + "/v1"
 	}
 	if err := check(model); err != nil {
 		return err
@@ -98,12 +98,13 @@ func (s *Service) Download(ctx context.Context, offer Offer, report func(Progres
 	if model.Serve {
 		err = s.serve(ctx, model, report)
 	} else {
-		err = ollama.Pull(ctx, llm.Target{Model: model.Model, BaseURL: address(model), Client: s.client}, func(status string, done, total int64) {
-			report(Progress{status, done, total})
+		target := llm.Target{Model: model.Model, BaseURL: address(model), Client: s.client}
+		err = ollama.Pull(ctx, target, func(status string, done, total int64) {
+			report(Progress{pullStatus(status), done, total})
 		})
 	}
 	if err != nil {
-		return fmt.Errorf("downloading %s: %w", offer.Model, err)
+		return phrase.Errorf("download.failed", "downloading %s: %w", offer.Model, err)
 	}
 	draft := Draft{Model: model}
 	if position(s.Saved(), model.Name) >= 0 {
@@ -118,7 +119,7 @@ func (s *Service) Download(ctx context.Context, offer Offer, report func(Progres
 func freePort() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", fmt.Errorf("finding a free port: %w", err)
+		return "", phrase.Errorf("download.noPort", "finding a free port: %w", err)
 	}
 	defer func() { _ = listener.Close() }()
 	_, port, err := net.SplitHostPort(listener.Addr().String())
@@ -163,7 +164,8 @@ func (s *Service) serve(ctx context.Context, model config.Model, report func(Pro
 				report(readProgress(lines))
 			}
 		case <-server.job.Done():
-			return fmt.Errorf("llama-server stopped with status %d: %s", server.job.Exit(), lastLines(server.output.Take(), 5))
+			return phrase.Errorf("download.serverStopped",
+				"llama-server stopped with status %d: %s", server.job.Exit(), lastLines(server.output.Take(), 5))
 		case <-ctx.Done():
 			server.job.Stop()
 			return ctx.Err()
@@ -196,7 +198,7 @@ func (s *Service) startLocal(model config.Model, base *url.URL) (*localServer, e
 		Argv: []string{path, "-hf", model.Model, "--jinja", "--host", "127.0.0.1", "--port", base.Port(), "--ctx-size", strconv.Itoa(localWindow)},
 	})
 	if err != nil {
-		return nil, fmt.Errorf("starting llama-server: %w", err)
+		return nil, phrase.Errorf("download.startingServer", "starting llama-server: %w", err)
 	}
 	s.local = &localServer{address: base.Host, job: job, output: output}
 	return s.local, nil

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/anthropic"
 	"loopagent/backend/model/llm/completions"
@@ -75,7 +75,9 @@ func (s *Service) openWith(model config.Model, key string, headers map[string]st
 		return nil, err
 	}
 	if key == "" && len(headers) == 0 && preset.KeyVariable != "" && (ownServer || model.Provider != Custom) {
-		return nil, fmt.Errorf("model %q needs a key: set %s or %s, or save one with the model", cmp.Or(model.Name, model.Model), preset.KeyVariable, KeyVariable)
+		return nil, phrase.Errorf("model.needsKey",
+			"model %q needs a key: set %s or %s, or save one with the model",
+			cmp.Or(model.Name, model.Model), preset.KeyVariable, KeyVariable)
 	}
 	s.secrets.Remember(key)
 	for name, value := range headers {

@@ -1,10 +1,8 @@
 package models
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 )
 
@@ -48,7 +47,10 @@ func unknownModel(saved config.Models, name string) error {
 	for _, model := range saved.Saved {
 		names = append(names, model.Name)
 	}
-	return fmt.Errorf("no saved model is named %q (saved: %s)", name, cmp.Or(strings.Join(names, ", "), "none"))
+	if names == nil {
+		return phrase.Errorf("model.noneSaved", "no saved model is named %q (saved: none)", name)
+	}
+	return phrase.Errorf("model.unknown", "no saved model is named %q (saved: %s)", name, strings.Join(names, ", "))
 }
 
 // Save adds a model or replaces one. The first becomes current.
@@ -63,7 +65,8 @@ func (s *Service) Save(draft Draft) error {
 			return unknownModel(c.Models, draft.Replaces)
 		}
 		if other := position(c.Models, model.Name); other >= 0 && other != at {
-			return fmt.Errorf("a model named %q is saved already; choose another name, or replace or remove that one", model.Name)
+			return phrase.Errorf("model.nameTaken",
+				"a model named %q is saved already; choose another name, or replace or remove that one", model.Name)
 		}
 		if err := s.saveSecrets(&model, draft, c.Models); err != nil {
 			return err
@@ -109,7 +112,9 @@ func (s *Service) draftSecrets(draft Draft, saved config.Models) (key string, he
 	}
 	old.HasKey, old.HasHeaders = old.HasKey && draft.Key == nil, old.HasHeaders && draft.Headers == nil
 	if (old.HasKey || old.HasHeaders) && hostOf(address(old)) != hostOf(address(draft.Model)) {
-		return "", nil, fmt.Errorf("the saved key and headers belong to %s; enter them again for the new address, or remove them", hostOf(address(old)))
+		return "", nil, phrase.Errorf("model.otherAddress",
+			"the saved key and headers belong to %s; enter them again for the new address, or remove them",
+			hostOf(address(old)))
 	}
 	if key, headers, err = s.savedSecrets(old); err != nil {
 		return "", nil, err
@@ -128,7 +133,8 @@ func (s *Service) draftSecrets(draft Draft, saved config.Models) (key string, he
 func (s *Service) savedSecrets(model config.Model) (key string, headers map[string]string, err error) {
 	if model.HasKey {
 		if key, err = s.secrets.Get(keyName(model.Name)); err != nil {
-			return "", nil, fmt.Errorf("the key of model %q cannot be read (%w); enter it again", model.Name, err)
+			return "", nil, phrase.Errorf("model.keyUnreadable",
+				"the key of model %q cannot be read (%w); enter it again", model.Name, err)
 		}
 	}
 	if model.HasHeaders {
@@ -137,7 +143,8 @@ func (s *Service) savedSecrets(model config.Model) (key string, headers map[stri
 			err = json.Unmarshal([]byte(encoded), &headers)
 		}
 		if err != nil {
-			return "", nil, fmt.Errorf("the headers of model %q cannot be read (%w); enter them again", model.Name, err)
+			return "", nil, phrase.Errorf("model.headersUnreadable",
+				"the headers of model %q cannot be read (%w); enter them again", model.Name, err)
 		}
 	}
 	return key, headers, nil
@@ -205,7 +212,7 @@ func trimmed(model config.Model) config.Model {
 
 func check(model config.Model) error {
 	if err := config.Validate(model); err != nil {
-		return fmt.Errorf("the model's settings are wrong: %w", err)
+		return phrase.Errorf("model.badSettings", "the model's settings are wrong: %w", err)
 	}
 	return checkUsable(model)
 }
@@ -215,19 +222,23 @@ func checkUsable(model config.Model) error {
 	base, err := url.Parse(address(model))
 	switch {
 	case presetOf(model).ID == "":
-		return fmt.Errorf("%q is not a model provider; use openai, anthropic, deepseek, ollama or custom", model.Provider)
+		return phrase.Errorf("model.badProvider",
+			"%q is not a model provider; use openai, anthropic, deepseek, ollama or custom", model.Provider)
 	case model.Model == "":
-		return errors.New("the model has no name; give the one its server knows it by, with --model")
+		return phrase.Errorf("model.noName", "the model has no name; give the one its server knows it by, with --model")
 	case strings.ContainsFunc(model.Name+model.Model, unicode.IsControl):
-		return errors.New("a model's name cannot hold control characters")
+		return phrase.Errorf("model.controlInName", "a model's name cannot hold control characters")
 	case address(model) == "":
-		return errors.New("a custom model needs its server's address: --base-url, such as http://127.0.0.1:8080/v1")
+		return phrase.Errorf("model.noAddress",
+			"a custom model needs its server's address: --base-url, such as http://127.0.0.1:8080/v1")
 	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
-		return fmt.Errorf("the model's base URL %q must be an address that starts with http:// or https://", model.BaseURL)
+		return phrase.Errorf("model.badAddress",
+			"the model's base URL %q must be an address that starts with http:// or https://", model.BaseURL)
 	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
-		return errors.New("the model's base URL cannot hold a password or a query; give the key, or an extra header, instead")
+		return phrase.Errorf("model.secretInAddress",
+			"the model's base URL cannot hold a password or a query; give the key, or an extra header, instead")
 	case model.ContextWindow < 0:
-		return errors.New("the model's context window must be a positive number of tokens")
+		return phrase.Errorf("model.badWindow", "the model's context window must be a positive number of tokens")
 	}
 	return nil
 }
@@ -236,7 +247,8 @@ func checkUsable(model config.Model) error {
 func cleanKey(key string) (string, error) {
 	key = strings.TrimPrefix(strings.Trim(key, " \t\r\n\"'\ufeff\u200b"), "Bearer ")
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return "", errors.New("the model's key holds a line break or a character that no key has; copy it again")
+		return "", phrase.Errorf("model.badKey",
+			"the model's key holds a line break or a character that no key has; copy it again")
 	}
 	return key, nil
 }
@@ -251,7 +263,7 @@ func ParseHeaders(text string) (map[string]string, error) {
 		name, value, ok := strings.Cut(line, ":")
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		if !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return nil, fmt.Errorf(`header %d must have the form "Name: value"`, i+1)
+			return nil, phrase.Errorf("model.badHeader", `header %d must have the form "Name: value"`, i+1)
 		}
 		headers[name] = value
 	}

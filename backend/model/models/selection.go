@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 )
 
@@ -51,7 +52,7 @@ func (s *Service) resolve(choice Choice) (config.Model, error) {
 		return trimmed(config.Model{Provider: cmp.Or(choice.Provider, Custom), BaseURL: choice.BaseURL, Model: choice.Model}), nil
 	}
 	if err := s.cfg.Damage(); err != nil {
-		return config.Model{}, errors.Join(errors.New("the saved models cannot be read"), err)
+		return config.Model{}, errors.Join(phrase.Errorf("model.unreadable", "the saved models cannot be read"), err)
 	}
 	saved := s.Saved()
 	// With no server named, --model picks a saved model, by its name or its server's name for it.
@@ -64,9 +65,11 @@ func (s *Service) resolve(choice Choice) (config.Model, error) {
 	case at >= 0:
 		return saved.Saved[at], nil
 	case name == "":
-		return config.Model{}, errors.New("no model is set up: add one in Settings or with `loopagent models add`, or pass --provider and --model")
+		return config.Model{}, phrase.Errorf("model.notSetUp",
+			"no model is set up: add one in Settings or with `loopagent models add`, or pass --provider and --model")
 	case choice.Name == "":
-		return config.Model{}, errors.Join(unknownModel(saved, name), errors.New("to use a model that is not saved, pass --provider too"))
+		return config.Model{}, errors.Join(unknownModel(saved, name), phrase.Errorf("model.needsProvider",
+			"to use a model that is not saved, pass --provider too"))
 	}
 	return config.Model{}, unknownModel(saved, name)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/llm/anthropic"
 	"loopagent/backend/system/config"
@@ -38,12 +39,13 @@ func (r *route) ask(ctx context.Context, address string, body []byte) (gjson.Res
 	}
 	answer, err := target.Send(ctx, method, address, body)
 	if err != nil {
-		return gjson.Result{}, r.service.masked(err)
+		return gjson.Result{}, faultOf(r.service.masked(err))
 	}
 	defer func() { _ = answer.Close() }()
 	data, err := io.ReadAll(io.LimitReader(answer, maxAnswer))
 	if err != nil || !gjson.ValidBytes(data) {
-		return gjson.Result{}, &llm.Error{Kind: llm.Fatal, Status: http.StatusOK, Message: "the server's answer is not that of a model server; check the base URL"}
+		said := phrase.New("model.notAServer", "the server's answer is not that of a model server; check the base URL")
+		return gjson.Result{}, ownFault(llm.Fatal, said)
 	}
 	return gjson.ParseBytes(data), nil
 }

@@ -1,8 +1,9 @@
 package models
 
 import (
-	"fmt"
 	"time"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Totals sums up the calls to one model, or on one day. Every attempt is a call.
@@ -41,7 +42,7 @@ func (s *Service) UsageByModel(since time.Time) ([]Totals, error) {
 	totals := []Totals{}
 	err := s.db.Raw("SELECT model, "+totalsColumns+" FROM model_calls WHERE at >= ? GROUP BY model ORDER BY calls DESC, model", since.UnixMilli()).Scan(&totals).Error
 	if err != nil {
-		return nil, fmt.Errorf("reading usage: %w", err)
+		return nil, phrase.Errorf("model.readingUsage", "reading usage: %w", err)
 	}
 	return totals, nil
 }
@@ -53,7 +54,7 @@ func (s *Service) UsageByDay(days int) ([]Totals, error) {
 	var busy []Totals
 	err := s.db.Raw("SELECT date(at / 1000 + ?, 'unixepoch') AS day, "+totalsColumns+" FROM model_calls WHERE at >= ? GROUP BY day", offset, first.UnixMilli()).Scan(&busy).Error
 	if err != nil {
-		return nil, fmt.Errorf("reading usage: %w", err)
+		return nil, phrase.Errorf("model.readingUsage", "reading usage: %w", err)
 	}
 	all := make([]Totals, days)
 	for i := range all {

@@ -102,7 +102,7 @@ func (w *Workspace) examineServers(ctx context.Context, report func(Finding)) {
 	defer cancel()
 	w.MCP.Settle(ctx)
 	for _, fault := range w.MCP.Faults() {
-		report(Finding{"mcp", Problem, fault})
+		report(Finding{"mcp", Problem, fault.Text})
 	}
 	for _, server := range w.MCP.Statuses() {
 		finding := Finding{"mcp " + server.Name, Warning, cmp.Or(server.Error, strings.ReplaceAll(string(server.State), "_", " "))}

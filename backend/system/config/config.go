@@ -2,9 +2,10 @@
 package config
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Version is the format of config.json that this build reads and writes.
@@ -35,7 +36,7 @@ func Home() (string, error) {
 	}
 	base, err := os.UserConfigDir()
 	if err != nil {
-		return "", fmt.Errorf("no folder for stored data (%w); set LOOPAGENT_HOME", err)
+		return "", phrase.Errorf("config.noHome", "no folder for stored data (%w); set LOOPAGENT_HOME", err)
 	}
 	return filepath.Join(base, "loopagent"), nil
 }

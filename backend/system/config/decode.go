@@ -2,10 +2,8 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -14,6 +12,8 @@ import (
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"loopagent/backend/base/phrase"
 )
 
 // MaxFileSize bounds a settings file.
@@ -23,25 +23,40 @@ const MaxFileSize = 4 << 20
 func Decode(data []byte, into any) error {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return fmt.Errorf("it is not text: %w", err)
+		return phrase.Errorf("config.notText", "it is not text: %w", err)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	if !json.Valid(data) {
 		if data, err = hujson.Standardize(append(bytes.Clone(data), '\n')); err != nil {
-			return fmt.Errorf("it is not JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
+			return phrase.Errorf("config.notJSON", "it is not JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
 		}
 	}
 	err = json.Unmarshal(data, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		line := 1 + bytes.Count(data[:min(int(mismatch.Offset), len(data))], []byte("\n"))
-		wanted := map[reflect.Kind]string{
-			reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false", reflect.String: "text in quotes", reflect.Slice: "a list",
-		}[mismatch.Type.Kind()]
-		return fmt.Errorf("line %d: %q must be %s, not this %s", line, mismatch.Field, cmp.Or(wanted, "an object"), mismatch.Value)
+		return phrase.Errorf("config.wrongType",
+			"line %d: %q must be %s, not this %s", line, mismatch.Field, wanted(mismatch.Type), mismatch.Value)
 	}
 	return err
+}
+
+func wanted(field reflect.Type) phrase.Phrase {
+	switch field.Kind() {
+	case reflect.Int:
+		return phrase.New("config.wantsInteger", "a whole number")
+	case reflect.Float64:
+		return phrase.New("config.wantsNumber", "a number")
+	case reflect.Bool:
+		return phrase.New("config.wantsBoolean", "true or false")
+	case reflect.String:
+		return phrase.New("config.wantsText", "text in quotes")
+	case reflect.Slice:
+		return phrase.New("config.wantsList", "a list")
+	default:
+		return phrase.New("config.wantsObject", "an object")
+	}
 }
 
 // decodeFile reads a versioned settings file, and refuses one from a newer release.
@@ -51,7 +66,7 @@ func decodeFile(path string, into any) error {
 		return err
 	}
 	if !info.Mode().IsRegular() || info.Size() > MaxFileSize {
-		return fmt.Errorf("it must be a plain file of at most %d MB", MaxFileSize>>20)
+		return phrase.Errorf("config.tooLarge", "it must be a plain file of at most %d MB", MaxFileSize>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -69,7 +84,8 @@ func decodeFile(path string, into any) error {
 		return err
 	}
 	if header.Version > Version {
-		return fmt.Errorf("a newer Loop Agent wrote it (format %d; this one reads up to %d)", header.Version, Version)
+		return phrase.Errorf("config.newerFormat",
+			"a newer Loop Agent wrote it (format %d; this one reads up to %d)", header.Version, Version)
 	}
 	return Decode(data, into)
 }

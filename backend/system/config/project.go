@@ -2,9 +2,10 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
+
+	"loopagent/backend/base/phrase"
 )
 
 // ProjectFile is where a workspace keeps its own settings.
@@ -24,7 +25,7 @@ func LoadProject(root string, trusted bool) (Project, error) {
 	var project Project
 	path := filepath.Join(root, ProjectFile)
 	if err := decodeFile(path, &project); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Project{}, fmt.Errorf("%s cannot be used: %w. Mend it or remove it", path, err)
+		return Project{}, phrase.Errorf("config.projectDamaged", "%s cannot be used: %w. Mend it or remove it", path, err)
 	}
 	if !trusted {
 		project.Rules.AllowFiles, project.Rules.AllowCommands, project.Checks = nil, nil, nil

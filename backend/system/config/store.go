@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 )
 
 // Store reads and writes config.json. The window and the command line may hold one each at the same time.
@@ -53,11 +53,11 @@ func (s *Store) Update(change func(*Config) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
-		return fmt.Errorf("saving settings: %w", err)
+		return phrase.Errorf("config.saving", "saving settings: %w", err)
 	}
 	lock := flock.New(s.path + ".lock")
 	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking settings: %w", err)
+		return phrase.Errorf("config.locking", "locking settings: %w", err)
 	}
 	defer func() { _ = lock.Unlock() }()
 
@@ -73,7 +73,7 @@ func (s *Store) Update(change func(*Config) error) error {
 	}
 	data, err := json.MarshalIndent(next, "", "  ")
 	if err != nil {
-		return fmt.Errorf("saving settings: %w", err)
+		return phrase.Errorf("config.saving", "saving settings: %w", err)
 	}
 	target := s.path
 	if resolved, err := filepath.EvalSymlinks(target); err == nil {
@@ -85,14 +85,19 @@ func (s *Store) Update(change func(*Config) error) error {
 
 func (s *Store) refresh() {
 	info, err := os.Stat(s.path)
-	if err == nil && s.seen != nil && os.SameFile(info, s.seen) && info.ModTime().Equal(s.seen.ModTime()) && info.Size() == s.seen.Size() {
+	if err == nil && s.seen != nil && unchanged(info, s.seen) {
 		return
 	}
 	s.seen = info
 	loaded, err := s.load()
-	if s.damage = err; err == nil {
+	s.damage = err
+	if err == nil {
 		s.current = loaded
 	}
+}
+
+func unchanged(now, before fs.FileInfo) bool {
+	return os.SameFile(now, before) && now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
 }
 
 func (s *Store) load() (Config, error) {
@@ -105,7 +110,8 @@ func (s *Store) load() (Config, error) {
 		err = Validate(loaded)
 	}
 	if err != nil {
-		return Config{}, fmt.Errorf("%s cannot be used: %w. It was left as it is; mend it, or move it away to start afresh", s.path, err)
+		return Config{}, phrase.Errorf("config.damaged",
+			"%s cannot be used: %w. It was left as it is; mend it, or move it away to start afresh", s.path, err)
 	}
 	loaded.Version = Version
 	return loaded, nil

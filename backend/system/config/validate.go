@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-playground/validator/v10"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Validate checks a settings struct against its `validate` tags, and words each fault for a person.
@@ -21,31 +23,32 @@ func Validate(value any) error {
 	if !ok {
 		return err
 	}
-	words := make([]string, len(faults))
+	words := make([]phrase.Phrase, len(faults))
 	for i, fault := range faults {
 		_, path, _ := strings.Cut(fault.Namespace(), ".")
-		words[i] = path + " " + demand(fault)
+		words[i] = phrase.Join(" ", phrase.Plain(path), demand(fault))
 	}
-	return errors.New(strings.Join(words, "; "))
+	return phrase.Join("; ", words...).Err()
 }
 
-func demand(fault validator.FieldError) string {
+func demand(fault validator.FieldError) phrase.Phrase {
 	switch fault.Tag() {
 	case "required", "required_if", "required_unless", "required_without":
-		return "is required"
+		return phrase.New("config.required", "is required")
 	case "oneof":
-		return fmt.Sprintf("must be one of %s, not %q", strings.ReplaceAll(fault.Param(), " ", ", "), fmt.Sprint(fault.Value()))
+		choices := strings.ReplaceAll(fault.Param(), " ", ", ")
+		return phrase.New("config.oneOf", "must be one of %s, not %q", choices, fmt.Sprint(fault.Value()))
 	case "min", "gte":
-		return "must be at least " + fault.Param()
+		return phrase.New("config.atLeast", "must be at least %s", fault.Param())
 	case "max", "lte":
-		return "must be at most " + fault.Param()
+		return phrase.New("config.atMost", "must be at most %s", fault.Param())
 	case "ltfield":
-		return "must be less than " + strings.ToLower(fault.Param()[:1]) + fault.Param()[1:]
+		return phrase.New("config.lessThan", "must be less than %s", strings.ToLower(fault.Param()[:1])+fault.Param()[1:])
 	case "url", "http_url":
-		return "must be an address that starts with http:// or https://"
+		return phrase.New("config.webAddress", "must be an address that starts with http:// or https://")
 	case "unique":
-		return "holds the same name twice"
+		return phrase.New("config.unique", "holds the same name twice")
 	default:
-		return fmt.Sprintf("is not valid (%s)", fault.Tag())
+		return phrase.New("config.invalid", "is not valid (%s)", fault.Tag())
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/realpath"
 	"loopagent/backend/system/textfile"
@@ -48,12 +49,13 @@ func Move(ctx context.Context, from, to string) error {
 		return err
 	}
 	if err := os.RemoveAll(from); err != nil {
-		return fmt.Errorf("%w to %s, but not all of the original could be removed: %w", errCopied, to, err)
+		return phrase.Errorf("files.partlyMoved",
+			"%w to %s, but not all of the original could be removed: %w", errCopied, to, err)
 	}
 	return nil
 }
 
-var errCopied = errors.New("it was copied")
+var errCopied = phrase.Errorf("files.copied", "it was copied")
 
 // Copy copies a file or folder with its modes; a link stays a link. If it fails, it leaves no partial copy.
 func Copy(ctx context.Context, from, to string) error {
@@ -92,7 +94,7 @@ func FreeName(abs string) string {
 
 func requireFree(abs string) error {
 	if folder.Exists(abs) {
-		return fmt.Errorf("%q: %w; choose another name", filepath.Base(abs), fs.ErrExist)
+		return phrase.Errorf("files.nameTaken", "%q: %w; choose another name", filepath.Base(abs), fs.ErrExist)
 	}
 	return nil
 }
@@ -102,7 +104,7 @@ func prepareTarget(from, to string) error {
 		return err
 	}
 	if rel, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(rel) {
-		return fmt.Errorf("%q cannot be put inside itself", filepath.Base(from))
+		return phrase.Errorf("files.insideItself", "%q cannot be put inside itself", filepath.Base(from))
 	}
 	return os.MkdirAll(filepath.Dir(to), 0o777)
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
 )
 
@@ -82,11 +82,11 @@ func (t Trash) Restore(ctx context.Context, id string) (string, error) {
 	list := t.List()
 	i := slices.IndexFunc(list, func(d Deleted) bool { return d.ID == id })
 	if i < 0 {
-		return "", errors.New("that file is no longer in the trash")
+		return "", phrase.Errorf("files.notInTrash", "that file is no longer in the trash")
 	}
 	target := FreeName(list[i].Path)
 	if err := Move(ctx, filepath.Join(t.Dir, id, "content"), target); err != nil {
-		return "", fmt.Errorf("restoring %s: %w", list[i].Path, err)
+		return "", phrase.Errorf("files.restoring", "restoring %s: %w", list[i].Path, err)
 	}
 	return target, os.RemoveAll(filepath.Join(t.Dir, id))
 }

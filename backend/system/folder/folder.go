@@ -4,12 +4,12 @@ package folder
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/realpath"
 )
 
@@ -28,17 +28,17 @@ func Open(dir string) (*Folder, error) {
 		abs, err = filepath.EvalSymlinks(abs)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the folder %s does not exist (%w)", dir, fs.ErrNotExist)
+		return nil, phrase.Errorf("folder.missing", "the folder %s does not exist (%w)", dir, fs.ErrNotExist)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the folder %s: %w", dir, err)
+		return nil, phrase.Errorf("folder.opening", "opening the folder %s: %w", dir, err)
 	}
 	info, err := os.Stat(abs)
 	if err != nil {
-		return nil, fmt.Errorf("opening the folder %s: %w", dir, err)
+		return nil, phrase.Errorf("folder.opening", "opening the folder %s: %w", dir, err)
 	}
 	if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file, not a folder; open the folder that holds it", dir)
+		return nil, phrase.Errorf("folder.isFile", "%s is a file, not a folder; open the folder that holds it", dir)
 	}
 	return &Folder{root: abs}, nil
 }
@@ -50,7 +50,7 @@ func (w *Folder) Root() string { return w.root }
 // ~ is the home folder. Every link is resolved, even one that dangles, so the result is the path to judge.
 func (w *Folder) Resolve(path string) (string, error) {
 	if strings.ContainsRune(path, 0) {
-		return "", fmt.Errorf("the path %q holds a NUL character", path)
+		return "", phrase.Errorf("folder.nulInPath", "the path %q holds a NUL character", path)
 	}
 	path, err := expandHome(path)
 	if err != nil {
@@ -95,7 +95,7 @@ func expandHome(path string) (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", fmt.Errorf("expanding %s: %w", path, err)
+		return "", phrase.Errorf("folder.expanding", "expanding %s: %w", path, err)
 	}
 	return home + path[1:], nil
 }

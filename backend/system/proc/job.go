@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -78,7 +80,7 @@ func (r *Registry) Start(spec Spec) (*Job, error) {
 	}
 	if err != nil {
 		job.closeInput()
-		return nil, fmt.Errorf("starting %s: %w", spec.Argv[0], err)
+		return nil, phrase.Errorf("process.starting", "starting %s: %w", spec.Argv[0], err)
 	}
 	job.PID, job.tree = cmd.Process.Pid, adopt(cmd.Process.Pid)
 	err = r.add(Info{ID: job.ID, Kind: spec.Kind, Label: spec.Label, PID: job.PID, owner: spec.Owner}, job.Stop)

@@ -3,14 +3,14 @@ package proc
 
 import (
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Registry knows every process that the program started. Closing it ends them all.
@@ -77,7 +77,7 @@ func (r *Registry) add(info Info, stop func()) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.closed {
-		return errors.New("the program is closing")
+		return phrase.Errorf("process.closing", "the program is closing")
 	}
 	now := time.Now()
 	info.Started = now.UnixMilli()
@@ -159,7 +159,7 @@ func (r *Registry) Stop(id int) error {
 	e := r.entries[id]
 	r.mu.Unlock()
 	if e == nil {
-		return fmt.Errorf("process %d has already ended", id)
+		return phrase.Errorf("process.ended", "process %d has already ended", id)
 	}
 	e.stop()
 	return nil

@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -10,6 +8,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"loopagent/backend/base/phrase"
 )
 
 // SandboxName names the system's sandbox, or is empty if it has none.
@@ -34,15 +34,15 @@ func landlockVersion() int {
 func startConfined(cmd *exec.Cmd, writable []string, offline bool) error {
 	rules, err := ruleset(writable, offline)
 	if err != nil {
-		return fmt.Errorf("making the sandbox: %w", err)
+		return phrase.Errorf("sandbox.making", "making the sandbox: %w", err)
 	}
 	defer func() { _ = unix.Close(rules) }()
 	return onSpareThread(func() error {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-			return fmt.Errorf("entering the sandbox: %w", err)
+			return phrase.Errorf("sandbox.entering", "entering the sandbox: %w", err)
 		}
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(rules), 0, 0); errno != 0 {
-			return fmt.Errorf("entering the sandbox: %w", errno)
+			return phrase.Errorf("sandbox.entering", "entering the sandbox: %w", errno)
 		}
 		return cmd.Start()
 	})
@@ -75,7 +75,8 @@ func ruleset(writable []string, offline bool) (int, error) {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: onFolders | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR}
 	if offline {
 		if version < 4 {
-			return 0, errors.New("turning the network off needs Linux 6.7; turn it back on in the security settings")
+			return 0, phrase.Errorf("sandbox.oldKernel",
+				"turning the network off needs Linux 6.7; turn it back on in the security settings")
 		}
 		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP | unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP
 	}

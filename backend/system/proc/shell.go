@@ -1,10 +1,11 @@
 package proc
 
 import (
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Shell is the program that runs command lines.
@@ -28,7 +29,8 @@ func (r *Registry) Shell(preferred string) (Shell, error) {
 			return Shell{Name: strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe"), Path: path}, nil
 		}
 	}
-	return Shell{}, fmt.Errorf("no shell was found (looked for %s); set agent.shell in the settings", strings.Join(candidates, ", "))
+	return Shell{}, phrase.Errorf("process.noShell",
+		"no shell was found (looked for %s); set agent.shell in the settings", strings.Join(candidates, ", "))
 }
 
 // POSIX reports whether the shell reads sh's grammar.

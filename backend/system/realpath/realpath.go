@@ -2,12 +2,13 @@
 package realpath
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 // maxLinks bounds the links followed for one path, which ends a cycle.
@@ -26,7 +27,7 @@ func Of(base, path string) (string, error) {
 			continue
 		}
 		if links++; links > maxLinks {
-			return "", fmt.Errorf("%s leads through a cycle of symbolic links", path)
+			return "", phrase.Errorf("files.linkCycle", "%s leads through a cycle of symbolic links", path)
 		}
 		var names []string
 		current, names = split(current, target)

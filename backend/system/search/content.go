@@ -3,13 +3,13 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/textfile"
 )
@@ -112,7 +112,7 @@ func listFiles(ctx context.Context, ws *folder.Folder, q Query, globs globSet, y
 		}
 		return nil
 	case !info.IsDir():
-		return fmt.Errorf("%s is %w", dir, textfile.ErrNotRegular)
+		return phrase.Errorf("search.notSearchable", "%s is %w", dir, textfile.ErrNotRegular)
 	}
 	var files []folder.Entry
 	err = ws.Walk(ctx, dir, folder.WalkOptions{}, func(entry folder.Entry) error {

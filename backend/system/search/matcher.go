@@ -2,14 +2,14 @@ package search
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"loopagent/backend/base/phrase"
 )
 
 // MaxPatternLength bounds a pattern, in bytes.
@@ -29,9 +29,9 @@ func compile(q Query) (*matcher, error) {
 	source := q.Pattern
 	switch {
 	case source == "":
-		return nil, errors.New("the search pattern is empty")
+		return nil, phrase.Errorf("search.empty", "the search pattern is empty")
 	case len(source) > MaxPatternLength:
-		return nil, fmt.Errorf("the search pattern is longer than %d bytes", MaxPatternLength)
+		return nil, phrase.Errorf("search.tooLong", "the search pattern is longer than %d bytes", MaxPatternLength)
 	case !q.Regexp:
 		source = regexp.QuoteMeta(source)
 	}
@@ -41,7 +41,9 @@ func compile(q Query) (*matcher, error) {
 	}
 	tree, err := syntax.Parse(source, flags)
 	if err != nil {
-		return nil, fmt.Errorf("the pattern is not a valid regular expression (RE2 syntax, with no look-around; escape a literal bracket with \\): %w", err)
+		return nil, phrase.Errorf("search.badPattern",
+			"the pattern is not a valid regular expression (RE2 syntax, with no look-around; escape a literal bracket with \\): %w",
+			err)
 	}
 	m := &matcher{ascii: true}
 	if m.pattern, err = regexp.Compile(prefix + source); err != nil {

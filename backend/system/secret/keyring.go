@@ -2,13 +2,14 @@ package secret
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"testing"
 	"time"
 
 	system "github.com/zalando/go-keyring"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -46,7 +47,7 @@ func hasKeyring() bool {
 
 func bounded(call func() (string, error)) (string, error) {
 	if !hasKeyring() {
-		return "", errors.New("the system's keyring is not available here")
+		return "", phrase.Errorf("secret.noKeyring", "the system's keyring is not available here")
 	}
 	type result struct {
 		value string
@@ -64,6 +65,6 @@ func bounded(call func() (string, error)) (string, error) {
 		}
 		return r.value, r.err
 	case <-time.After(keyringWait):
-		return "", fmt.Errorf("the system's keyring did not answer in %s", keyringWait)
+		return "", phrase.Errorf("secret.slowKeyring", "the system's keyring did not answer in %s", keyringWait)
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 )
 
 const keySize = 32
@@ -23,9 +23,10 @@ func (s *Store) existingKey(v vault, backend string) ([]byte, error) {
 	s.keyringErr = nil // the person may have unlocked it since
 	key, err := s.fromKeyring(v.KeyringID)
 	if errors.Is(err, ErrNotFound) {
-		return nil, errors.New("its master key is gone from the system's keyring; enter the secret again")
+		return nil, phrase.Errorf("secret.masterKeyGone",
+			"its master key is gone from the system's keyring; enter the secret again")
 	} else if err != nil {
-		return nil, fmt.Errorf("%w; unlock the keyring, or enter the secret again", err)
+		return nil, phrase.Errorf("secret.unlockKeyring", "%w; unlock the keyring, or enter the secret again", err)
 	}
 	return key, nil
 }
@@ -70,7 +71,8 @@ func (s *Store) fromFile() ([]byte, error) {
 	}
 	key, err := decodeKey(string(text))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; move it away and enter your keys again", s.keyPath(), err)
+		return nil, phrase.Errorf("secret.masterKeyFile",
+			"%s: %w; move it away and enter your keys again", s.keyPath(), err)
 	}
 	return key, nil
 }
@@ -78,7 +80,7 @@ func (s *Store) fromFile() ([]byte, error) {
 func decodeKey(text string) ([]byte, error) {
 	key, err := hex.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(key) != keySize {
-		return nil, errors.New("the master key is damaged")
+		return nil, phrase.Errorf("secret.masterKeyDamaged", "the master key is damaged")
 	}
 	return key, nil
 }

@@ -7,7 +7,6 @@ import (
 	"crypto/cipher"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 )
 
 // ErrNotFound says that no secret has the name.
-var ErrNotFound = errors.New("no such secret")
+var ErrNotFound = phrase.Errorf("secret.missing", "no such secret")
 
 // Store holds the secrets of one data folder. Several processes may use the folder at once.
 type Store struct {
@@ -78,11 +78,12 @@ func (s *Store) Get(name string) (string, error) {
 	}
 	key, err := s.existingKey(v, found.Backend)
 	if err != nil {
-		return "", fmt.Errorf("cannot unlock the saved secret %q: %w", name, err)
+		return "", phrase.Errorf("secret.locked", "cannot unlock the saved secret %q: %w", name, err)
 	}
 	plain, err := aead(key).Open(nil, nil, found.Sealed, []byte(name))
 	if err != nil {
-		return "", fmt.Errorf("the saved secret %q is damaged, or was sealed on another computer; enter it again", name)
+		return "", phrase.Errorf("secret.damaged",
+			"the saved secret %q is damaged, or was sealed on another computer; enter it again", name)
 	}
 	s.Remember(string(plain))
 	return string(plain), nil
@@ -91,7 +92,7 @@ func (s *Store) Get(name string) (string, error) {
 // Set saves a secret.
 func (s *Store) Set(name, value string) error {
 	if len(value) > MaxValue {
-		return fmt.Errorf("a secret may hold at most %d KB", MaxValue>>10)
+		return phrase.Errorf("secret.tooLarge", "a secret may hold at most %d KB", MaxValue>>10)
 	}
 	s.Remember(value)
 	return s.update(func(v *vault) error {
@@ -129,11 +130,11 @@ func (s *Store) update(change func(*vault) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := os.MkdirAll(s.home, 0o700); err != nil {
-		return fmt.Errorf("saving a secret: %w", err)
+		return phrase.Errorf("secret.saving", "saving a secret: %w", err)
 	}
 	lock := flock.New(s.path() + ".lock")
 	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking the secrets: %w", err)
+		return phrase.Errorf("secret.locking", "locking the secrets: %w", err)
 	}
 	defer func() { _ = lock.Unlock() }()
 	v, err := s.load()
@@ -145,7 +146,7 @@ func (s *Store) update(change func(*vault) error) error {
 	}
 	data, err := json.Marshal(v)
 	if err != nil {
-		return fmt.Errorf("saving a secret: %w", err)
+		return phrase.Errorf("secret.saving", "saving a secret: %w", err)
 	}
 	return atomicfile.Write(s.path(), data, 0o600)
 }
@@ -157,10 +158,12 @@ func (s *Store) load() (vault, error) {
 		err = json.Unmarshal(data, &v)
 	}
 	if v.Version > version {
-		err = fmt.Errorf("a newer Loop Agent wrote it (format %d; this one reads up to %d)", v.Version, version)
+		err = phrase.Errorf("secret.newerFormat",
+			"a newer Loop Agent wrote it (format %d; this one reads up to %d)", v.Version, version)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return vault{}, fmt.Errorf("%s cannot be used: %w. It was left as it is; move it away to enter your keys afresh", s.path(), err)
+		return vault{}, phrase.Errorf("secret.fileDamaged",
+			"%s cannot be used: %w. It was left as it is; move it away to enter your keys afresh", s.path(), err)
 	}
 	if v.Entries == nil {
 		v.Entries = map[string]entry{}
@@ -174,7 +177,7 @@ func readSmall(path string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > maxFile {
-		return nil, fmt.Errorf("it must be a plain file of at most %d MB", maxFile>>20)
+		return nil, phrase.Errorf("secret.fileTooLarge", "it must be a plain file of at most %d MB", maxFile>>20)
 	}
 	return os.ReadFile(path)
 }

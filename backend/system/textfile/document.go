@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode/utf8"
+
+	"loopagent/backend/base/phrase"
 )
 
 // MaxTextSize is the largest file that is read whole, edited or opened in the editor.
@@ -20,10 +21,10 @@ const MaxTextSize = 10 << 20
 
 // The reasons for which a file is not handled as text.
 var (
-	ErrTooLarge    = errors.New("the file is too large")
-	ErrBinary      = errors.New("the file is binary, not text")
-	ErrNotRegular  = errors.New("not a regular file")
-	ErrUnencodable = errors.New("the text cannot be saved in the file's encoding")
+	ErrTooLarge    = phrase.Errorf("text.tooLarge", "the file is too large")
+	ErrBinary      = phrase.Errorf("text.binary", "the file is binary, not text")
+	ErrNotRegular  = phrase.Errorf("text.notRegular", "not a regular file")
+	ErrUnencodable = phrase.Errorf("text.unencodable", "the text cannot be saved in the file's encoding")
 )
 
 // Document is a text file: its bytes, and a view of them to read and match on.
@@ -73,7 +74,8 @@ func ReadBytes(abs string, limit int64) ([]byte, error) {
 		}
 	}
 	if size > limit {
-		return nil, fmt.Errorf("%s: %w (%.1f MB; the limit is %d MB)", abs, ErrTooLarge, float64(size)/(1<<20), limit>>20)
+		return nil, phrase.Errorf("text.overLimit",
+			"%s: %w (%.1f MB; the limit is %d MB)", abs, ErrTooLarge, float64(size)/(1<<20), limit>>20)
 	}
 	return content.Bytes(), nil
 }
@@ -106,9 +108,9 @@ func requireRegular(abs string, info fs.FileInfo) error {
 	case info.Mode().IsRegular():
 		return nil
 	case info.IsDir():
-		return fmt.Errorf("%s is a folder, %w", abs, ErrNotRegular)
+		return phrase.Errorf("text.isFolder", "%s is a folder, %w", abs, ErrNotRegular)
 	default:
-		return fmt.Errorf("%s is a pipe, socket or device, %w", abs, ErrNotRegular)
+		return phrase.Errorf("text.isDevice", "%s is a pipe, socket or device, %w", abs, ErrNotRegular)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Charset is a way to store text as bytes.
@@ -124,7 +126,9 @@ func (f Format) encode(text string) ([]byte, error) {
 	}
 	for _, r := range text {
 		if _, err := encoder.String(string(r)); err != nil {
-			return nil, fmt.Errorf("%w: the file is in %s, which has no %q (%U). Use another character or an escape sequence, or convert the file to UTF-8 first", ErrUnencodable, f, r, r)
+			return nil, phrase.Errorf("text.missingCharacter",
+				"%w: the file is in %s, which has no %q (%U). Use another character or an escape sequence, or convert the file to UTF-8 first",
+				ErrUnencodable, f, r, r)
 		}
 	}
 	return nil, fmt.Errorf("%w: %w", ErrUnencodable, err)

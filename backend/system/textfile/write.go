@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/realpath"
 )
 
@@ -18,7 +19,7 @@ import (
 const Absent = "absent"
 
 // ErrChanged reports that a file is no longer what the writer last saw.
-var ErrChanged = errors.New("the file changed on disk since it was read")
+var ErrChanged = phrase.Errorf("text.changed", "the file changed on disk since it was read")
 
 // Write makes raw the content of the file at abs, through any links, creating its folders if need be. The file keeps
 // its mode, owner and other names. Unless expect is empty, the file must still have that hash, or be Absent.
@@ -27,7 +28,7 @@ var ErrChanged = errors.New("the file changed on disk since it was read")
 // we cannot give, or a folder that we cannot write to). Such a file is overwritten in place.
 func Write(abs string, raw []byte, expect string) error {
 	if !filepath.IsAbs(abs) {
-		return fmt.Errorf("cannot write %s: the path is not absolute", abs)
+		return phrase.Errorf("text.relativePath", "cannot write %s: the path is not absolute", abs)
 	}
 	target, err := realpath.Of(abs, abs)
 	if err != nil {
@@ -36,7 +37,7 @@ func Write(abs string, raw []byte, expect string) error {
 	info, err := os.Stat(target)
 	if errors.Is(err, fs.ErrNotExist) {
 		if expect != "" && expect != Absent {
-			return fmt.Errorf("%s: %w (it was deleted)", abs, ErrChanged)
+			return phrase.Errorf("text.deleted", "%s: %w (it was deleted)", abs, ErrChanged)
 		}
 		return create(target, raw, expect)
 	}
@@ -47,7 +48,7 @@ func Write(abs string, raw []byte, expect string) error {
 		return err
 	}
 	if info.Mode().Perm()&0o222 == 0 || !mayWrite(target) {
-		return fmt.Errorf("%s is read-only: %w", abs, fs.ErrPermission)
+		return phrase.Errorf("text.readOnly", "%s is read-only: %w", abs, fs.ErrPermission)
 	}
 	if !hasOtherNames(target, info) {
 		if err := replace(target, raw, info, expect); !errors.Is(err, errNoStandIn) {
@@ -69,7 +70,7 @@ func create(target string, raw []byte, expect string) error {
 	// Claiming the name settles a race with another creator, and lets the umask choose the mode.
 	claim, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) && expect == Absent {
-		return fmt.Errorf("%s: %w (it was created)", target, ErrChanged)
+		return phrase.Errorf("text.created", "%s: %w (it was created)", target, ErrChanged)
 	}
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func replace(target string, raw []byte, old fs.FileInfo, expect string) error {
 		return errNoStandIn
 	}
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", target, err)
+		return phrase.Errorf("text.writing", "writing %s: %w", target, err)
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
 	if !copyOwner(temp, old) {
@@ -99,7 +100,7 @@ func replace(target string, raw []byte, old fs.FileInfo, expect string) error {
 	}
 	_, err = temp.Write(raw)
 	if err = errors.Join(err, temp.Chmod(old.Mode()), temp.Sync(), temp.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", target, err)
+		return phrase.Errorf("text.writing", "writing %s: %w", target, err)
 	}
 	// Checking last leaves another writer the least time to slip in.
 	if err := verify(target, expect); err != nil {
@@ -127,7 +128,7 @@ func verify(target, expect string) error {
 		return nil
 	}
 	if expect == Absent {
-		return fmt.Errorf("%s: %w (it was created)", target, ErrChanged)
+		return phrase.Errorf("text.created", "%s: %w (it was created)", target, ErrChanged)
 	}
 	hash, err := HashFile(target)
 	if err == nil && hash != expect {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -14,13 +13,14 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
 const clientName = "Loop Agent"
 
 // errClosed is the cause of a connection that we ended.
-var errClosed = errors.New("the server was disconnected")
+var errClosed = phrase.Errorf("mcp.disconnected", "the server was disconnected")
 
 // lasting marks a failure that another attempt would only repeat.
 type lasting struct{ error }
@@ -71,12 +71,15 @@ func (s *server) dial(ctx context.Context, d Definition) (*connection, error) {
 		if err == nil {
 			return c, nil
 		}
-		if first = cmp.Or(first, err); s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err) {
+		first = cmp.Or(first, err)
+		if s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err) {
 			return nil, lasting{errSignIn}
 		}
 	}
 	if errors.Is(first, transport.ErrLegacySSEServer) {
-		first = fmt.Errorf("the address answers neither as Streamable HTTP nor as SSE (%s); check the URL and headers", s.web.lastRefusal())
+		first = phrase.Errorf("mcp.wrongProtocol",
+			"the address answers neither as Streamable HTTP nor as SSE (%s); check the URL and headers",
+			s.web.lastRefusal())
 	}
 	return nil, first
 }
@@ -101,7 +104,7 @@ func (s *server) open(ctx context.Context, d Definition, kind, version string) (
 		return nil, err
 	}
 	c.Client = client.NewClient(carrier)
-	c.OnConnectionLost(func(err error) { c.lose(fmt.Errorf("the connection was lost: %w", err)) })
+	c.OnConnectionLost(func(err error) { c.lose(phrase.Errorf("mcp.connectionLost", "the connection was lost: %w", err)) })
 	c.OnNotification(func(notification protocol.JSONRPCNotification) { s.notified(c, notification) })
 	if err := c.Start(c.life); err != nil {
 		return nil, err
@@ -142,7 +145,7 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 		return s.startProcess(c, d)
 	}
 	if !isWebAddress(d.Server.URL) {
-		return nil, lasting{errors.New("the URL must start with http:// or https://")}
+		return nil, lasting{phrase.Errorf("mcp.badURL", "the URL must start with http:// or https://")}
 	}
 	web := llm.NewClient()
 	s.web.watch(web, d.Headers)

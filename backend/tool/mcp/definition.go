@@ -6,13 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/http/httpguts"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 )
@@ -37,22 +37,22 @@ func (d Definition) check() error {
 	s := d.Server
 	switch {
 	case strings.TrimSpace(s.Name) == "" || strings.ContainsFunc(s.Name, unicode.IsControl):
-		return errors.New("the server needs a name")
+		return phrase.Errorf("mcp.noName", "the server needs a name")
 	case (s.Command == "") == (s.URL == ""):
-		return errors.New("give either a command or a URL")
+		return phrase.Errorf("mcp.noTarget", "give either a command or a URL")
 	case s.Command != "" && cmp.Or(s.Transport, Stdio) != Stdio, s.URL != "" && s.Transport == Stdio:
-		return errors.New("the transport stdio goes with a command; http and sse go with a URL")
+		return phrase.Errorf("mcp.wrongTransport", "the transport stdio goes with a command; http and sse go with a URL")
 	case s.URL != "" && !strings.Contains(s.URL, "${") && !isWebAddress(s.URL):
-		return errors.New("the URL must start with http:// or https://")
+		return phrase.Errorf("mcp.badURL", "the URL must start with http:// or https://")
 	}
 	for name, value := range d.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf("the header %q holds a character that headers cannot", name)
+			return phrase.Errorf("mcp.badHeader", "the header %q holds a character that headers cannot", name)
 		}
 	}
 	for name := range d.Env {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
-			return fmt.Errorf("%q is not the name of an environment variable", name)
+			return phrase.Errorf("mcp.badVariable", "%q is not the name of an environment variable", name)
 		}
 	}
 	return config.Validate(s)
@@ -92,7 +92,8 @@ func (d Definition) expanded(lookup func(string) (string, bool)) (Definition, er
 			name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(inside, "env:"), ":-")
 			value, set := lookup(name)
 			if !set && !hasFallback {
-				faults = append(faults, fmt.Errorf("${%s} is not set; set it, or put its value in the server's settings", inside))
+				faults = append(faults, phrase.Errorf("mcp.unsetVariable",
+					"${%s} is not set; set it, or put its value in the server's settings", inside))
 			}
 			out.WriteString(before + cmp.Or(value, fallback))
 			text = after
@@ -142,7 +143,7 @@ func SplitCommand(line string) ([]string, error) {
 		}
 	}
 	if quote != 0 {
-		return nil, errors.New("the command has a quotation mark that is never closed")
+		return nil, phrase.Errorf("mcp.openQuote", "the command has a quotation mark that is never closed")
 	}
 	return words, nil
 }

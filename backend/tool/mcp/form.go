@@ -2,11 +2,11 @@ package mcp
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 )
 
@@ -67,7 +67,7 @@ func readLines(text, separator, shape string) (map[string]string, error) {
 		}
 		name, value, ok := strings.Cut(line, separator)
 		if !ok {
-			return nil, fmt.Errorf("line %d must have the form %s", i+1, shape)
+			return nil, phrase.Errorf("mcp.badLine", "line %d must have the form %s", i+1, shape)
 		}
 		if value = strings.TrimSpace(value); len(value) > 1 && (value[0] == '"' || value[0] == '\'') && value[len(value)-1] == value[0] {
 			value = value[1 : len(value)-1]

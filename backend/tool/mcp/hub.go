@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/proc"
@@ -45,7 +45,7 @@ type Hub struct {
 	mu       sync.Mutex
 	extra    Parsed
 	servers  []*server
-	faults   []string
+	faults   []phrase.Phrase
 	onChange func()
 	closed   bool
 	closing  sync.WaitGroup
@@ -145,8 +145,9 @@ func (h *Hub) entries() (entries []entry) {
 		return entries
 	}
 	own, err := ParseFile(filepath.Join(h.Root, WorkspaceFile))
-	if h.faults = append(h.faults, own.Faults...); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		h.faults = append(h.faults, err.Error())
+	h.faults = append(h.faults, own.Faults...)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		h.faults = append(h.faults, phrase.Of(err))
 	}
 	for _, d := range own.Servers {
 		approval := settings.MCP.Approved[h.Root][d.Server.Name]
@@ -168,9 +169,10 @@ func (h *Hub) find(name string) (*server, error) {
 		names = append(names, s.name())
 	}
 	if names == nil {
-		return nil, fmt.Errorf("no MCP server is named %q; none is set up", name)
+		return nil, phrase.Errorf("mcp.noServers", "no MCP server is named %q; none is set up", name)
 	}
-	return nil, fmt.Errorf("no MCP server is named %q; there are: %s", name, strings.Join(names, ", "))
+	return nil, phrase.Errorf("mcp.unknownServer",
+		"no MCP server is named %q; there are: %s", name, strings.Join(names, ", "))
 }
 
 // forget drops a server, so that the next Sync starts it afresh.
@@ -207,7 +209,8 @@ func (h *Hub) withSecrets(saved config.MCPServer) (Definition, error) {
 			err = json.Unmarshal([]byte(text), &d)
 		}
 		if err != nil {
-			return d, fmt.Errorf("its saved variables and headers cannot be read (%w); enter them again", err)
+			return d, phrase.Errorf("mcp.secretsUnreadable",
+				"its saved variables and headers cannot be read (%w); enter them again", err)
 		}
 	}
 	d.Server = saved

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
@@ -67,7 +67,7 @@ func (s *server) list(ctx context.Context, conn *connection) (found listing, err
 		return protocol.ListToolsRequest{PaginatedRequest: page}
 	})
 	if err != nil && (isTransportError(err) || offers.Tools != nil && !errors.Is(err, protocol.ErrMethodNotFound)) {
-		return found, fmt.Errorf("listing tools: %w", err)
+		return found, phrase.Errorf("mcp.listingTools", "listing tools: %w", err)
 	}
 	found.tools = s.readTools(tools)
 	if offers.Prompts != nil {

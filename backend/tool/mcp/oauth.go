@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -19,6 +18,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/secret"
 )
@@ -29,7 +29,8 @@ const (
 	registeredPort = "33418"
 )
 
-var errSignIn = errors.New("it wants you to sign in (in Settings, or with `loopagent mcp login`), or its key is wrong")
+var errSignIn = phrase.Errorf("mcp.wantsSignIn",
+	"it wants you to sign in (in Settings, or with `loopagent mcp login`), or its key is wrong")
 
 func signInName(server string) string { return "mcp/sign-in/" + server }
 
@@ -99,15 +100,16 @@ func (h *Hub) SignIn(ctx context.Context, name string, browse func(address strin
 		return err
 	}
 	if s.definition.Server.URL == "" || !s.wanted {
-		return fmt.Errorf("the MCP server %q must have a URL, and be approved and switched on", name)
+		return phrase.Errorf("mcp.cannotSignIn", "the MCP server %q must have a URL, and be approved and switched on", name)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, signInTime, fmt.Errorf("nobody signed in within %s", signInTime))
+	abandoned := phrase.Errorf("mcp.signInTimeout", "nobody signed in within %s", signInTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, signInTime, abandoned)
 	defer cancel()
 	if !s.web.wantsSignIn() {
 		_, _ = s.connected(ctx) // its refusal says where to sign in
 	}
 	if err := s.signIn(ctx, browse); err != nil {
-		return fmt.Errorf("signing in to %s: %s", name, h.Secrets.Mask(err.Error()))
+		return phrase.Errorf("mcp.signingIn", "signing in to %s: %s", name, h.masked(err))
 	}
 	h.forget(name)
 	return nil
@@ -140,7 +142,9 @@ func (s *server) signIn(ctx context.Context, browse func(string) error) error {
 	handler.SetBaseURL(base)
 	if d.Server.ClientID == "" {
 		if err := handler.RegisterClient(ctx, clientName); err != nil {
-			return fmt.Errorf("%s. If the server registers no clients, give it a client ID, or a key in a header", llm.Clip(strings.Join(strings.Fields(err.Error()), " "), 250))
+			return phrase.Errorf("mcp.notRegistered",
+				"%s. If the server registers no clients, give it a client ID, or a key in a header",
+				llm.Clip(strings.Join(strings.Fields(err.Error()), " "), 250))
 		}
 	}
 	if err := authorise(ctx, handler, listener, browse); err != nil {
@@ -162,7 +166,7 @@ func authorise(ctx context.Context, handler *transport.OAuthHandler, listener ne
 		return err
 	}
 	if !isWebAddress(address) {
-		return errors.New("the server's sign-in page is not a web address")
+		return phrase.Errorf("mcp.badSignInPage", "the server's sign-in page is not a web address")
 	}
 	answers := make(chan url.Values, 1)
 	callback := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -180,7 +184,7 @@ func authorise(ctx context.Context, handler *transport.OAuthHandler, listener ne
 	go func() { _ = callback.Serve(listener) }()
 	defer func() { _ = callback.Close() }()
 	if err := browse(address); err != nil {
-		return fmt.Errorf("opening the browser: %w", err)
+		return phrase.Errorf("mcp.openingBrowser", "opening the browser: %w", err)
 	}
 	select {
 	case answer := <-answers:

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/textfile"
 )
@@ -22,14 +22,14 @@ const MaxConfig = 1 << 20
 // Parsed is what a piece of configuration holds. A server at fault is named in Faults, and does not spoil the others.
 type Parsed struct {
 	Servers []Definition
-	Faults  []string
+	Faults  []phrase.Phrase
 }
 
 // ParseFile reads servers from a file, as Parse does.
 func ParseFile(file string) (Parsed, error) {
 	data, err := textfile.ReadBytes(file, MaxConfig)
 	if err != nil {
-		return Parsed{}, fmt.Errorf("reading MCP servers: %w", err)
+		return Parsed{}, phrase.Errorf("mcp.readingFile", "reading MCP servers: %w", err)
 	}
 	parsed, err := Parse(data)
 	if err != nil {
@@ -42,7 +42,7 @@ func ParseFile(file string) (Parsed, error) {
 // trailing commas, in a code fence, or without the outer braces. It never takes over another program's approvals.
 func Parse(data []byte) (Parsed, error) {
 	if len(data) > MaxConfig {
-		return Parsed{}, fmt.Errorf("the configuration is over %d MB", MaxConfig>>20)
+		return Parsed{}, phrase.Errorf("mcp.configTooLarge", "the configuration is over %d MB", MaxConfig>>20)
 	}
 	root, err := readJSON(data)
 	if err != nil {
@@ -59,10 +59,10 @@ func Parse(data []byte) (Parsed, error) {
 		definition, err := readServer(key.Str, entry)
 		name := definition.Server.Name
 		if slices.ContainsFunc(parsed.Servers, func(d Definition) bool { return d.Server.Name == name }) {
-			err = errors.New("the name is used twice; the first is kept")
+			err = phrase.Errorf("mcp.nameTwice", "the name is used twice; the first is kept")
 		}
 		if err != nil {
-			parsed.Faults = append(parsed.Faults, fmt.Sprintf("MCP server %q: %v", name, err))
+			parsed.Faults = append(parsed.Faults, phrase.Of(ofServer(name, err)))
 		} else {
 			parsed.Servers = append(parsed.Servers, definition)
 		}
@@ -79,14 +79,15 @@ func Parse(data []byte) (Parsed, error) {
 func readJSON(data []byte) (gjson.Result, error) {
 	document, err := textfile.Decode(data)
 	if err != nil {
-		return gjson.Result{}, errors.New("it is not text")
+		return gjson.Result{}, phrase.Errorf("mcp.configNotText", "it is not text")
 	}
 	text := strings.Trim(document.Text, " \t\n\ufeff\u200b\u00a0\x1a")
 	if fenced, ok := strings.CutPrefix(text, "```"); ok {
 		_, text, _ = strings.Cut(strings.TrimSuffix(fenced, "```"), "\n")
 	}
 	if text == "" {
-		return gjson.Result{}, errors.New(`it is empty; it should look like {"mcpServers": {"name": {"command": "…"}}}`)
+		return gjson.Result{}, phrase.Errorf("mcp.emptyConfig",
+			`it is empty; it should look like {"mcpServers": {"name": {"command": "…"}}}`)
 	}
 	var raw json.RawMessage
 	err = config.Decode([]byte(text), &raw)
@@ -98,7 +99,7 @@ func readJSON(data []byte) (gjson.Result, error) {
 	}
 	root := gjson.ParseBytes(raw)
 	if err == nil && root.Type != gjson.JSON {
-		err = errors.New("it must be a JSON object of servers")
+		err = phrase.Errorf("mcp.configNotObject", "it must be a JSON object of servers")
 	}
 	return root, err
 }
@@ -122,7 +123,7 @@ func readServer(name string, entry gjson.Result) (Definition, error) {
 	}
 	words, err := readCommand(entry)
 	if timeout := entry.Get("timeout").Str; timeout != "" && s.TimeoutSeconds == 0 {
-		err = fmt.Errorf("the timeout must be a number of seconds, not %q", timeout)
+		err = phrase.Errorf("mcp.badTimeout", "the timeout must be a number of seconds, not %q", timeout)
 	}
 	if len(words) > 0 {
 		s.Command, s.Args = words[0], words[1:]
@@ -134,7 +135,7 @@ func readServer(name string, entry gjson.Result) (Definition, error) {
 	case strings.Contains(kind, HTTP):
 		s.Transport = HTTP
 	case kind != "" && kind != "local" && kind != "remote":
-		err = fmt.Errorf("the transport %q is none of stdio, http and sse", kind)
+		err = phrase.Errorf("mcp.unknownTransport", "the transport %q is none of stdio, http and sse", kind)
 	}
 	definition := Definition{Server: s, ClientSecret: entry.Get("oauth.clientSecret").Str}
 	var envErr, headersErr error
@@ -157,7 +158,7 @@ func readCommand(entry gjson.Result) (words []string, err error) {
 	}
 	for _, arg := range args.Array() {
 		if arg.Type == gjson.JSON || len(words) == 0 {
-			return nil, errors.New("args must be a list of strings, and goes with a command")
+			return nil, phrase.Errorf("mcp.badArguments", "args must be a list of strings, and goes with a command")
 		}
 		words = append(words, arg.String())
 	}
@@ -169,7 +170,7 @@ func readPairs(entry gjson.Result, keys ...string) (map[string]string, error) {
 	for _, key := range keys {
 		found := entry.Get(key)
 		if found.Type != gjson.Null && !found.IsObject() {
-			return nil, fmt.Errorf("%s must be an object of names and values", key)
+			return nil, phrase.Errorf("mcp.badValues", "%s must be an object of names and values", key)
 		}
 		for name, value := range found.Map() {
 			if value.Type != gjson.Null {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 	"loopagent/backend/tool"
@@ -78,7 +78,8 @@ func (s *server) serve(attempt chan struct{}) {
 	s.hub.changed()
 	conn, found, err := s.connect()
 	s.mu.Lock()
-	if s.conn, s.failure, s.attempt = conn, err, nil; err == nil {
+	s.conn, s.failure, s.attempt = conn, err, nil
+	if err == nil {
 		s.listing = found
 	}
 	s.mu.Unlock()
@@ -118,7 +119,8 @@ func (s *server) failed(conn *connection, err error, lived time.Duration) (pause
 	if s.conn == conn && s.attempt == nil {
 		s.conn, s.failure = nil, err
 	}
-	if s.failures++; lived > steadyTime {
+	s.failures++
+	if lived > steadyTime {
 		s.failures = 1
 	}
 	_, lasts := errors.AsType[lasting](err)
@@ -130,7 +132,8 @@ func (s *server) connect() (*connection, listing, error) {
 	if err != nil {
 		return nil, listing{}, lasting{err}
 	}
-	ctx, cancel := context.WithTimeoutCause(s.life, connectTime, lasting{fmt.Errorf("the server did not answer in %s", connectTime)})
+	silent := lasting{phrase.Errorf("mcp.silent", "the server did not answer in %s", connectTime)}
+	ctx, cancel := context.WithTimeoutCause(s.life, connectTime, silent)
 	defer cancel()
 	conn, err := s.dial(ctx, definition)
 	if err != nil {
@@ -138,7 +141,8 @@ func (s *server) connect() (*connection, listing, error) {
 	}
 	found, err := s.list(ctx, conn)
 	if err != nil {
-		if err = conn.explain(err); s.web.wantsSignIn() {
+		err = conn.explain(err)
+		if s.web.wantsSignIn() {
 			err = lasting{errSignIn}
 		}
 		conn.close()
@@ -158,9 +162,10 @@ func (s *server) connected(ctx context.Context) (*connection, error) {
 	defer s.mu.Unlock()
 	switch {
 	case !s.approved:
-		return nil, s.fault(tool.PermissionError, errors.New("the workspace defines it, and it is not approved"))
+		return nil, s.fault(tool.PermissionError, phrase.Errorf("mcp.unapproved",
+			"the workspace defines it, and it is not approved"))
 	case !s.wanted:
-		return nil, s.fault(tool.Other, errors.New("it is switched off"))
+		return nil, s.fault(tool.Other, phrase.Errorf("mcp.off", "it is switched off"))
 	case s.conn == nil:
 		return nil, s.fault(tool.NetworkError, cmp.Or(s.failure, errClosed))
 	}
@@ -169,9 +174,13 @@ func (s *server) connected(ctx context.Context) (*connection, error) {
 
 func (s *server) fault(class tool.Class, err error) error {
 	if errors.Is(err, errSignIn) {
-		return tool.Errorf(tool.PermissionError, "MCP server %q: %w", s.name(), errSignIn)
+		return tool.Errorf(tool.PermissionError, "%w", ofServer(s.name(), errSignIn))
 	}
-	return tool.Errorf(class, "MCP server %q: %s", s.name(), s.hub.Secrets.Mask(err.Error()))
+	return tool.Errorf(class, "%w", ofServer(s.name(), s.hub.masked(err).Err()))
+}
+
+func ofServer(name string, err error) error {
+	return phrase.Errorf("mcp.ofServer", "MCP server %q: %w", name, err)
 }
 
 // request sends one request. It is sent again only if the server refused it for a session that it had forgotten.
@@ -188,23 +197,25 @@ func (s *server) request(ctx context.Context, send func(context.Context, *connec
 		case ctx.Err() != nil:
 			return result, ctx.Err()
 		case errors.Is(err, errTimeout):
-			return result, s.fault(tool.Timeout, fmt.Errorf("no answer in %s, so the request was cancelled; it may have taken effect", s.timeout()))
+			return result, s.fault(tool.Timeout, phrase.Errorf("mcp.requestTimeout",
+				"no answer in %s, so the request was cancelled; it may have taken effect", s.timeout()))
 		case conn.transport != Stdio && (s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err)):
 			conn.lose(lasting{errSignIn})
 			return result, s.fault(tool.PermissionError, errSignIn)
 		case conn.transport == HTTP && first && forgotSession(err, s.web.lastRefusal()):
-			conn.lose(errors.New("the server forgot the session"))
+			conn.lose(phrase.Errorf("mcp.forgotSession", "the server forgot the session"))
 		case isTransportError(err):
 			err = conn.explain(err)
 			conn.lose(err)
-			return result, s.fault(tool.NetworkError, fmt.Errorf("%w\nThe request was not repeated, and may have taken effect. The server is being restarted", err))
+			return result, s.fault(tool.NetworkError, phrase.Errorf("mcp.notRepeated",
+				"%w\nThe request was not repeated, and may have taken effect. The server is being restarted", err))
 		default:
 			return result, s.fault(tool.Other, err)
 		}
 	}
 }
 
-var errTimeout = errors.New("timed out")
+var errTimeout = phrase.Errorf("mcp.timedOut", "timed out")
 
 // send does not wait past its time for the library, which blocks for as long as a server does not read its input.
 func (s *server) send(ctx context.Context, conn *connection, send func(context.Context, *connection) (gjson.Result, error)) (gjson.Result, error) {
@@ -228,7 +239,7 @@ func (s *server) send(ctx context.Context, conn *connection, send func(context.C
 		case got = <-done:
 		case <-time.After(exitGrace):
 			got.err = ctx.Err()
-			conn.lose(errors.New("the server stopped reading"))
+			conn.lose(phrase.Errorf("mcp.stoppedReading", "the server stopped reading"))
 		}
 	}
 	if got.err != nil {

@@ -2,11 +2,11 @@ package mcp
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 )
@@ -23,7 +23,7 @@ func (h *Hub) Editable(name string) (Definition, error) {
 	saved := h.Config.Get().MCP.Servers
 	at := position(saved, name)
 	if at < 0 {
-		return Definition{}, fmt.Errorf("no saved MCP server is named %q", name)
+		return Definition{}, phrase.Errorf("mcp.notSaved", "no saved MCP server is named %q", name)
 	}
 	kept := func(names []string) map[string]string {
 		values := map[string]string{}
@@ -43,18 +43,20 @@ func (h *Hub) Editable(name string) (Definition, error) {
 func (h *Hub) Save(d Definition, replaces string) error {
 	d.Server.Name = strings.TrimSpace(d.Server.Name)
 	if err := d.check(); err != nil {
-		return fmt.Errorf("MCP server %q: %w", d.Server.Name, err)
+		return ofServer(d.Server.Name, err)
 	}
 	name := d.Server.Name
 	err := h.Config.Update(func(c *config.Config) error {
 		at := position(c.MCP.Servers, replaces)
 		if other := position(c.MCP.Servers, name); other >= 0 && other != at {
-			return fmt.Errorf("an MCP server named %q is saved already; choose another name, or remove that one first", name)
+			return phrase.Errorf("mcp.nameTaken",
+				"an MCP server named %q is saved already; choose another name, or remove that one first", name)
 		}
 		var old config.MCPServer
 		if at >= 0 {
 			old = c.MCP.Servers[at]
-			if d.Server.Choices = old.Choices; (Definition{Server: old}).Target() != d.Target() {
+			d.Server.Choices = old.Choices
+			if (Definition{Server: old}).Target() != d.Target() {
 				d.Server.Choices.AllowedTools = nil // they were allowed of another program
 			}
 		}
@@ -103,28 +105,29 @@ func restore(values, saved map[string]string) error {
 		if old, ok := saved[name]; ok && value == Kept {
 			values[name] = old
 		} else if strings.Contains(value, "•") {
-			return fmt.Errorf("the dots after %s only stand for its saved value; type the whole value", name)
+			return phrase.Errorf("mcp.dots", "the dots after %s only stand for its saved value; type the whole value", name)
 		}
 	}
 	return nil
 }
 
 // Import saves every server in pasted configuration. It returns their names, and what is wrong with the rest.
-func (h *Hub) Import(text []byte) (added, faults []string, err error) {
+func (h *Hub) Import(text []byte) (added []string, faults []phrase.Phrase, err error) {
 	parsed, err := Parse(text)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the configuration cannot be read: %w", err)
+		return nil, nil, phrase.Errorf("mcp.badConfig", "the configuration cannot be read: %w", err)
 	}
-	faults = append([]string{}, parsed.Faults...)
+	faults = append([]phrase.Phrase{}, parsed.Faults...)
 	for _, d := range parsed.Servers {
 		if err := h.Save(d, ""); err != nil {
-			faults = append(faults, err.Error())
+			faults = append(faults, phrase.Of(err))
 		} else {
 			added = append(added, d.Server.Name)
 		}
 	}
 	if added == nil {
-		return nil, nil, errors.New(strings.Join(append([]string{"no server was added"}, faults...), "; "))
+		none := phrase.New("mcp.noneAdded", "no server was added")
+		return nil, nil, phrase.Join("; ", none, phrase.Join("; ", faults...)).Err()
 	}
 	return added, faults, nil
 }
@@ -134,7 +137,7 @@ func (h *Hub) Remove(name string) error {
 	err := h.Config.Update(func(c *config.Config) error {
 		at := position(c.MCP.Servers, name)
 		if at < 0 {
-			return fmt.Errorf("no saved MCP server is named %q", name)
+			return phrase.Errorf("mcp.notSaved", "no saved MCP server is named %q", name)
 		}
 		c.MCP.Servers = slices.Delete(c.MCP.Servers, at, at+1)
 		return nil
@@ -153,7 +156,7 @@ func (h *Hub) Approve(name, digest string) error {
 		return err
 	}
 	if s.origin != FromWorkspace || s.definition.digest() != digest {
-		return fmt.Errorf("%s changed since it was shown; read it again", WorkspaceFile)
+		return phrase.Errorf("mcp.definitionChanged", "%s changed since it was shown; read it again", WorkspaceFile)
 	}
 	return h.Config.Update(func(c *config.Config) error {
 		if c.MCP.Approved == nil {
@@ -203,7 +206,8 @@ func (h *Hub) choose(name string, change func(*config.MCPChoices)) error {
 			change(&approval.Choices)
 			c.MCP.Approved[h.Root][name] = approval
 		default:
-			return fmt.Errorf("the MCP server %q is neither saved nor approved, so it has no settings", name)
+			return phrase.Errorf("mcp.noSettings",
+				"the MCP server %q is neither saved nor approved, so it has no settings", name)
 		}
 		return nil
 	})

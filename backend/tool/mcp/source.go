@@ -31,11 +31,8 @@ const (
 // Open implements tool.Source.
 func (h *Hub) Open(ctx context.Context, goal string) tool.Offer {
 	servers := h.load()
-	var offer tool.Offer
+	offer := tool.Offer{Warnings: h.Faults()}
 	warn := func(warning phrase.Phrase) { offer.Warnings = append(offer.Warnings, warning) }
-	for _, fault := range h.Faults() {
-		warn(phrase.Plain(fault))
-	}
 	attempts := make([]<-chan struct{}, len(servers))
 	for i, s := range servers {
 		attempts[i] = s.start()
@@ -49,7 +46,7 @@ func (h *Hub) Open(ctx context.Context, goal string) tool.Offer {
 			warn(phrase.New("mcp.stillStarting",
 				"MCP server %q is still starting, so the run goes on without it", s.name()))
 		case Failed, NeedsSignIn:
-			warn(phrase.New("mcp.notConnected", "MCP server %q is not connected: %s", s.name(), status.Error))
+			warn(phrase.New("mcp.notConnected", "MCP server %q is not connected: %s", s.name(), status.Why))
 		case Unapproved:
 			warn(phrase.New("mcp.notStarted",
 				"MCP server %q from %s was not started; approve it in Settings", s.name(), WorkspaceFile))
@@ -169,7 +166,9 @@ func (h *Hub) Resolve(ctx context.Context, server, name string, inputs map[strin
 			names = append(names, t.Name)
 		}
 	}
-	return "", nil, fmt.Errorf("the MCP server %q has no tool %q that is switched on; it has: %s", server, name, llm.Clip(strings.Join(names, ", "), 500))
+	return "", nil, phrase.Errorf("mcp.unknownTool",
+		"the MCP server %q has no tool %q that is switched on; it has: %s",
+		server, name, llm.Clip(strings.Join(names, ", "), 500))
 }
 
 // remoteTool is a server's tool as a run sees it.

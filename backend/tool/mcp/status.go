@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
@@ -35,7 +36,9 @@ type Status struct {
 	Target    string `json:"target"`
 	Transport string `json:"transport,omitempty"`
 	State     State  `json:"state"`
-	Error     string `json:"error,omitempty"`
+	// Error is the text of Why.
+	Error string        `json:"error,omitempty"`
+	Why   phrase.Phrase `json:"why,omitzero"`
 	// Definition and Digest are what a person reads, and then approves, of a workspace's server.
 	Definition string `json:"definition,omitempty"`
 	Digest     string `json:"digest,omitempty"`
@@ -59,10 +62,10 @@ func (h *Hub) Statuses() []Status {
 }
 
 // Faults says what is wrong in the files that define servers.
-func (h *Hub) Faults() []string {
+func (h *Hub) Faults() []phrase.Phrase {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return append([]string{}, h.faults...)
+	return append([]phrase.Phrase{}, h.faults...)
 }
 
 // Settle starts the servers, and waits until each has connected or failed, or ctx ends.
@@ -107,12 +110,16 @@ func (s *server) status() Status {
 	case s.attempt != nil:
 		status.State = Connecting
 	case errors.Is(s.failure, errSignIn):
-		status.State, status.Error = NeedsSignIn, s.failure.Error()
+		status.State, status.Why = NeedsSignIn, phrase.Of(s.failure)
 	case s.failure != nil:
-		status.State, status.Error = Failed, s.hub.Secrets.Mask(s.failure.Error())
+		status.State, status.Why = Failed, s.hub.masked(s.failure)
 	}
+	status.Error = status.Why.Text
 	return status
 }
+
+// masked words an error that may quote a secret.
+func (h *Hub) masked(err error) phrase.Phrase { return phrase.Of(err).Masked(h.Secrets.Mask) }
 
 // tools returns the tools last listed, with the person's switches. The lock must be held.
 func (s *server) tools() []Tool {

@@ -4,16 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/proc"
 )
@@ -44,7 +43,8 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 		job, err = s.hub.Processes.Start(spec)
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, lasting{fmt.Errorf("the program %q was not found; install it, or give its full path", spec.Argv[0])}
+		return nil, lasting{phrase.Errorf("mcp.noProgram",
+			"the program %q was not found; install it, or give its full path", spec.Argv[0])}
 	} else if err != nil {
 		return nil, lasting{err}
 	}
@@ -64,7 +64,8 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 	go func() {
 		err := s.sortOutput(output, messagesEnd)
 		if err == nil {
-			err = errors.New(strings.TrimSuffix(fmt.Sprintf("the server ended with status %d: %s", job.Exit(), s.log.tail(logExcerpt)), ": "))
+			ended := phrase.New("mcp.ended", "the server ended with status %d", job.Exit())
+			err = phrase.Join(": ", ended, phrase.Plain(s.log.tail(logExcerpt))).Err()
 		}
 		c.lose(err)
 		_, _ = output.Close(), messagesEnd.Close()
@@ -86,7 +87,7 @@ func (s *server) sortOutput(output io.Reader, messages io.Writer) error {
 		_, _ = messages.Write(append(bytes.Clone(line[start:]), '\n')) // after a close, the rest is only drained
 	}
 	if lines.Err() != nil {
-		return fmt.Errorf("the server sent a message of over %d MB", maxMessage>>20)
+		return phrase.Errorf("mcp.messageTooLarge", "the server sent a message of over %d MB", maxMessage>>20)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/fileops"
 	"loopagent/backend/system/textfile"
@@ -23,7 +24,8 @@ const ScriptName = "main.js"
 //go:embed templates
 var templates embed.FS
 
-var errBuiltin = errors.New("a built-in skill cannot be changed; switch it off, or create one of the same name to override it")
+var errBuiltin = phrase.Errorf("skill.builtIn",
+	"a built-in skill cannot be changed; switch it off, or create one of the same name to override it")
 
 // SetEnabled switches a skill on or off, in every workspace.
 func (l *Library) SetEnabled(name string, enabled bool) error {
@@ -43,12 +45,13 @@ func (l *Library) SetEnabled(name string, enabled bool) error {
 // Create makes a skill from the template of a mode, and returns the path of its SKILL.md.
 func (l *Library) Create(name, description string, mode Mode, scope Scope) (string, error) {
 	if name != folderName(name) {
-		return "", fmt.Errorf("a skill's name has lower-case letters, digits and single hyphens, such as %q", folderName(name))
+		return "", phrase.Errorf("skill.badName",
+			"a skill's name has lower-case letters, digits and single hyphens, such as %q", folderName(name))
 	}
 	template, err := templates.ReadFile("templates/" + string(mode) + ".md")
 	at := slices.IndexFunc(l.roots(), func(r root) bool { return r.scope == scope })
 	if err != nil || at < 0 {
-		return "", fmt.Errorf("a skill of mode %q cannot be created in the scope %q", mode, scope)
+		return "", phrase.Errorf("skill.cannotCreate", "a skill of mode %q cannot be created in the scope %q", mode, scope)
 	}
 	front, body, _ := strings.Cut("\n"+string(template), "\n\n")
 	files := map[string][]byte{FileName: fmt.Appendf(nil, "---\nname: %s\ndescription: %q%s\n---\n\n%s", name, strings.TrimSpace(description), front, body)}
@@ -60,7 +63,7 @@ func (l *Library) Create(name, description string, mode Mode, scope Scope) (stri
 	}
 	dir := filepath.Join(l.roots()[at].path, name)
 	if _, err := os.Lstat(dir); err == nil {
-		return "", fmt.Errorf("%s exists already; choose another name", dir)
+		return "", phrase.Errorf("skill.exists", "%s exists already; choose another name", dir)
 	}
 	err = os.MkdirAll(dir, 0o755)
 	for file, content := range files {
@@ -98,7 +101,8 @@ func (l *Library) Sources(s Skill) ([]Source, error) {
 func (s *Skill) Script() (string, error) {
 	_, document, err := s.open(ScriptName)
 	if err != nil {
-		return "", fmt.Errorf("a skill of mode code needs a %s beside its %s: %w", ScriptName, FileName, err)
+		return "", phrase.Errorf("skill.noScript",
+			"a skill of mode code needs a %s beside its %s: %w", ScriptName, FileName, err)
 	}
 	return document.Text, nil
 }
@@ -111,7 +115,7 @@ func (s *Skill) open(name string) (string, *textfile.Document, error) {
 	}
 	file, err := filepath.EvalSymlinks(file)
 	if err == nil && name == ScriptName && filepath.Ext(file) != ".js" {
-		err = errors.New("it is a link to something that is not a script")
+		err = phrase.Errorf("skill.linkNotScript", "it is a link to something that is not a script")
 	}
 	if err != nil {
 		return "", nil, err
@@ -131,7 +135,7 @@ func (l *Library) Save(s Skill, source Source) error {
 	}
 	if source.Name != ScriptName {
 		if _, err := Parse([]byte(source.Text), filepath.Base(s.Dir)); err != nil {
-			return fmt.Errorf("not saved: %w", err)
+			return phrase.Errorf("skill.notSaved", "not saved: %w", err)
 		}
 	}
 	file, document, err := s.open(source.Name)

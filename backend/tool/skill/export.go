@@ -3,7 +3,6 @@ package skill
 import (
 	"archive/zip"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,13 +11,14 @@ import (
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 )
 
 // Export writes a skill's folder to a zip archive. It leaves out .env files and links that lead out of the folder, and names them.
 func (l *Library) Export(s Skill, archive string) (leftOut []string, err error) {
 	temp, err := os.CreateTemp(filepath.Dir(archive), atomicfile.TempPrefix)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", archive, errors.Unwrap(err))
+		return nil, phrase.Errorf("skill.cannotWrite", "cannot write %s: %w", archive, errors.Unwrap(err))
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
 	p := packer{zip: zip.NewWriter(temp), folder: folderName(s.Name), room: MaxArchive}
@@ -27,7 +27,7 @@ func (l *Library) Export(s Skill, archive string) (leftOut []string, err error) 
 		err = os.Rename(temp.Name(), archive)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("exporting %s: %w", s.Name, err)
+		return nil, phrase.Errorf("skill.exporting", "exporting %s: %w", s.Name, err)
 	}
 	return p.leftOut, nil
 }

@@ -1,32 +1,33 @@
 package skill
 
 import (
-	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"loopagent/backend/base/phrase"
 )
 
 func splitFrontMatter(text string) (header, body string, err error) {
 	text = strings.TrimLeft(text, " \t\n\ufeff\u200b")
 	if text == "" {
-		return "", "", errors.New("the file is empty")
+		return "", "", phrase.Errorf("skill.empty", "the file is empty")
 	}
 	lines := strings.Split(text, "\n")
 	isRule := func(line string) bool {
 		return strings.HasPrefix(line, "---") && strings.Trim(line, "- \t\u00a0") == ""
 	}
 	if !isRule(lines[0]) {
-		return "", "", errors.New("the file has no front matter: it must begin with a line of ---, then a name and a description")
+		return "", "", phrase.Errorf("skill.noFrontMatter",
+			"the file has no front matter: it must begin with a line of ---, then a name and a description")
 	}
 	for i := 1; i < len(lines); i++ {
 		if isRule(lines[i]) || lines[i] == "..." {
 			return strings.Join(lines[1:i], "\n") + "\n", strings.TrimSpace(strings.Join(lines[i+1:], "\n")), nil
 		}
 	}
-	return "", "", errors.New("the front matter is never closed by a line of ---")
+	return "", "", phrase.Errorf("skill.openFrontMatter", "the front matter is never closed by a line of ---")
 }
 
 // frontMatter holds the values at the top, and under them those of `metadata`. They stay nodes, so 1.10 is not read as 1.1.
@@ -42,7 +43,9 @@ func readFrontMatter(header string) (front frontMatter, repaired bool, err error
 		return again, true, nil
 	}
 	if err != nil {
-		return nil, false, fmt.Errorf("the front matter is not YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		why := phrase.Of(err)
+		why.Text = strings.TrimPrefix(why.Text, "yaml: ")
+		return nil, false, phrase.Errorf("skill.notYAML", "the front matter is not YAML: %s", why)
 	}
 	return front, false, nil
 }
@@ -57,7 +60,7 @@ func decodeFrontMatter(header string) (frontMatter, error) {
 		return front, nil
 	}
 	if document.Content[0].Kind != yaml.MappingNode {
-		return nil, errors.New("it must be lines of `key: value`")
+		return nil, phrase.Errorf("skill.notMapping", "it must be lines of `key: value`")
 	}
 	front.add(document.Content[0])
 	if metadata := front["metadata"]; metadata != nil && metadata.Kind == yaml.MappingNode {

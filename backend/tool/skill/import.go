@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -25,13 +27,14 @@ const (
 	maxLink    = 4096
 )
 
-var errTooLarge = fmt.Errorf("it unpacks to over %d MB", MaxArchive/1_000_000)
+var errTooLarge = phrase.Errorf("skill.archiveTooLarge", "it unpacks to over %d MB", MaxArchive/1_000_000)
 
-// Imported tells what became of one SKILL.md in an archive: Path is where it was installed, or Error why it was not.
+// Imported tells what became of one SKILL.md in an archive: Path is where it was installed, or Why not, with Error as its text.
 type Imported struct {
-	Name  string `json:"name"`
-	Path  string `json:"path,omitempty"`
-	Error string `json:"error,omitempty"`
+	Name  string        `json:"name"`
+	Path  string        `json:"path,omitempty"`
+	Error string        `json:"error,omitempty"`
+	Why   phrase.Phrase `json:"why,omitzero"`
 	// Replaced is where the skill that was there before is kept.
 	Replaced string `json:"replaced,omitempty"`
 }
@@ -40,7 +43,7 @@ type Imported struct {
 func (l *Library) Import(ctx context.Context, archive string) ([]Imported, error) {
 	results, err := l.install(ctx, archive)
 	if err != nil {
-		return nil, fmt.Errorf("%s was not imported: %w", filepath.Base(archive), err)
+		return nil, phrase.Errorf("skill.notImported", "%s was not imported: %w", filepath.Base(archive), err)
 	}
 	return results, nil
 }
@@ -49,11 +52,11 @@ func (l *Library) install(ctx context.Context, archive string) ([]Imported, erro
 	if info, err := os.Stat(archive); err != nil {
 		return nil, err
 	} else if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a zip file")
+		return nil, phrase.Errorf("skill.notZip", "it is not a zip file")
 	}
 	reader, err := zip.OpenReader(archive)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, fmt.Errorf("it cannot be read as a zip file (%w)", err)
+		return nil, phrase.Errorf("skill.badZip", "it cannot be read as a zip file (%w)", err)
 	}
 	defer func() { _ = reader.Close() }()
 	files, err := index(reader.File)
@@ -89,7 +92,7 @@ func (l *Library) install(ctx context.Context, archive string) ([]Imported, erro
 // index maps the clean name of each file to its entry, and a link to the entry that it names. It checks the whole archive.
 func index(entries []*zip.File) (map[string]*zip.File, error) {
 	if len(entries) > maxEntries {
-		return nil, fmt.Errorf("it holds over %d files", maxEntries)
+		return nil, phrase.Errorf("skill.manyFiles", "it holds over %d files", maxEntries)
 	}
 	files, links, room := map[string]*zip.File{}, map[string]string{}, uint64(MaxArchive)
 	for _, entry := range entries {
@@ -99,16 +102,16 @@ func index(entries []*zip.File) (map[string]*zip.File, error) {
 		room -= entry.UncompressedSize64
 		name := entryName(entry)
 		if leaves(name) || slices.Contains(strings.Split(name, "/"), "..") {
-			return nil, fmt.Errorf("the path %q leads outside its folder", name)
+			return nil, phrase.Errorf("skill.pathOutside", "the path %q leads outside its folder", name)
 		}
 		switch clean := path.Clean(name); {
 		case entry.Mode()&fs.ModeSymlink != 0:
 			to, err := readEntry(entry, maxLink)
 			if links[clean] = path.Join(path.Dir(clean), string(to)); err != nil || path.IsAbs(string(to)) || leaves(links[clean]) {
-				return nil, fmt.Errorf("the link %q leads outside the archive", name)
+				return nil, phrase.Errorf("skill.linkOutside", "the link %q leads outside the archive", name)
 			}
 		case entry.Flags&1 != 0:
-			return nil, errors.New("it is protected by a password")
+			return nil, phrase.Errorf("skill.password", "it is protected by a password")
 		case entry.Mode().IsRegular() && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(clean, "/"), isClutter):
 			files[clean] = entry
 		}
@@ -126,7 +129,7 @@ func copyLinks(files map[string]*zip.File, links map[string]string) error {
 			}
 		}
 		if len(files) > maxEntries {
-			return fmt.Errorf("it holds over %d files", maxEntries)
+			return phrase.Errorf("skill.manyFiles", "it holds over %d files", maxEntries)
 		}
 	}
 	return nil
@@ -164,7 +167,7 @@ type unpacker struct {
 func (u *unpacker) unpackAll(ctx context.Context, archiveName string) (results []Imported, err error) {
 	names := slices.Sorted(maps.Keys(u.files))
 	staged := map[string]string{}
-	var reasons []string
+	reasons := []phrase.Phrase{phrase.New("skill.noneInArchive", "it holds no %s that loads", FileName)}
 	for _, name := range names {
 		if !strings.EqualFold(path.Base(name), FileName) {
 			continue
@@ -172,15 +175,17 @@ func (u *unpacker) unpackAll(ctx context.Context, archiveName string) (results [
 		prefix := strings.TrimSuffix(name, path.Base(name))
 		data, err := readEntry(u.files[name], MaxFileSize)
 		if err != nil {
-			return nil, fmt.Errorf("%s is damaged: %w", name, err)
+			return nil, phrase.Errorf("skill.damagedEntry", "%s is damaged: %w", name, err)
 		}
 		s, err := Parse(data, path.Base(archiveName+"/"+prefix))
 		folder := folderName(s.Name)
 		if err == nil && staged[folder] == s.Name {
-			err = fmt.Errorf("the archive holds a skill named %q already", s.Name)
+			err = phrase.Errorf("skill.twiceInArchive", "the archive holds a skill named %q already", s.Name)
 		}
 		if err != nil {
-			results, reasons = append(results, Imported{Name: name, Error: err.Error()}), append(reasons, name+": "+err.Error())
+			why := phrase.Of(err)
+			results = append(results, Imported{Name: name, Error: why.Text, Why: why})
+			reasons = append(reasons, phrase.Join(": ", phrase.Plain(name), why))
 			continue
 		}
 		for n := 2; staged[folder] != ""; n++ {
@@ -197,7 +202,7 @@ func (u *unpacker) unpackAll(ctx context.Context, archiveName string) (results [
 		results = append(results, Imported{Name: s.Name, Path: folder})
 	}
 	if len(staged) == 0 {
-		return nil, errors.New(strings.Join(append([]string{"it holds no " + FileName + " that loads"}, reasons...), "; "))
+		return nil, phrase.Join("; ", reasons...).Err()
 	}
 	return results, nil
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Input is a row of a skill's table of inputs.
@@ -115,7 +117,8 @@ func (s *Skill) Bind(given map[string]any) (map[string]any, error) {
 		if value == nil || value == "" {
 			if input.Default == "" {
 				if delete(bound, input.Name); input.Required {
-					faults = append(faults, fmt.Errorf("the input %q is required (%s)", input.Name, input.Description))
+					faults = append(faults, phrase.Errorf("skill.inputRequired",
+						"the input %q is required (%s)", input.Name, input.Description))
 				}
 				continue
 			}
@@ -123,7 +126,8 @@ func (s *Skill) Bind(given map[string]any) (map[string]any, error) {
 		}
 		var ok bool
 		if bound[input.Name], ok = convert(value, input.Type); !ok {
-			faults = append(faults, fmt.Errorf("the input %q must be of type %s", input.Name, input.Type))
+			faults = append(faults, phrase.Errorf("skill.inputType",
+				"the input %q must be of type %s", input.Name, input.Type))
 		}
 	}
 	return bound, errors.Join(faults...)

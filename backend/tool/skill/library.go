@@ -2,7 +2,6 @@ package skill
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/textfile"
 	"loopagent/backend/system/watch"
@@ -99,9 +99,9 @@ func (l *Library) Find(name string) (Skill, error) {
 		}
 	}
 	if nearest.Len() == 0 {
-		return Skill{}, fmt.Errorf("no skill is named %q", name)
+		return Skill{}, phrase.Errorf("skill.unknown", "no skill is named %q", name)
 	}
-	return Skill{}, fmt.Errorf("no skill is named %q. The nearest:%s", name, &nearest)
+	return Skill{}, phrase.Errorf("skill.unknownButNear", "no skill is named %q. The nearest:%s", name, &nearest)
 }
 
 // Usable is Find for a skill that is about to be used: one that is broken or switched off is an error.
@@ -109,9 +109,9 @@ func (l *Library) Usable(name string) (Skill, error) {
 	s, err := l.Find(name)
 	switch {
 	case s.Error != "":
-		return s, fmt.Errorf("%s cannot load: %s", s.Path, s.Error)
+		return s, phrase.Errorf("skill.cannotLoad", "%s cannot load: %s", s.Path, s.Why)
 	case err == nil && !s.Enabled:
-		return s, fmt.Errorf("the skill %q is switched off", s.Name)
+		return s, phrase.Errorf("skill.off", "the skill %q is switched off", s.Name)
 	}
 	return s, err
 }
@@ -181,7 +181,7 @@ func (s *scanner) folder(dir string, depth int) {
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		s.add(dir, "", "", nil, errors.New("the link leads nowhere, or in a circle"))
+		s.add(dir, "", "", nil, phrase.Errorf("skill.brokenLink", "the link leads nowhere, or in a circle"))
 		return
 	}
 	if info, err := os.Stat(resolved); err != nil || !info.IsDir() || s.seen[resolved] {
@@ -189,7 +189,8 @@ func (s *scanner) folder(dir string, depth int) {
 	}
 	if s.budget--; s.budget <= 0 {
 		if s.budget == 0 {
-			s.add(dir, "", "", nil, fmt.Errorf("the search stopped here, after %d folders", maxFolders))
+			s.add(dir, "", "", nil, phrase.Errorf("skill.searchStopped",
+				"the search stopped here, after %d folders", maxFolders))
 		}
 		return
 	}
@@ -225,7 +226,9 @@ func (s *scanner) add(file, dir, folder string, data []byte, err error) {
 		found, err = Parse(data, folder)
 	}
 	if err != nil {
-		found = Skill{Error: strings.TrimPrefix(err.Error(), file+": ")}
+		why := phrase.Of(err)
+		why.Text = strings.TrimPrefix(why.Text, file+": ")
+		found = Skill{Error: why.Text, Why: why}
 	}
 	found.Path, found.Dir, found.Scope = file, dir, s.scope
 	s.skills = append(s.skills, found)

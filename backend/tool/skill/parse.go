@@ -2,14 +2,13 @@ package skill
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
 )
 
@@ -25,11 +24,11 @@ const (
 // Parse reads a SKILL.md in any common encoding. Folder is the name of its folder, which stands in for a missing name.
 func Parse(data []byte, folder string) (Skill, error) {
 	if len(data) > MaxFileSize {
-		return Skill{}, fmt.Errorf("the file is over %d MB", MaxFileSize>>20)
+		return Skill{}, phrase.Errorf("skill.fileTooLarge", "the file is over %d MB", MaxFileSize>>20)
 	}
 	document, err := textfile.Decode(data)
 	if err != nil {
-		return Skill{}, errors.New("the file is not text")
+		return Skill{}, phrase.Errorf("skill.notText", "the file is not text")
 	}
 	header, body, err := splitFrontMatter(document.Text)
 	if err != nil {
@@ -47,11 +46,14 @@ func Parse(data []byte, folder string) (Skill, error) {
 		Manual: strings.EqualFold(front.text("disable-model-invocation"), "true"),
 	}
 	if repaired {
-		s.warn("the front matter is not valid YAML, and was read as if its values were quoted")
+		s.warn(phrase.New("skill.repairedYAML",
+			"the front matter is not valid YAML, and was read as if its values were quoted"))
 	}
 	if timeout := front.text("timeout"); timeout != "" && s.Mode == Code {
-		if s.Seconds, err = strconv.Atoi(strings.TrimSuffix(timeout, "s")); err != nil || s.Seconds < 1 || s.Seconds > maxSeconds {
-			return Skill{}, fmt.Errorf("timeout must be a number of seconds from 1 to %d", maxSeconds)
+		s.Seconds, err = strconv.Atoi(strings.TrimSuffix(timeout, "s"))
+		if err != nil || s.Seconds < 1 || s.Seconds > maxSeconds {
+			return Skill{}, phrase.Errorf("skill.badTimeout",
+				"timeout must be a number of seconds from 1 to %d", maxSeconds)
 		}
 	}
 	s.readSections()
@@ -61,29 +63,33 @@ func Parse(data []byte, folder string) (Skill, error) {
 	return s, nil
 }
 
-func (s *Skill) warn(format string, args ...any) {
-	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+func (s *Skill) warn(caution phrase.Phrase) {
+	s.Cautions = append(s.Cautions, caution)
+	s.Warnings = append(s.Warnings, caution.Text)
 }
 
 func (s *Skill) checkIdentity(folder string) error {
 	if s.Description == "" {
-		return errors.New("the front matter has no description, so no model could know when to use the skill")
+		return phrase.Errorf("skill.noDescription",
+			"the front matter has no description, so no model could know when to use the skill")
 	}
 	if n := utf8.RuneCountInString(s.Description); n > MaxDescription {
-		s.warn("the description has %d characters; the model sees the first %d", n, MaxDescription)
+		s.warn(phrase.New("skill.longDescription",
+			"the description has %d characters; the model sees the first %d", n, MaxDescription))
 	}
 	switch {
 	case s.Name == "":
 		s.Name = folder
-		s.warn("the front matter has no name, so the folder's is used")
+		s.warn(phrase.New("skill.noName", "the front matter has no name, so the folder's is used"))
 	case s.Name != folder:
-		s.warn("the name %q differs from the folder's, %q", s.Name, folder)
+		s.warn(phrase.New("skill.nameDiffers", "the name %q differs from the folder's, %q", s.Name, folder))
 	}
 	if s.Name == "" || len(s.Name) > 4*maxName {
-		return fmt.Errorf("the name must have from 1 to %d characters", maxName)
+		return phrase.Errorf("skill.nameLength", "the name must have from 1 to %d characters", maxName)
 	}
 	if folderName(s.Name) != s.Name {
-		s.warn("other agents expect a name of at most %d lower-case letters, digits and hyphens", maxName)
+		s.warn(phrase.New("skill.unusualName",
+			"other agents expect a name of at most %d lower-case letters, digits and hyphens", maxName))
 	}
 	return nil
 }
@@ -91,12 +97,14 @@ func (s *Skill) checkIdentity(folder string) error {
 func (s *Skill) checkMode() error {
 	switch {
 	case !slices.Contains([]Mode{Instructions, Config, Code, MCP}, s.Mode):
-		s.warn("the mode %q is none of instructions, config, code and mcp, so the skill is read as instructions", s.Mode)
+		s.warn(phrase.New("skill.unknownMode",
+			"the mode %q is none of instructions, config, code and mcp, so the skill is read as instructions", s.Mode))
 		s.Mode = Instructions
 	case s.Mode == Config && len(s.Steps) == 0:
-		return errors.New("a skill of mode config needs numbered steps under a heading named Steps or 执行步骤")
+		return phrase.Errorf("skill.noSteps",
+			"a skill of mode config needs numbered steps under a heading named Steps or 执行步骤")
 	case s.Mode == MCP && (s.Server == "" || s.Tool == ""):
-		return errors.New("a skill of mode mcp needs a server and a tool in its front matter")
+		return phrase.Errorf("skill.noTool", "a skill of mode mcp needs a server and a tool in its front matter")
 	}
 	return nil
 }

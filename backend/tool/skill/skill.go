@@ -1,7 +1,10 @@
 // Package skill finds, reads, edits, imports and exports skills: folders with a SKILL.md. Package runner runs them.
 package skill
 
-import "loopagent/backend/base/keyword"
+import (
+	"loopagent/backend/base/keyword"
+	"loopagent/backend/base/phrase"
+)
 
 // FileName is the file that makes a folder a skill.
 const FileName = "SKILL.md"
@@ -27,7 +30,7 @@ const (
 	MCP          Mode = "mcp"
 )
 
-// Skill is a SKILL.md as it was read. One that could not load has only Path, Scope and Error.
+// Skill is a SKILL.md as it was read. One that could not load has only Path, Scope, Error and Why.
 type Skill struct {
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
@@ -35,7 +38,9 @@ type Skill struct {
 	Scope       Scope  `json:"scope"`
 	Mode        Mode   `json:"mode,omitempty"`
 	Enabled     bool   `json:"enabled"`
-	Error       string `json:"error,omitempty"`
+	// Error is the text of Why.
+	Error string        `json:"error,omitempty"`
+	Why   phrase.Phrase `json:"why,omitzero"`
 
 	Version  string   `json:"version,omitempty"`
 	Author   string   `json:"author,omitempty"`
@@ -43,7 +48,9 @@ type Skill struct {
 	Tags     []string `json:"tags,omitempty"`
 	Triggers []string `json:"triggers,omitempty"`
 	Inputs   []Input  `json:"inputs,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	// Warnings are the texts of Cautions.
+	Warnings []string        `json:"warnings,omitempty"`
+	Cautions []phrase.Phrase `json:"cautions,omitempty"`
 	// Overrides holds the paths of the skills of the same name that this one hides.
 	Overrides []string `json:"overrides,omitempty"`
 	// Manual keeps the skill out of the model's list; the person can still name it.

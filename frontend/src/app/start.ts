@@ -3,7 +3,7 @@ import { startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
 import { startTerminal } from "../features/terminal/start";
-import { toast } from "../ui";
+import { say, toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
 import { listenForShortcuts } from "../shell/commands";
 import { early } from "./early";
@@ -18,7 +18,7 @@ import { workbench } from "../shell/workbench";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
 export async function start(): Promise<void> {
-  const [{ preferences, drafts, ...state }] = await early;
+  const [{ preferences, drafts, problem, ...state }] = await early;
   document.documentElement.dataset.platform = state.platform;
   Object.assign(workbench, state);
   await adoptPreferences(preferences);
@@ -34,8 +34,8 @@ export async function start(): Promise<void> {
     startChanges();
     firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
-  if (state.problem) toast(state.problem, { tone: "danger" });
-  if (preferences.damage) {
+  if (problem.text) toast(say(problem), { tone: "danger" });
+  if (preferences.damage.text) {
     toast(t("damagedSettings"), {
       tone: "danger",
       action: { label: t("details"), run: () => request("openSettings", {}) },

@@ -4,13 +4,12 @@ import { toastError } from "../ui";
 import { isAbsolute } from "../ui/paths";
 
 /** What the page was loaded with. Another workspace is another page load, so none of it changes. */
-export const workbench: Omit<WorkbenchState, "preferences" | "drafts"> = {
+export const workbench: Omit<WorkbenchState, "preferences" | "drafts" | "problem"> = {
   platform: "",
   userHome: "",
   root: "",
   recent: [],
   views: {},
-  problem: "",
 };
 
 const viewVersion = 1;

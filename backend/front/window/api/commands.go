@@ -3,11 +3,11 @@ package api
 import (
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/terminal"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/proc"
@@ -62,7 +62,7 @@ func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (strin
 	if program = cmp.Or(program, home.Config.Get().Window.TerminalShell); program == "" {
 		profiles := terminal.Profiles(home.Procs.LookPath)
 		if len(profiles) == 0 {
-			return "", errors.New("no shell was found; name one under Settings, General")
+			return "", phrase.Errorf("terminal.noShell", "no shell was found; name one under Settings, General")
 		}
 		program = profiles[0].Path
 	}
@@ -79,7 +79,7 @@ func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (strin
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.terminals[id] != nil {
-		return "", errors.New("a terminal with this id is already open")
+		return "", phrase.Errorf("terminal.alreadyOpen", "a terminal with this id is already open")
 	}
 	term, err := terminal.Start(terminal.Spec{
 		Argv: profile.Argv(), Dir: dir, Env: home.Procs.Environ(), Cols: cols, Rows: rows,

@@ -2,13 +2,13 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/fileops"
 	"loopagent/backend/system/folder"
@@ -159,7 +159,7 @@ func (f *Files) Reveal(path string) error {
 	// The file manager is the person's own and outlives us, so it is not in the registry.
 	cmd.Env = f.session.home.Procs.Environ()
 	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("opening the file manager: %w", err)
+		return phrase.Errorf("files.fileManager", "opening the file manager: %w", err)
 	}
 	go func() { _ = cmd.Wait() }()
 	return nil
@@ -242,7 +242,7 @@ func (f *Files) entry(path string) (*folder.Folder, string, error) {
 		return nil, "", err
 	}
 	if !filepath.IsLocal(path) || filepath.Clean(path) == "." {
-		return nil, "", fmt.Errorf("%q is not a name inside the workspace", path)
+		return nil, "", phrase.Errorf("files.outside", "%q is not a name inside the workspace", path)
 	}
 	abs, err := ws.ResolveEntry(literal(path))
 	return ws, abs, err

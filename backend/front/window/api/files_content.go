@@ -3,12 +3,12 @@ package api
 import (
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
 )
 
@@ -54,11 +54,11 @@ func (f *Files) Image(path string) (string, error) {
 		return "", err
 	}
 	if !ws.Contains(abs) || imageType(abs) == "" {
-		return "", fmt.Errorf("%s is not an image in the workspace", path)
+		return "", phrase.Errorf("files.notImage", "%s is not an image in the workspace", path)
 	}
 	content, err := readContent(abs, imageType(abs))
 	if err == nil && content.Kind != "image" {
-		err = fmt.Errorf("%s is missing, or larger than %d MB", path, maxImageSize>>20)
+		err = phrase.Errorf("files.badImage", "%s is missing, or larger than %d MB", path, maxImageSize>>20)
 	}
 	return content.Text, err
 }
@@ -70,7 +70,7 @@ func (f *Files) Stylesheet(path string) (string, error) {
 		return "", err
 	}
 	if !ws.Contains(abs) || !strings.EqualFold(filepath.Ext(abs), ".css") {
-		return "", fmt.Errorf("%s is not a style sheet in the workspace", path)
+		return "", phrase.Errorf("files.notStylesheet", "%s is not a style sheet in the workspace", path)
 	}
 	doc, err := textfile.Read(abs)
 	if err != nil {
@@ -131,10 +131,10 @@ func imageType(path string) string {
 // Saved is the outcome of a save.
 type Saved struct {
 	// Outcome is saved; changed, if the file is no longer what the editor loaded; or unencodable.
-	Outcome  string `json:"outcome"`
-	Detail   string `json:"detail"`
-	Hash     string `json:"hash"`
-	Encoding string `json:"encoding"`
+	Outcome  string        `json:"outcome"`
+	Detail   phrase.Phrase `json:"detail"`
+	Hash     string        `json:"hash"`
+	Encoding string        `json:"encoding"`
 }
 
 // Save writes the editor's text in the file's own encoding and line ends, or in UTF-8 if asked. base is the hash that
@@ -152,7 +152,7 @@ func (f *Files) Save(path, text, base string, asUTF8 bool) (Saved, error) {
 	case errors.Is(err, textfile.ErrChanged):
 		return Saved{Outcome: "changed"}, nil
 	case errors.Is(err, textfile.ErrUnencodable):
-		return Saved{Outcome: "unencodable", Detail: err.Error()}, nil
+		return Saved{Outcome: "unencodable", Detail: phrase.Of(err)}, nil
 	default:
 		return Saved{Outcome: "saved", Hash: textfile.Hash(raw), Encoding: encoding}, err
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/tool/mcp"
 )
@@ -72,8 +73,8 @@ func (m *MCP) change(target, verb string, change func(*mcp.Hub) error) error {
 
 // ServerList is the servers as they stand.
 type ServerList struct {
-	Servers []mcp.Status `json:"servers"`
-	Faults  []string     `json:"faults"`
+	Servers []mcp.Status    `json:"servers"`
+	Faults  []phrase.Phrase `json:"faults"`
 	// Untrusted is set if the folder names servers of its own, which are not read until it is trusted.
 	Untrusted bool `json:"untrusted"`
 }
@@ -105,8 +106,8 @@ func (m *MCP) Save(form mcp.Form, replaces string) error {
 
 // Pasted names the servers that a paste added, and says what was wrong with the others.
 type Pasted struct {
-	Added  []string `json:"added"`
-	Faults []string `json:"faults"`
+	Added  []string        `json:"added"`
+	Faults []phrase.Phrase `json:"faults"`
 }
 
 // Paste saves the servers in JSON from a README or another program.

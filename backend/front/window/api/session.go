@@ -33,7 +33,7 @@ type Desktop interface {
 }
 
 // ErrNoWorkspace is the answer to a call that needs an open folder.
-var ErrNoWorkspace = errors.New("no folder is open; open one first")
+var ErrNoWorkspace = phrase.Errorf("window.noWorkspace", "no folder is open; open one first")
 
 // Session is what the bound structs share: the data folder, the open workspace and the window. It is not bound itself.
 type Session struct {
@@ -159,7 +159,7 @@ func (s *Session) switchTo(dir string) error {
 	s.switching.Lock()
 	defer s.switching.Unlock()
 	if s.Busy() {
-		return errors.New("a run is active in this folder; stop it before you leave")
+		return phrase.Errorf("window.runActive", "a run is active in this folder; stop it before you leave")
 	}
 	var next *host.Workspace
 	if dir != "" {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
 )
@@ -19,7 +20,7 @@ type Preferences struct {
 	Agent  config.Agent  `json:"agent"`
 	Path   string        `json:"path"`
 	// Damage says why the file cannot be used. Nothing can be saved until it is mended.
-	Damage string `json:"damage"`
+	Damage phrase.Phrase `json:"damage"`
 }
 
 // Get returns the preferences as they are on disk.
@@ -68,7 +69,7 @@ func preferences(home *host.Home) Preferences {
 	current := home.Config.Get()
 	result := Preferences{Window: current.Window, Agent: current.Agent, Path: home.Config.Path()}
 	if err := home.Config.Damage(); err != nil {
-		result.Damage = err.Error()
+		result.Damage = phrase.Of(err)
 	}
 	return result
 }

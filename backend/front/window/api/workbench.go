@@ -1,7 +1,6 @@
 package api
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -36,8 +35,8 @@ type WorkbenchState struct {
 	// Drafts are the workspace's unsaved edits.
 	Drafts []viewstate.Draft `json:"drafts"`
 	// Problem says why the folder asked for at the start did not open.
-	Problem     string      `json:"problem"`
-	Preferences Preferences `json:"preferences"`
+	Problem     phrase.Phrase `json:"problem"`
+	Preferences Preferences   `json:"preferences"`
 }
 
 // State returns the state of the window.
@@ -56,7 +55,7 @@ func (w *Workbench) State() (WorkbenchState, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.openErr != nil {
-		state.Problem, s.openErr = s.openErr.Error(), nil
+		state.Problem, s.openErr = phrase.Of(s.openErr), nil
 	}
 	return state, nil
 }
@@ -123,7 +122,7 @@ func (w *Workbench) DropDraft(root, path string) error {
 func (w *Workbench) OpenURL(address string) error {
 	parsed, err := url.Parse(address)
 	if err != nil || !slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) {
-		return fmt.Errorf("only http, https and mailto links can be opened, not %q", address)
+		return phrase.Errorf("window.badLink", "only http, https and mailto links can be opened, not %q", address)
 	}
 	w.session.OpenURL(parsed.String())
 	return nil

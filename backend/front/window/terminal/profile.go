@@ -1,12 +1,13 @@
 package terminal
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Profile is a program that a new terminal can run.
@@ -49,7 +50,8 @@ func Profiles(find Finder) []Profile {
 func Find(find Finder, program string) (Profile, error) {
 	path, err := find(program)
 	if err != nil {
-		return Profile{}, fmt.Errorf("the shell %q was not found; choose another under Settings, General", program)
+		return Profile{}, phrase.Errorf("terminal.unknownShell",
+			"the shell %q was not found; choose another under Settings, General", program)
 	}
 	return Profile{Name: strings.TrimSuffix(filepath.Base(path), ".exe"), Path: path}, nil
 }

@@ -3,12 +3,13 @@
 package terminal
 
 import (
-	"fmt"
 	"io"
 	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -61,7 +62,7 @@ func Start(spec Spec) (*Terminal, error) {
 	cmd.Env = environment(spec.Env)
 	dev, err := startDevice(cmd, bound(spec.Cols), bound(spec.Rows))
 	if err != nil {
-		return nil, fmt.Errorf("starting %s: %w", spec.Argv[0], err)
+		return nil, phrase.Errorf("terminal.starting", "starting %s: %w", spec.Argv[0], err)
 	}
 	t := &Terminal{
 		PID: cmd.Process.Pid, device: dev,

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -140,7 +141,7 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-var errNewer = errors.New("a newer Loop Agent wrote it, so it was left as it is")
+var errNewer = phrase.Errorf("window.newerState", "a newer Loop Agent wrote it, so it was left as it is")
 
 func load[T any](path string) (value T, err error) {
 	data, err := os.ReadFile(path)

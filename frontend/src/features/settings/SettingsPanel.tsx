@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { handle, request } from "../../shell/intents";
 import { reloadPreferences, usePreferences } from "../../shell/preferences";
 import { workbench } from "../../shell/workbench";
-import { Boundary, Button, IconButton, Modal, Notice } from "../../ui";
+import { say, Boundary, Button, IconButton, Modal, Notice } from "../../ui";
 import { moveAmongTabs } from "../../ui/Tabs";
 import { t } from "./messages";
 import { pages } from "./pages";
@@ -24,7 +24,7 @@ function show({ page = usePanel.getState().page }: { page?: string }) {
 
 function Damage() {
   const { damage, path } = usePreferences();
-  if (!damage) return null;
+  if (!damage.text) return null;
   const actions = (
     <>
       {workbench.root && (
@@ -39,7 +39,7 @@ function Damage() {
   );
   return (
     <Notice tone="danger" actions={actions}>
-      {damage}
+      {say(damage)}
     </Notice>
   );
 }

@@ -2,7 +2,7 @@ import { ClipboardPaste, Plug, Plus } from "lucide-react";
 import { useState } from "react";
 import { MCP, type Server } from "../../../bridge/mcp";
 import { Security } from "../../../bridge/security";
-import { Badge, Button, confirm, Empty, ErrorState, Loading, Notice, Section, toastError } from "../../../ui";
+import { say, Badge, Button, confirm, Empty, ErrorState, Loading, Notice, Section, toastError } from "../../../ui";
 import { useLive } from "../useLive";
 import { t } from "./messages";
 import { PasteDialog } from "./PasteDialog";
@@ -45,8 +45,8 @@ export default function McpPage() {
         <div className="stacked">
           {list.untrusted && <Notice actions={trustButton}>{t("untrusted")}</Notice>}
           {list.faults.map((fault) => (
-            <Notice key={fault} tone="warning">
-              {fault}
+            <Notice key={fault.text} tone="warning">
+{say(fault)}
             </Notice>
           ))}
         </div>
@@ -79,7 +79,7 @@ function ServerCard({ server, onOpen }: { server: Server; onOpen: () => void }) 
           )}
         </span>
         {server.state === "error" ? (
-          <span className="card-note failed truncate">{server.error}</span>
+          <span className="card-note failed truncate">{say(server.why)}</span>
         ) : (
           <span className="card-note mono truncate">{server.target}</span>
         )}

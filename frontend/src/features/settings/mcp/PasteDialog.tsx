@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { MCP } from "../../../bridge/mcp";
-import { Button, Dialog, Labelled, Notice, TextArea, toast } from "../../../ui";
+import { say, Button, Dialog, Labelled, Notice, TextArea, toast } from "../../../ui";
 import { useAction } from "../useAction";
 import { t } from "./messages";
 
@@ -20,7 +20,7 @@ export function PasteDialog({ onClose }: { onClose: () => void }) {
     run("add", async () => {
       const { added, faults } = await MCP.Paste(text);
       toast(t("added", { names: added.join(", ") }), { tone: "success" });
-      if (faults.length > 0) throw new Error(faults.join("\n"));
+      if (faults.length > 0) throw new Error(faults.map((fault) => say(fault)).join("\n"));
       onClose();
     });
   const footer = (

@@ -1,7 +1,7 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useCallback, useEffect, useState } from "react";
 import { MCP, type Server, type ServerForm } from "../../../bridge/mcp";
-import { Button, confirm, Empty, IconButton, Notice, Tabs, toastError, useLoad } from "../../../ui";
+import { say, Button, confirm, Empty, IconButton, Notice, Tabs, toastError, useLoad } from "../../../ui";
 import { DetailTitle, Facts, Printed } from "../Detail";
 import { t } from "./messages";
 import { ServerDialog } from "./ServerDialog";
@@ -37,7 +37,7 @@ export function ServerDetail({ server, onOpen }: { server: Server; onOpen: (name
           </>
         )}
       </DetailTitle>
-      {state === "error" && <Notice tone="danger">{server.error}</Notice>}
+      {state === "error" && <Notice tone="danger">{say(server.why)}</Notice>}
       {state === "needs_sign_in" && <Notice tone="warning">{t("signInHint")}</Notice>}
       {state === "unapproved" ? (
         <Approval server={server} />

@@ -2,14 +2,14 @@ import { Download as DownloadIcon } from "lucide-react";
 import { create } from "zustand";
 import { onEvent } from "../../../bridge/events";
 import { Models, type Offer, type Progress } from "../../../bridge/models";
-import { errorText, Button, formatBytes, Notice } from "../../../ui";
+import { say, errorText, Button, formatBytes, Notice } from "../../../ui";
 import { t } from "./messages";
 
 /** A download outlasts the page that started it. */
 const useDownload = create<{ progress?: Progress; error?: string }>(() => ({}));
 
 async function download(offer: Offer) {
-  useDownload.setState({ progress: { status: "", done: 0, total: 0 }, error: undefined });
+  useDownload.setState({ progress: { status: { text: "" }, done: 0, total: 0 }, error: undefined });
   const stop = onEvent<Progress>("models:progress", (progress) => useDownload.setState({ progress }));
   const error = await Models.Download(offer).then(() => undefined, errorText);
   stop();
@@ -33,7 +33,7 @@ export function Download({ offer }: { offer: Offer }) {
                 max={progress.total || undefined}
                 value={progress.total ? progress.done : undefined}
               />
-              <span className="card-note truncate">{progress.status || t("downloading")}</span>
+              <span className="card-note truncate">{say(progress.status) || t("downloading")}</span>
             </>
           ) : (
             <span className="card-note">{t("downloadHint", { size: formatBytes(offer.bytes), via })}</span>

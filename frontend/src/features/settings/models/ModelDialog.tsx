@@ -1,7 +1,7 @@
 import { ListRestart, PlugZap } from "lucide-react";
 import { useEffect, useId, useState } from "react";
 import { type Diagnosis, Models, type Preset, type SavedModel } from "../../../bridge/models";
-import { Button, Dialog, Labelled, Notice, Select, TextField } from "../../../ui";
+import { say, Button, Dialog, Labelled, Notice, Select, TextField } from "../../../ui";
 import { useAction } from "../useAction";
 import { draftOf, type Form, formOf, presetOf } from "./form";
 import { MoreSettings } from "./MoreSettings";
@@ -149,7 +149,7 @@ function Verdict({ diagnosis }: { diagnosis: Diagnosis }) {
     <Notice tone={diagnosis.usable ? "success" : verdict === "no_tool_call" ? "warning" : "danger"}>
       <div>{t(verdict)}</div>
       <div className="card-note">
-        {diagnosis.usable ? t("measured", { ms: diagnosis.latencyMs, window: diagnosis.window }) : diagnosis.detail}
+        {diagnosis.usable ? t("measured", { ms: diagnosis.latencyMs, window: diagnosis.window }) : say(diagnosis.why)}
       </div>
     </Notice>
   );

@@ -2,7 +2,7 @@ import { Share, Trash2 } from "lucide-react";
 import { useCallback, useState } from "react";
 import { homePath } from "../../../shell/workbench";
 import { type SkillDetails, Skills } from "../../../bridge/skills";
-import {
+import { say,
   Badge,
   Button,
   confirm,
@@ -71,7 +71,7 @@ export function SkillDetail({ path, edit, onBack }: { path: string; edit?: boole
           </Button>
         )}
       </DetailTitle>
-      {skill.error && <Notice tone="danger">{skill.error}</Notice>}
+      {skill.error && <Notice tone="danger">{say(skill.why)}</Notice>}
       <Tabs label={name} value={chosen} tabs={tabs} onValue={setChosen} />
       {chosen === "overview" && <Overview details={details} />}
       {source && <SourceEditor key={source.name} path={path} source={source} readOnly={skill.scope === "builtin"} />}
@@ -84,9 +84,9 @@ function Overview({ details: { skill, sections, body } }: { details: SkillDetail
   return (
     <>
       <p className="selectable">{skill.description}</p>
-      {skill.warnings?.map((warning) => (
-        <Notice key={warning} tone="warning">
-          {warning}
+      {skill.cautions?.map((caution) => (
+        <Notice key={caution.text} tone="warning">
+{say(caution)}
         </Notice>
       ))}
       <Facts

@@ -1,7 +1,7 @@
 import { FileArchive, Plus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { type Skill, Skills } from "../../../bridge/skills";
-import {
+import { say,
   Badge,
   Button,
   Empty,
@@ -53,7 +53,7 @@ export default function SkillsPage() {
     const skipped = results.filter((result) => result.error);
     toast(t("imported", { n: results.length - skipped.length }), { tone: "success" });
     for (const { name, replaced } of results) if (replaced) toast(t("replaced", { name, path: replaced }));
-    if (skipped.length > 0) throw new Error(skipped.map(({ name, error }) => `${name}: ${error}`).join("\n"));
+    if (skipped.length > 0) throw new Error(skipped.map(({ name, why }) => `${name}: ${say(why)}`).join("\n"));
   };
   const filters = (["all", ...scopes, ...modes, "off", "problems"] as const).map((value) => ({
     value,
@@ -109,7 +109,7 @@ function SkillCard({ skill, onOpen }: { skill: Skill; onOpen: () => void }) {
           {skill.warnings && <Badge tone="warning">{t("warningsCount", { n: skill.warnings.length })}</Badge>}
           {skill.error && <Badge tone="danger">{t("broken")}</Badge>}
         </span>
-        <span className="card-note truncate">{skill.error ?? skill.description}</span>
+        <span className="card-note truncate">{say(skill.why) || skill.description}</span>
       </button>
       {!skill.error && (
         <Switch

@@ -4,7 +4,7 @@ import { workbench } from "../../../shell/workbench";
 import { onEvent } from "../../../bridge/events";
 import { Runs } from "../../../bridge/runs";
 import { type Skill, Skills, type Trial, type TrialApproval } from "../../../bridge/skills";
-import { Button, Labelled, Notice, Select, TextArea, TextField, toastError } from "../../../ui";
+import { say, Button, Labelled, Notice, Select, TextArea, TextField, toastError } from "../../../ui";
 import { Printed } from "../Detail";
 import { useAction } from "../useAction";
 import { t } from "./messages";
@@ -76,7 +76,7 @@ export function TrialForm({ skill }: { skill: Skill }) {
       </div>
       {approval && (
         <>
-          <Notice tone="warning">{t("asks", { rule: approval.rule })}</Notice>
+          <Notice tone="warning">{t("asks", { rule: say(undefined, approval.rule) })}</Notice>
           <Printed label={t("waiting")}>{`${approval.target}\n${approval.preview}`.trim()}</Printed>
           <div className="hstack">
             <Button onClick={() => answer(approval.call, "once")}>{t("allow")}</Button>

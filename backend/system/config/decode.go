@@ -59,8 +59,8 @@ func wanted(field reflect.Type) phrase.Phrase {
 	}
 }
 
-// decodeFile reads a versioned settings file, and refuses one from a newer release.
-func decodeFile(path string, into any) error {
+// decodeFile reads a versioned settings file into each value, and refuses one from a newer release.
+func decodeFile(path string, into ...any) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
@@ -87,5 +87,10 @@ func decodeFile(path string, into any) error {
 		return phrase.Errorf("config.newerFormat",
 			"a newer Loop Agent wrote it (format %d; this one reads up to %d)", header.Version, Version)
 	}
-	return Decode(data, into)
+	for _, value := range into {
+		if err := Decode(data, value); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -48,7 +48,8 @@ func (s *Store) Damage() error {
 	return s.damage
 }
 
-// Update applies change to a fresh copy of the settings, validates the result and saves it.
+// Update applies change to a fresh copy of the settings, validates the result and saves it. Keys that this
+// release does not know stay in the file.
 func (s *Store) Update(change func(*Config) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -61,7 +62,7 @@ func (s *Store) Update(change func(*Config) error) error {
 	}
 	defer func() { _ = lock.Unlock() }()
 
-	next, err := s.load()
+	next, old, err := s.load()
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (s *Store) Update(change func(*Config) error) error {
 	if err := Validate(next); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(next, "", "  ")
+	data, err := encode(next, old)
 	if err != nil {
 		return phrase.Errorf("config.saving", "saving settings: %w", err)
 	}
@@ -80,7 +81,7 @@ func (s *Store) Update(change func(*Config) error) error {
 		target = resolved // people keep this file in a dotfiles repository
 	}
 	s.seen = nil
-	return atomicfile.Write(target, append(data, '\n'), 0o600)
+	return atomicfile.Write(target, data, 0o600)
 }
 
 func (s *Store) refresh() {
@@ -89,7 +90,7 @@ func (s *Store) refresh() {
 		return
 	}
 	s.seen = info
-	loaded, err := s.load()
+	loaded, _, err := s.load()
 	s.damage = err
 	if err == nil {
 		s.current = loaded
@@ -100,19 +101,21 @@ func unchanged(now, before fs.FileInfo) bool {
 	return os.SameFile(now, before) && now.ModTime().Equal(before.ModTime()) && now.Size() == before.Size()
 }
 
-func (s *Store) load() (Config, error) {
+// load returns the settings, and the file as plain JSON.
+func (s *Store) load() (Config, json.RawMessage, error) {
 	loaded := Default()
-	err := decodeFile(s.path, &loaded)
+	var whole json.RawMessage
+	err := decodeFile(s.path, &loaded, &whole)
 	if errors.Is(err, fs.ErrNotExist) {
-		return loaded, nil
+		return loaded, nil, nil
 	}
 	if err == nil {
 		err = Validate(loaded)
 	}
 	if err != nil {
-		return Config{}, phrase.Errorf("config.damaged",
+		return Config{}, nil, phrase.Errorf("config.damaged",
 			"%s cannot be used: %w. It was left as it is; mend it, or move it away to start afresh", s.path, err)
 	}
 	loaded.Version = Version
-	return loaded, nil
+	return loaded, whole, nil
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 
 	"loopagent/backend/system/config"
@@ -43,6 +44,51 @@ func TestADamagedOrNewerFileIsNamedAndNeverOverwritten(t *testing.T) {
 		err := store.Update(func(*config.Config) error { return nil })
 		if after, _ := os.ReadFile(store.Path()); err == nil || !strings.Contains(err.Error(), words) || string(after) != text || store.Damage() == nil {
 			t.Errorf("%.40q gives %v", text, err)
+		}
+	}
+}
+
+func TestAnUpdateKeepsTheKeysThatItDoesNotKnow(t *testing.T) {
+	store := storeWith(t, `{
+		"theme": {"big": 12345678901234567890, "a.b": [null]}, // from a newer release
+		"Agent": {"MaxSteps": 7, "mood": "calm"},
+		"window": {"notifications": {"sound": true}, "shortcuts": {"gone": "F1"}},
+		"models": {"current": "a", "saved": [
+			{"name": "a", "provider": "ollama", "model": "m", "note": "of a"},
+			{"name": "b", "provider": "ollama", "model": "m", "price": {"input": 1, "output": 1, "batch": 2}},
+			{"name": "c", "provider": "ollama", "model": "m", "note": "of c", "price": {"batch": 3}}]},
+		"mcp": {"servers": [{"name": "old", "command": "x", "choices": {"pinned": true}}]},
+		"workspaces": {"/a.b": {"trusted": true, "colour": "red"}, "/gone": {"colour": "blue"}},
+	}`)
+	err := store.Update(func(c *config.Config) error {
+		saved := c.Models.Saved
+		saved[2].Price = nil
+		c.Models = config.Models{Saved: []config.Model{saved[2], saved[1], {Name: "d", Provider: "ollama", Model: "m"}}}
+		c.Agent.MaxSteps = 8
+		c.Window.Shortcuts = nil
+		c.MCP.Servers[0].Name = "renamed"
+		c.Workspaces = map[string]config.Remembered{"/a.b": {}}
+		return nil
+	})
+	if err != nil || store.Damage() != nil || store.Get().Agent.MaxSteps != 8 {
+		t.Fatal(err, store.Damage(), store.Get().Agent)
+	}
+	after, _ := os.ReadFile(store.Path())
+	for path, want := range map[string]string{
+		"theme":                      `{"big":12345678901234567890,"a.b":[null]}`,
+		"Agent":                      "",
+		"agent.mood":                 `"calm"`,
+		"window.notifications.sound": "true",
+		"window.shortcuts":           "",
+		"models.current":             "",
+		"models.saved.0":             `{"name":"c","provider":"ollama","model":"m","note":"of c"}`,
+		"models.saved.1.price":       `{"input":1,"output":1,"batch":2}`,
+		"models.saved.2":             `{"name":"d","provider":"ollama","model":"m"}`,
+		"mcp.servers":                `[{"name":"renamed","command":"x","choices":{"pinned":true}}]`,
+		"workspaces":                 `{"/a.b":{"colour":"red"}}`,
+	} {
+		if got := gjson.GetBytes(after, "@ugly|"+path).Raw; got != want {
+			t.Errorf("%s is %s, want %s", path, got, want)
 		}
 	}
 }

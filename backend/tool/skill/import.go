@@ -29,7 +29,8 @@ const (
 
 var errTooLarge = phrase.Errorf("skill.archiveTooLarge", "it unpacks to over %d MB", MaxArchive/1_000_000)
 
-// Imported tells what became of one SKILL.md in an archive: Path is where it was installed, or Why not, with Error as its text.
+// Imported tells what became of one SKILL.md in an archive: Path is where it was installed, or Why not.
+// Error is the text of Why.
 type Imported struct {
 	Name  string        `json:"name"`
 	Path  string        `json:"path,omitempty"`

@@ -24,7 +24,7 @@ func pullStatus(status string) phrase.Phrase {
 	switch verb, what, _ := strings.Cut(status, " "); {
 	case status == "pulling manifest":
 		return phrase.New("download.manifest", "pulling manifest")
-	case verb == "pulling":
+	case verb == "pulling" && what != "":
 		return phrase.New("download.pulling", "pulling %s", what)
 	case verb == "verifying":
 		return phrase.New("download.verifying", "verifying %s", what)

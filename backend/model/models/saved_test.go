@@ -104,7 +104,7 @@ func TestDiscoveryFindsKeysAndLocalServersAndOllamaDownloadsAModel(t *testing.T)
 
 	var progress []Progress
 	must(t, s.Download(t.Context(), *discovery.Download, func(p Progress) { progress = append(progress, p) }))
-	equal(t, progress[0], Progress{"pulling", 4, 10})
+	equal(t, fmt.Sprint(progress[0]), "{pulling 4 10}")
 	equal(t, s.Saved().Current, discovery.Download.Model)
 
 	empty.Serve("/api/pull", `{"error":"no space left on device"}`)

@@ -2,18 +2,18 @@ import { Fragment, useEffect, useLayoutEffect } from "react";
 import { Workbench } from "../bridge/workbench";
 import { SettingsPanel } from "../features/settings/SettingsPanel";
 import { StatusBar } from "../features/status/StatusBar";
+import { firstDraw, reportFirstDraw } from "../shell/firstDraw";
+import { usePreferences } from "../shell/preferences";
+import { useTray } from "../shell/tray";
+import { workbench } from "../shell/workbench";
 import { Questions } from "../ui/Dialog";
 import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
 import { usePalette } from "./appCommands";
-import { firstDraw, reportFirstDraw } from "../shell/firstDraw";
 import { Layout } from "./Layout";
 import { t } from "./messages";
 import { Palette } from "./Palette";
-import { usePreferences } from "../shell/preferences";
-import { useTray } from "../shell/tray";
 import { Welcome } from "./Welcome";
-import { workbench } from "../shell/workbench";
 
 export function App() {
   const current = usePreferences(language);

@@ -12,10 +12,10 @@ import { Chat } from "../features/chat/Chat";
 import { EditorArea } from "../features/editor/EditorArea";
 import { Sidebar } from "../features/explorer/Sidebar";
 import { TerminalPanel } from "../features/terminal/TerminalPanel";
-import { Boundary } from "../ui";
 import { afterFirstDraw } from "../shell/firstDraw";
-import { t } from "./messages";
 import { type PanelName, setPanel, togglePanel, usePanels } from "../shell/panels";
+import { Boundary } from "../ui";
+import { t } from "./messages";
 
 const FirstModel = lazy(
   afterFirstDraw(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel })),

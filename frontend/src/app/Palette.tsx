@@ -2,16 +2,16 @@ import { Command as List } from "cmdk";
 import { Folder } from "lucide-react";
 import { useCallback, useState } from "react";
 import { Files } from "../bridge/files";
+import { isEnabled, runCommand, useCommands } from "../shell/commands";
+import { request, useActiveFile } from "../shell/intents";
+import { Shortcut } from "../shell/Shortcut";
+import { homePath, workbench } from "../shell/workbench";
 import { errorText, FileIcon, Modal, useLoad } from "../ui";
 import { isComposing } from "../ui/ime";
 import { baseName, dirName } from "../ui/paths";
-import { isEnabled, runCommand, useCommands } from "../shell/commands";
-import { request, useActiveFile } from "../shell/intents";
 import { openWorkspace } from "./lifecycle";
 import { t } from "./messages";
 import { type PaletteQuery, parseQuery } from "./paletteQuery";
-import { Shortcut } from "../shell/Shortcut";
-import { homePath, workbench } from "../shell/workbench";
 
 interface Choice {
   key: string;

@@ -1,13 +1,13 @@
 import { Folder, FolderOpen, Settings, X } from "lucide-react";
 import { useState } from "react";
 import { Workbench } from "../bridge/workbench";
+import { runCommand } from "../shell/commands";
+import { homePath, workbench } from "../shell/workbench";
 import { Button, IconButton, toastError } from "../ui";
 import { Logo } from "../ui/Logo";
 import { baseName } from "../ui/paths";
-import { runCommand } from "../shell/commands";
 import { openWorkspace } from "./lifecycle";
 import { t } from "./messages";
-import { homePath, workbench } from "../shell/workbench";
 
 export function Welcome() {
   const [recent, setRecent] = useState(workbench.recent);

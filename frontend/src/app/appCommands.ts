@@ -1,11 +1,11 @@
 import { create } from "zustand";
 import { registerCommands } from "../shell/commands";
 import { request, useActiveFile } from "../shell/intents";
-import { openWorkspace, pickWorkspace, quit } from "./lifecycle";
-import { t } from "./messages";
 import { togglePanel } from "../shell/panels";
 import { setWindowPreferences } from "../shell/preferences";
 import { workbench } from "../shell/workbench";
+import { openWorkspace, pickWorkspace, quit } from "./lifecycle";
+import { t } from "./messages";
 
 /** The palette is open while `initial`, the text that it starts with, is set. */
 export const usePalette = create<{ initial?: string }>(() => ({}));

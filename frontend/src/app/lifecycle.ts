@@ -1,9 +1,9 @@
 import { onEvent } from "../bridge/events";
 import { Workbench } from "../bridge/workbench";
-import { errorText, confirm, toastError } from "../ui";
 import { runCommand } from "../shell/commands";
-import { t } from "./messages";
 import { prepareToLeave, workbench } from "../shell/workbench";
+import { confirm, errorText, toastError } from "../ui";
+import { t } from "./messages";
 
 async function mayLeave(): Promise<boolean> {
   try {

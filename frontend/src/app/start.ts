@@ -3,18 +3,18 @@ import { startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
 import { startTerminal } from "../features/terminal/start";
-import { say, toast } from "../ui";
-import { registerAppCommands } from "./appCommands";
 import { listenForShortcuts } from "../shell/commands";
-import { early } from "./early";
 import { firstDraw } from "../shell/firstDraw";
 import { request } from "../shell/intents";
-import { listenToWindow } from "./lifecycle";
-import { t } from "./messages";
 import { restorePanels } from "../shell/panels";
 import { adoptPreferences, reloadPreferences } from "../shell/preferences";
 import { watch } from "../shell/watch";
 import { workbench } from "../shell/workbench";
+import { say, toast } from "../ui";
+import { registerAppCommands } from "./appCommands";
+import { early } from "./early";
+import { listenToWindow } from "./lifecycle";
+import { t } from "./messages";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
 export async function start(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { api, config, models } from "../../wailsjs/go/models";
+import type { Phrase } from "./calls";
 
 export * as Models from "../../wailsjs/go/api/Models";
 
@@ -14,7 +15,7 @@ export type Totals = models.Totals;
 
 /** The payload of "models:progress". `total` is zero while it is unknown. */
 export interface Progress {
-  status: string;
+  status: Phrase;
   done: number;
   total: number;
 }

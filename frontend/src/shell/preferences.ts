@@ -1,6 +1,12 @@
 import { create } from "zustand";
 import { createQueue } from "../bridge/calls";
-import { type AgentPreferences, type Preferences, Settings, type WindowPreferences, Workbench } from "../bridge/workbench";
+import {
+  type AgentPreferences,
+  type Preferences,
+  Settings,
+  type WindowPreferences,
+  Workbench,
+} from "../bridge/workbench";
 import { toastError } from "../ui";
 import { type Language, languageFor, setLanguage } from "../ui/i18n";
 import { setCatalog } from "../ui/say";

@@ -1,13 +1,6 @@
 import { lazy, memo, Suspense } from "react";
+import type { MarkdownProps } from "./markdown/Rendered";
 import "./markdown/markdown.css";
-
-export interface MarkdownProps {
-  text: string;
-  /** Called for a link that is no web address, such as a file's path. Without it such a link is plain text. */
-  onLink?: (href: string) => void;
-  /** Gives the data URL of an image that is no web address. Without it only the image's description shows. */
-  loadImage?: (src: string) => Promise<string>;
-}
 
 const Rendered = lazy(() => import("./markdown/Rendered"));
 

@@ -1,9 +1,9 @@
-import { errorText } from "./say";
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode, Suspense } from "react";
 import { type Tone, toneIcons } from "./Badge";
 import { Button } from "./Button";
 import { t } from "./messages";
+import { errorText } from "./say";
 
 export function Empty({
   icon: Icon,

@@ -1,9 +1,9 @@
-import { errorText } from "./say";
 import { X } from "lucide-react";
 import { create } from "zustand";
 import { type Tone, toneIcons } from "./Badge";
 import { Button, IconButton } from "./Button";
 import { t } from "./messages";
+import { errorText } from "./say";
 
 interface Toast {
   text: string;

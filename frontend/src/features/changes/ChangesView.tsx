@@ -1,8 +1,8 @@
 import { Check, FileDiff, FlaskConical } from "lucide-react";
 import { useCallback, useState } from "react";
-import type { ChangeKind } from "../../shell/intents";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import { useActive, useConversation } from "../../run/store";
+import type { ChangeKind } from "../../shell/intents";
 import { Button, Empty, ErrorState, FileIcon, Loading, toastError, useLoad } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
 import { FileReview } from "./FileReview";

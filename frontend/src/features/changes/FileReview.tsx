@@ -1,7 +1,7 @@
 import { Check, ChevronDown, ChevronUp, FileQuestion, SquareArrowOutUpRight, Undo2 } from "lucide-react";
 import { useCallback, useState } from "react";
-import { request } from "../../shell/intents";
 import { type ChangedFile, Runs } from "../../bridge/runs";
+import { request } from "../../shell/intents";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
 import { DiffView, type Hunk } from "./DiffView";
 import { transplant } from "./hunks";

@@ -1,9 +1,9 @@
 import { create } from "zustand";
-import { type ChangeKind, setAgentChanges } from "../../shell/intents";
-import { loadView, saveView } from "../../shell/workbench";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import type { Conversation } from "../../run/state";
 import { useConversation } from "../../run/store";
+import { type ChangeKind, setAgentChanges } from "../../shell/intents";
+import { loadView, saveView } from "../../shell/workbench";
 
 const mostKept = 2000;
 

@@ -1,8 +1,8 @@
 import { FileDiff } from "lucide-react";
 import { createElement, lazy } from "react";
+import { useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle, request } from "../../shell/intents";
-import { useConversation } from "../../run/store";
 import { Boundary, toastError } from "../../ui";
 import { t } from "./messages";
 import { restoreWithPreview } from "./restore";

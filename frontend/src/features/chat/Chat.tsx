@@ -1,8 +1,8 @@
 import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { request } from "../../shell/intents";
 import { useActive, useConversation } from "../../run/store";
+import { request } from "../../shell/intents";
 import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner } from "../../ui";
 import { openConversation, useView } from "./actions";
 import { Composer } from "./Composer";

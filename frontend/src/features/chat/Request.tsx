@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { EventOf } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
-import { say, Button, TextField } from "../../ui";
+import { Button, say, TextField } from "../../ui";
 import { answer } from "./actions";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";

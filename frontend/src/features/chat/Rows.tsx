@@ -1,10 +1,10 @@
 import { ArrowLeftRight, Clock, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
-import { request } from "../../shell/intents";
-import { relativePath } from "../../shell/workbench";
 import type { Item, NoteItem, UserItem } from "../../run/state";
 import { isRunning, useConversation, useLive } from "../../run/store";
-import { say, Badge, Markdown, Spinner } from "../../ui";
+import { request } from "../../shell/intents";
+import { relativePath } from "../../shell/workbench";
+import { Badge, Markdown, Spinner, say } from "../../ui";
 import { imageSource } from "./draft";
 import { Fold } from "./Fold";
 import { t } from "./messages";

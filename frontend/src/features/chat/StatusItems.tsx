@@ -1,8 +1,8 @@
 import { Shield, ShieldOff } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
+import { useConversation } from "../../run/store";
 import { request } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
-import { useConversation } from "../../run/store";
 import { Menu, Spinner } from "../../ui";
 import { modelMenu } from "./Controls";
 import { t } from "./messages";

@@ -20,9 +20,9 @@ import {
   SquareTerminal,
   X,
 } from "lucide-react";
-import { request } from "../../shell/intents";
 import type { StepItem } from "../../run/state";
 import { useActive, useConversation, useLive } from "../../run/store";
+import { request } from "../../shell/intents";
 import { Button, Spinner, toastError } from "../../ui";
 import { say } from "./actions";
 import { emptyDraft, imageSource } from "./draft";

@@ -1,9 +1,9 @@
 import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
-import { request } from "../../shell/intents";
 import { type EventOf, Runs } from "../../bridge/runs";
 import type { VerdictItem } from "../../run/state";
 import { useActive, useConversation } from "../../run/store";
-import { say, Badge, Button, copyText, FileIcon, IconButton, Menu, toast, toastError } from "../../ui";
+import { request } from "../../shell/intents";
+import { Badge, Button, copyText, FileIcon, IconButton, Menu, say, toast, toastError } from "../../ui";
 import { resume } from "./actions";
 import { Fold } from "./Fold";
 import { t } from "./messages";

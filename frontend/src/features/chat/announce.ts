@@ -1,6 +1,6 @@
-import { say } from "../../ui";
-import { notify } from "../../shell/notifications";
 import type { RunEvent } from "../../bridge/runs";
+import { notify } from "../../shell/notifications";
+import { say } from "../../ui";
 import { t } from "./messages";
 import { lookOf } from "./status";
 

@@ -1,6 +1,6 @@
 import { create } from "zustand";
-import type { Selection } from "../../shell/intents";
 import type { Message, Picture } from "../../bridge/runs";
+import type { Selection } from "../../shell/intents";
 import { toast } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { t } from "./messages";

@@ -1,11 +1,11 @@
+import { onEvent } from "../../bridge/events";
+import { Runs } from "../../bridge/runs";
+import { followRuns, isRunning, showConversation, useActive, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
-import { onEvent } from "../../bridge/events";
-import { Runs } from "../../bridge/runs";
-import { followRuns, isRunning, showConversation, useActive, useConversation } from "../../run/store";
 import { toastError } from "../../ui";
 import { answer, openConversation, pause, stop, useView } from "./actions";
 import { announce } from "./announce";

@@ -1,6 +1,6 @@
 import { create } from "zustand";
-import { usePreferences } from "../../shell/preferences";
 import { Runs, type Setup, type Terms } from "../../bridge/runs";
+import { usePreferences } from "../../shell/preferences";
 import { toastError } from "../../ui";
 
 /** The workspace's checks and safeguards, once loaded. */

@@ -1,7 +1,7 @@
 import { FileQuestion, FileWarning, FileX } from "lucide-react";
 import { useState } from "react";
-import { runCommand } from "../../shell/commands";
 import { type FileContent, Files } from "../../bridge/files";
+import { runCommand } from "../../shell/commands";
 import { Button, Empty, ErrorState, formatBytes, Loading, Notice, toastError } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { CodeEditor } from "./CodeEditor";

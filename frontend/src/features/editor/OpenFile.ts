@@ -1,16 +1,34 @@
-import { workbench } from "../../shell/workbench";
 import { createQueue } from "../../bridge/calls";
 import { type FileContent, Files } from "../../bridge/files";
 import { type Draft, Workbench } from "../../bridge/workbench";
-import { errorText, confirm, toastError } from "../../ui";
+import { workbench } from "../../shell/workbench";
+import { confirm, errorText, toastError } from "../../ui";
 import { type editor, languageOf, loadMonaco } from "../../ui/monaco";
 import { t } from "./messages";
-import { fileTabs, patchTab } from "./tabs";
 
 /** How much typing a crash can lose, in milliseconds. */
 const draftDelay = 400;
 
 let lastId = 0;
+
+/** What the screen needs to know of an open file. */
+export interface FileState {
+  path: string;
+  /** Unset until the tab is first shown. For text, `text` is left empty. */
+  content?: FileContent;
+  error?: string;
+  dirty?: boolean;
+  deleted?: boolean;
+  /** The file as it now is on disk, while that clashes with unsaved edits. */
+  conflict?: FileContent;
+  comparing?: boolean;
+}
+
+/** Where the open files keep their states, by id. */
+interface FileStates {
+  get(id: string): FileState | undefined;
+  patch(id: string, change: Partial<FileState>): void;
+}
 
 /** One open file: its text, what it was loaded from, and its unsaved edits. Its reads and writes take turns. */
 export class OpenFile {
@@ -32,11 +50,12 @@ export class OpenFile {
   /** `draft` is unsaved text from the last time, held until the file is first shown. */
   constructor(
     public path: string,
+    private readonly states: FileStates,
     private draft?: Draft,
   ) {}
 
   private get tab() {
-    return fileTabs().find((tab) => tab.file === this);
+    return this.states.get(this.id);
   }
 
   private get dirty(): boolean {
@@ -50,13 +69,13 @@ export class OpenFile {
       const disk = await Files.Read(this.path, this.base);
       if (!this.model && (disk.kind === "text" || this.draft)) return this.createModel(disk);
       if (disk.kind === "same")
-        patchTab(this.id, { error: undefined, deleted: false, conflict: undefined, comparing: false });
+        this.states.patch(this.id, { error: undefined, deleted: false, conflict: undefined, comparing: false });
       else if (disk.kind === "missing" && this.model)
-        patchTab(this.id, { deleted: true, conflict: undefined, comparing: false });
+        this.states.patch(this.id, { deleted: true, conflict: undefined, comparing: false });
       else if (this.dirty && (disk.kind !== "text" || disk.text !== this.text()))
-        patchTab(this.id, { deleted: false, conflict: disk });
+        this.states.patch(this.id, { deleted: false, conflict: disk });
       else this.adopt(disk);
-    }).catch((error) => (this.model ? toastError(error) : patchTab(this.id, { error: errorText(error) })));
+    }).catch((error) => (this.model ? toastError(error) : this.states.patch(this.id, { error: errorText(error) })));
   }
 
   private async createModel(disk: FileContent): Promise<void> {
@@ -78,8 +97,8 @@ export class OpenFile {
     if (!draft) return;
     this.setText(draft.text);
     if (disk.kind !== "text" || draft.text !== text) this.base = draft.base;
-    if (disk.kind === "missing") patchTab(this.id, { deleted: true });
-    else if (this.base !== disk.hash) patchTab(this.id, { conflict: disk });
+    if (disk.kind === "missing") this.states.patch(this.id, { deleted: true });
+    else if (this.base !== disk.hash) this.states.patch(this.id, { conflict: disk });
     this.edited();
   }
 
@@ -92,7 +111,7 @@ export class OpenFile {
     this.savedVersion = this.model?.getAlternativeVersionId() ?? -1;
     const content = disk.kind === "text" ? { ...disk, text: "" } : disk;
     if (model && this.tab?.content) this.edited();
-    patchTab(this.id, {
+    this.states.patch(this.id, {
       content,
       error: undefined,
       dirty: false,
@@ -107,7 +126,7 @@ export class OpenFile {
   keep(disk: FileContent): void {
     this.base = disk.hash;
     this.savedVersion = -1;
-    patchTab(this.id, { conflict: undefined, comparing: false });
+    this.states.patch(this.id, { conflict: undefined, comparing: false });
     this.edited();
   }
 
@@ -140,7 +159,7 @@ export class OpenFile {
   }
 
   private edited(): void {
-    if (this.dirty !== !!this.tab?.dirty) patchTab(this.id, { dirty: this.dirty });
+    if (this.dirty !== !!this.tab?.dirty) this.states.patch(this.id, { dirty: this.dirty });
     this.draftStale = true;
     this.draftTimer ??= setTimeout(() => this.flushDraft().catch(toastError), draftDelay);
   }
@@ -176,7 +195,7 @@ export class OpenFile {
       if (result.outcome !== "saved") return result;
       this.base = result.hash;
       this.savedVersion = version;
-      patchTab(this.id, {
+      this.states.patch(this.id, {
         deleted: false,
         conflict: undefined,
         comparing: false,
@@ -201,7 +220,7 @@ export class OpenFile {
   async moveTo(path: string): Promise<void> {
     const from = this.path;
     this.path = path;
-    patchTab(this.id, { path });
+    this.states.patch(this.id, { path });
     this.draftStale = true;
     await this.flushDraft();
     await Workbench.DropDraft(workbench.root, from);

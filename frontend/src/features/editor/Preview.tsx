@@ -1,7 +1,7 @@
 import { FileWarning } from "lucide-react";
 import { useCallback, useEffect, useRef, useState } from "react";
-import { request } from "../../shell/intents";
 import { Files } from "../../bridge/files";
+import { request } from "../../shell/intents";
 import { Empty, Markdown, openExternal, useLoad } from "../../ui";
 import type { editor } from "../../ui/monaco";
 import { baseName, resolveLink } from "../../ui/paths";

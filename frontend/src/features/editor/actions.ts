@@ -1,6 +1,6 @@
+import type { Draft } from "../../bridge/workbench";
 import type { Intents } from "../../shell/intents";
 import { relativePath } from "../../shell/workbench";
-import type { Draft } from "../../bridge/workbench";
 import { choose } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { t } from "./messages";
@@ -8,6 +8,7 @@ import { OpenFile } from "./OpenFile";
 import {
   activate,
   type FileTab,
+  fileTab,
   fileTabs,
   type Mode,
   patchTab,
@@ -22,7 +23,7 @@ export function newFileTab(
   mode: Mode = previewKind(path) === "svg" ? "preview" : "edit",
   draft?: Draft,
 ): FileTab {
-  const file = new OpenFile(path, draft);
+  const file = new OpenFile(path, { get: fileTab, patch: patchTab }, draft);
   return { id: file.id, file, path, mode, dirty: draft !== undefined };
 }
 

@@ -1,5 +1,5 @@
-import { commandItem } from "../../shell/commands";
 import { Workbench } from "../../bridge/workbench";
+import { commandItem } from "../../shell/commands";
 import { type MenuItem, toastError } from "../../ui";
 import type { editor } from "../../ui/monaco";
 import { t } from "./messages";

@@ -1,9 +1,9 @@
+import type { Draft } from "../../bridge/workbench";
 import { registerCommands } from "../../shell/commands";
 import { editorSelection, handle, request, useActiveFile } from "../../shell/intents";
 import { setWindowPreferences } from "../../shell/preferences";
 import { watch } from "../../shell/watch";
 import { beforeLeaving, loadView, saveView } from "../../shell/workbench";
-import type { Draft } from "../../bridge/workbench";
 import { toastError } from "../../ui";
 import { isWithin } from "../../ui/paths";
 import { closedPaths, closeTabs, newFileTab, openFile } from "./actions";

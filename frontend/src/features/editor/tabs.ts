@@ -1,25 +1,15 @@
 import { create } from "zustand";
 import type { CustomTab, Intents } from "../../shell/intents";
-import type { FileContent } from "../../bridge/files";
 import { extension } from "../../ui/paths";
-import type { OpenFile } from "./OpenFile";
+import type { FileState, OpenFile } from "./OpenFile";
 
 export type Mode = "edit" | "split" | "preview";
 
-/** What the screen needs to know of an open file. Its text lives in `file`, outside React. */
-export interface FileTab {
+/** An open file's tab. Its text lives in `file`, outside React. */
+export interface FileTab extends FileState {
   id: string;
   file: OpenFile;
-  path: string;
   mode: Mode;
-  /** Unset until the tab is first shown. For text, `text` is left empty. */
-  content?: FileContent;
-  error?: string;
-  dirty?: boolean;
-  deleted?: boolean;
-  /** The file as it now is on disk, while that clashes with unsaved edits. */
-  conflict?: FileContent;
-  comparing?: boolean;
 }
 
 export type Tab = FileTab | (CustomTab & { file?: undefined });
@@ -37,6 +27,8 @@ export const useTabs = create<Tabs>(() => ({ tabs: [], recent: [] }));
 export const frontTab = ({ tabs, recent }: Tabs = useTabs.getState()) => tabs.find((tab) => tab.id === recent[0]);
 
 export const fileTabs = () => useTabs.getState().tabs.filter((tab) => tab.file !== undefined);
+
+export const fileTab = (id: string) => fileTabs().find((tab) => tab.id === id);
 
 export function patchTab(id: string, change: Partial<FileTab>): void {
   useTabs.setState(({ tabs }) => ({

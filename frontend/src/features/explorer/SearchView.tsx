@@ -1,8 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { CaseSensitive, ChevronDown, ChevronRight, Regex, Search, SearchX } from "lucide-react";
 import { type KeyboardEvent, useMemo, useRef, useState } from "react";
-import { request } from "../../shell/intents";
 import type { SearchHit } from "../../bridge/files";
+import { request } from "../../shell/intents";
 import { Badge, Empty, FileIcon, IconButton, Notice, Spinner, TextField } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
 import { t } from "./messages";

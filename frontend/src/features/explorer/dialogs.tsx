@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { useCallback, useEffect } from "react";
-import { workbench } from "../../shell/workbench";
 import { Files } from "../../bridge/files";
+import { workbench } from "../../shell/workbench";
 import { Button, Dialog, Empty, ErrorState, FileIcon, formatBytes, formatTime, Loading, useLoad } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { t } from "./messages";

@@ -1,6 +1,6 @@
+import { Files } from "../../bridge/files";
 import { request } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
-import { Files } from "../../bridge/files";
 import { confirm, toast, toastError } from "../../ui";
 import { baseName, dirName, isWithin, joinPath } from "../../ui/paths";
 import { t } from "./messages";

@@ -1,7 +1,7 @@
-import { errorText } from "../../ui";
 import { create } from "zustand";
 import { onEvent } from "../../bridge/events";
 import { Files, type SearchResult } from "../../bridge/files";
+import { errorText } from "../../ui";
 import { splitGlobs } from "./globs";
 
 interface Query {

@@ -1,8 +1,8 @@
+import { Files } from "../../bridge/files";
 import { type Command, registerCommands } from "../../shell/commands";
 import { editorSelection, handle, request, useActiveFile } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
 import { absolutePath } from "../../shell/workbench";
-import { Files } from "../../bridge/files";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";
 import { t } from "./messages";

@@ -1,8 +1,8 @@
-import { errorText } from "../../ui";
 import { create } from "zustand";
+import { Files } from "../../bridge/files";
 import { watch } from "../../shell/watch";
 import { loadView, saveView } from "../../shell/workbench";
-import { Files } from "../../bridge/files";
+import { errorText } from "../../ui";
 import { baseName, dirName, isAbsolute } from "../../ui/paths";
 import { ancestors, type Listing, type Naming } from "./rows";
 

@@ -1,10 +1,10 @@
+import { Commands } from "../../bridge/commands";
 import {
   setAgentPreferences as setAgent,
   setWindowPreferences as setWindow,
   usePreferences,
 } from "../../shell/preferences";
 import { useTray } from "../../shell/tray";
-import { Commands } from "../../bridge/commands";
 import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
 import { t } from "./messages";
 

@@ -1,6 +1,6 @@
+import { Workbench } from "../../bridge/workbench";
 import { type NotificationKind, notificationKinds } from "../../shell/notifications";
 import { setWindowPreferences, usePreferences } from "../../shell/preferences";
-import { Workbench } from "../../bridge/workbench";
 import { Button, Row, Section, Switch, toastError } from "../../ui";
 import { t } from "./messages";
 

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { handle, request } from "../../shell/intents";
 import { reloadPreferences, usePreferences } from "../../shell/preferences";
 import { workbench } from "../../shell/workbench";
-import { say, Boundary, Button, IconButton, Modal, Notice } from "../../ui";
+import { Boundary, Button, IconButton, Modal, Notice, say } from "../../ui";
 import { moveAmongTabs } from "../../ui/Tabs";
 import { t } from "./messages";
 import { pages } from "./pages";

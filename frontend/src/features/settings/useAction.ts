@@ -1,5 +1,5 @@
-import { errorText } from "../../ui";
 import { useState } from "react";
+import { errorText } from "../../ui";
 
 /** Runs a form's actions, and keeps which one is busy and why the last one failed. */
 export function useAction() {

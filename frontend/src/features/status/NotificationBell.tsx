@@ -1,11 +1,11 @@
 import { Bell, BellOff, CircleAlert, CircleCheck, Clock, Hand, Trash2, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { create } from "zustand";
+import { onEvent } from "../../bridge/events";
+import { Workbench } from "../../bridge/workbench";
 import { afterFirstDraw } from "../../shell/firstDraw";
 import type { NotificationKind } from "../../shell/notifications";
 import { setWindowPreferences, usePreferences } from "../../shell/preferences";
-import { onEvent } from "../../bridge/events";
-import { Workbench } from "../../bridge/workbench";
 import { Empty, formatTime, IconButton, Popover, useLoad } from "../../ui";
 import { t } from "./messages";
 

@@ -1,13 +1,13 @@
 import { Folder, GitBranch, Settings } from "lucide-react";
 import { useEffect } from "react";
+import { Commands } from "../../bridge/commands";
+import { Files } from "../../bridge/files";
 import { commandItem, runCommand } from "../../shell/commands";
 import { afterFirstDraw } from "../../shell/firstDraw";
 import { useActiveFile } from "../../shell/intents";
 import { useStatusItems } from "../../shell/statusItems";
 import { watch } from "../../shell/watch";
 import { workbench } from "../../shell/workbench";
-import { Commands } from "../../bridge/commands";
-import { Files } from "../../bridge/files";
 import { Menu, useLoad } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { t } from "./messages";

@@ -4,10 +4,10 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { usePreferences } from "../../shell/preferences";
 import { createQueue } from "../../bridge/calls";
 import { Commands, type TerminalEvent } from "../../bridge/commands";
 import { onEvent } from "../../bridge/events";
+import { usePreferences } from "../../shell/preferences";
 import { openExternal } from "../../ui";
 import { inOrder } from "./ordered";
 

@@ -9,10 +9,10 @@ import {
   Trash2,
 } from "lucide-react";
 import { useEffect, useRef } from "react";
+import { Commands } from "../../bridge/commands";
 import { commandItem, runCommand } from "../../shell/commands";
 import { afterFirstDraw } from "../../shell/firstDraw";
 import { togglePanel, usePanels } from "../../shell/panels";
-import { Commands } from "../../bridge/commands";
 import { Button, ContextMenu, Empty, IconButton, Menu, type MenuItem, Notice, Tabs, useLoad } from "../../ui";
 import { FindBar } from "./FindBar";
 import { t } from "./messages";

@@ -1,7 +1,7 @@
+import { Workbench } from "../../bridge/workbench";
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
 import { setPanel, usePanels } from "../../shell/panels";
-import { Workbench } from "../../bridge/workbench";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";
 import { t } from "./messages";

@@ -1,8 +1,8 @@
-import { errorText } from "../../ui";
 import { create } from "zustand";
+import { Commands } from "../../bridge/commands";
 import { firstDraw } from "../../shell/firstDraw";
 import { showPanel } from "../../shell/panels";
-import { Commands } from "../../bridge/commands";
+import { errorText } from "../../ui";
 import type { Screen } from "./Screen";
 
 export interface TerminalTab {

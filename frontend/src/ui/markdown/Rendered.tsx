@@ -2,11 +2,18 @@ import { ImageOff } from "lucide-react";
 import { createContext, type MouseEvent, type ReactNode, use, useCallback } from "react";
 import ReactMarkdown, { type Components, defaultUrlTransform } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import type { MarkdownProps } from "../Markdown";
 import { t } from "../messages";
 import { isWebAddress, openExternal } from "../system";
 import { useLoad } from "../useLoad";
 import { CodeBlock } from "./CodeBlock";
+
+export interface MarkdownProps {
+  text: string;
+  /** Called for a link that is no web address, such as a file's path. Without it such a link is plain text. */
+  onLink?: (href: string) => void;
+  /** Gives the data URL of an image that is no web address. Without it only the image's description shows. */
+  loadImage?: (src: string) => Promise<string>;
+}
 
 const Handlers = createContext<Omit<MarkdownProps, "text">>({});
 

@@ -2,7 +2,7 @@ import { ClipboardPaste, Plug, Plus } from "lucide-react";
 import { useState } from "react";
 import { MCP, type Server } from "../../../bridge/mcp";
 import { Security } from "../../../bridge/security";
-import { say, Badge, Button, confirm, Empty, ErrorState, Loading, Notice, Section, toastError } from "../../../ui";
+import { Badge, Button, confirm, Empty, ErrorState, Loading, Notice, Section, say, toastError } from "../../../ui";
 import { useLive } from "../useLive";
 import { t } from "./messages";
 import { PasteDialog } from "./PasteDialog";
@@ -46,7 +46,7 @@ export default function McpPage() {
           {list.untrusted && <Notice actions={trustButton}>{t("untrusted")}</Notice>}
           {list.faults.map((fault) => (
             <Notice key={fault.text} tone="warning">
-{say(fault)}
+              {say(fault)}
             </Notice>
           ))}
         </div>

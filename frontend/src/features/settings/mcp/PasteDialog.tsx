@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { MCP } from "../../../bridge/mcp";
-import { say, Button, Dialog, Labelled, Notice, TextArea, toast } from "../../../ui";
+import { Button, Dialog, Labelled, Notice, say, TextArea, toast } from "../../../ui";
 import { useAction } from "../useAction";
 import { t } from "./messages";
 

@@ -1,7 +1,7 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useCallback, useEffect, useState } from "react";
 import { MCP, type Server, type ServerForm } from "../../../bridge/mcp";
-import { say, Button, confirm, Empty, IconButton, Notice, Tabs, toastError, useLoad } from "../../../ui";
+import { Button, confirm, Empty, IconButton, Notice, say, Tabs, toastError, useLoad } from "../../../ui";
 import { DetailTitle, Facts, Printed } from "../Detail";
 import { t } from "./messages";
 import { ServerDialog } from "./ServerDialog";

@@ -2,7 +2,7 @@ import { Download as DownloadIcon } from "lucide-react";
 import { create } from "zustand";
 import { onEvent } from "../../../bridge/events";
 import { Models, type Offer, type Progress } from "../../../bridge/models";
-import { say, errorText, Button, formatBytes, Notice } from "../../../ui";
+import { Button, errorText, formatBytes, Notice, say } from "../../../ui";
 import { t } from "./messages";
 
 /** A download outlasts the page that started it. */

@@ -1,7 +1,7 @@
 import { ListRestart, PlugZap } from "lucide-react";
 import { useEffect, useId, useState } from "react";
 import { type Diagnosis, Models, type Preset, type SavedModel } from "../../../bridge/models";
-import { say, Button, Dialog, Labelled, Notice, Select, TextField } from "../../../ui";
+import { Button, Dialog, Labelled, Notice, Select, say, TextField } from "../../../ui";
 import { useAction } from "../useAction";
 import { draftOf, type Form, formOf, presetOf } from "./form";
 import { MoreSettings } from "./MoreSettings";

@@ -1,6 +1,17 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { type AuditFilter, type Safeguards, Security } from "../../../bridge/security";
-import { say, Button, ErrorState, formatTime, Section, Select, TextField, toast, toastError, useLoad } from "../../../ui";
+import {
+  Button,
+  ErrorState,
+  formatTime,
+  Section,
+  Select,
+  say,
+  TextField,
+  toast,
+  toastError,
+  useLoad,
+} from "../../../ui";
 import { Decision, tones } from "./Decision";
 import { t } from "./messages";
 

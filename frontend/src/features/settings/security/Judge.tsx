@@ -1,6 +1,6 @@
 import { useCallback, useState } from "react";
 import { type Safeguards, Security } from "../../../bridge/security";
-import { say, errorText, Section, Select, TextField, useLoad } from "../../../ui";
+import { errorText, Section, Select, say, TextField, useLoad } from "../../../ui";
 import { Decision } from "./Decision";
 import { t } from "./messages";
 

@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import { useState } from "react";
-import { workbench } from "../../../shell/workbench";
 import { createQueue } from "../../../bridge/calls";
 import { type Rules, Security, type SecuritySettings } from "../../../bridge/security";
+import { workbench } from "../../../shell/workbench";
 import {
   ErrorState,
   Loading,

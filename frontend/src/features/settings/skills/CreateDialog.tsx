@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { workbench } from "../../../shell/workbench";
 import { Skills } from "../../../bridge/skills";
+import { workbench } from "../../../shell/workbench";
 import { Button, Dialog, Labelled, Notice, Select, TextArea, TextField } from "../../../ui";
 import { useAction } from "../useAction";
 import { t } from "./messages";

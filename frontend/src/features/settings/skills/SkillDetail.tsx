@@ -1,8 +1,8 @@
 import { Share, Trash2 } from "lucide-react";
 import { useCallback, useState } from "react";
-import { homePath } from "../../../shell/workbench";
 import { type SkillDetails, Skills } from "../../../bridge/skills";
-import { say,
+import { homePath } from "../../../shell/workbench";
+import {
   Badge,
   Button,
   confirm,
@@ -11,6 +11,7 @@ import { say,
   Markdown,
   Notice,
   Section,
+  say,
   Tabs,
   toast,
   toastError,
@@ -86,7 +87,7 @@ function Overview({ details: { skill, sections, body } }: { details: SkillDetail
       <p className="selectable">{skill.description}</p>
       {skill.cautions?.map((caution) => (
         <Notice key={caution.text} tone="warning">
-{say(caution)}
+          {say(caution)}
         </Notice>
       ))}
       <Facts

@@ -1,7 +1,7 @@
 import { FileArchive, Plus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { type Skill, Skills } from "../../../bridge/skills";
-import { say,
+import {
   Badge,
   Button,
   Empty,
@@ -10,6 +10,7 @@ import { say,
   Notice,
   Select,
   Switch,
+  say,
   TextField,
   toast,
   toastError,

@@ -1,10 +1,10 @@
 import { Play } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { workbench } from "../../../shell/workbench";
 import { onEvent } from "../../../bridge/events";
 import { Runs } from "../../../bridge/runs";
 import { type Skill, Skills, type Trial, type TrialApproval } from "../../../bridge/skills";
-import { say, Button, Labelled, Notice, Select, TextArea, TextField, toastError } from "../../../ui";
+import { workbench } from "../../../shell/workbench";
+import { Button, Labelled, Notice, Select, say, TextArea, TextField, toastError } from "../../../ui";
 import { Printed } from "../Detail";
 import { useAction } from "../useAction";
 import { t } from "./messages";

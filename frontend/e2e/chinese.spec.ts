@@ -47,7 +47,7 @@ test("the Chinese window words the errors of settings, servers, skills and the g
 
   const security = await openPage(page, "安全");
   await security.getByPlaceholder("git status").fill("cat .env");
-  await expectChinese(security.locator(".judgement"), "它涉及机密文件");
+  await expectChinese(security.locator(".judgement").first(), "它涉及机密文件");
 
   app.write({ [join(app.home, "config.json")]: '{"agent": {"maxSteps": true}}' });
   await expectChinese(page.getByRole("dialog").getByRole("alert"), '"agent.maxSteps" 必须是整数');

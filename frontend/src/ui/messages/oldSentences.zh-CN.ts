@@ -58,6 +58,7 @@ export const oldSentencesZhCN: Record<string, string> = {
   "you allowed commands that start this way": "您已允许以此开头的命令",
   "your rules allow this path": "您的规则允许此路径",
   "this tool is always allowed": "此工具始终被允许",
+  "a skill's files and saved output can be read": "技能的文件和已保存的输出可以读取",
   "it changes a file": "它会更改文件",
   "it may change things": "它可能造成更改",
   "it writes to a file": "它会写入文件",

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"loopagent/backend/base/phrase"
 )
 
 const maxErrorText = 1000
@@ -20,7 +22,11 @@ func Classify(status int, header http.Header, body []byte) *Error {
 	if status < 300 && inner >= 400 && inner < 600 {
 		status = inner
 	}
-	err := &Error{Status: status, Message: cmp.Or(Clip(message, maxErrorText), codes, http.StatusText(status), "the server gave no reason")}
+	err := &Error{Message: cmp.Or(Clip(message, maxErrorText), codes, http.StatusText(status))}
+	if err.Message == "" {
+		err = NewError(Retryable, phrase.New("llm.noReason", "the server gave no reason"))
+	}
+	err.Status = status
 	err.RetryAfter = retryAfter(header, string(body))
 	err.Kind = kindOf(status, strings.ToLower(message+" "+codes), err.RetryAfter > 0)
 	if err.Kind == TooLong {
@@ -43,7 +49,12 @@ func InStream(frame gjson.Result) *Error {
 
 // Interrupted is the error of a stream that ended before the model did.
 func Interrupted() *Error {
-	return &Error{Kind: Retryable, Message: "the reply broke off before it was complete"}
+	return NewError(Retryable, phrase.New("llm.interrupted", "the reply broke off before it was complete"))
+}
+
+// Filtered is the error of a reply that the provider would not let through.
+func Filtered() *Error {
+	return NewError(Fatal, phrase.New("llm.filtered", "the provider's content filter stopped the reply"))
 }
 
 func kindOf(status int, words string, toldToWait bool) ErrorKind {

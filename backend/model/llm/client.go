@@ -2,12 +2,13 @@ package llm
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"sync"
 	"time"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -61,7 +62,7 @@ func Watch(ctx context.Context, patience Patience) (context.Context, *Watchdog) 
 	dog.timer = time.AfterFunc(dog.limit, func() {
 		dog.mu.Lock()
 		defer dog.mu.Unlock()
-		dog.cancel(&Error{Kind: Retryable, Message: fmt.Sprintf("the server sent nothing for %s", dog.limit)})
+		dog.cancel(NewError(Retryable, phrase.New("llm.silent", "the server sent nothing for %s", dog.limit)))
 	})
 	return context.WithValue(ctx, watchdogKey{}, dog), dog
 }
@@ -94,7 +95,7 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	}
 	body := watchedBody{Reader: response.Body, Closer: response.Body}
 	if response.StatusCode >= 400 {
-		body.Reader = io.LimitReader(response.Body, maxErrorBody) // the SDKs read an error's body whole
+		body.Reader = io.LimitReader(response.Body, maxErrorBody) // OpenAI's SDK reads an error's body whole
 	}
 	if dog, ok := request.Context().Value(watchdogKey{}).(*Watchdog); ok {
 		dog.heard(false)

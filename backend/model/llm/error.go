@@ -1,8 +1,10 @@
 package llm
 
 import (
-	"fmt"
+	"strings"
 	"time"
+
+	"loopagent/backend/base/phrase"
 )
 
 // ErrorKind says what can be done about a failed request.
@@ -32,11 +34,27 @@ type Error struct {
 	// Window is the real context window, if the server named it.
 	Window     int           `json:"window,omitempty"`
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
+
+	// own is the part of Message that is in our words.
+	own phrase.Phrase
 }
 
-func (e *Error) Error() string {
-	if e.Status < 300 {
-		return e.Message
+// NewError returns a failure in our own words.
+func NewError(kind ErrorKind, said phrase.Phrase) *Error {
+	return &Error{Kind: kind, Message: said.Text, own: said}
+}
+
+func (e *Error) Error() string { return e.Phrase().Text }
+
+// Phrase says what Error does. Message has the last word: where masking has changed our words, they lose their code,
+// so that no argument holds what the text hides.
+func (e *Error) Phrase() phrase.Phrase {
+	said := phrase.Plain(e.Message)
+	if before, after, found := strings.Cut(e.Message, e.own.Text); found {
+		said = phrase.Join("", phrase.Plain(before), e.own, phrase.Plain(after))
 	}
-	return fmt.Sprintf("%s (HTTP %d)", e.Message, e.Status)
+	if e.Status < 300 {
+		return said
+	}
+	return phrase.New("llm.status", "%s (HTTP %d)", said, e.Status)
 }

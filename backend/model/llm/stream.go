@@ -3,17 +3,15 @@ package llm
 import (
 	"bufio"
 	"bytes"
-	"context"
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"loopagent/backend/base/phrase"
 )
 
 const (
@@ -27,35 +25,6 @@ const (
 
 // ErrEnd is what a frame's handler returns after the last frame. ReadFrames also returns it, for "[DONE]".
 var ErrEnd = errors.New("end of the stream")
-
-// Accepted returns nil if the server began to answer. It takes what an SDK or http.Client returned.
-func Accepted(response *http.Response, err error) error {
-	switch {
-	case response != nil && response.StatusCode >= 300:
-		defer func() { _ = response.Body.Close() }()
-		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
-		if to := response.Header.Get("Location"); to != "" && response.StatusCode < 400 {
-			return &Error{Kind: Fatal, Status: response.StatusCode, Message: "the server redirects to " + to + "; if you trust that address, use it instead"}
-		}
-		return Classify(response.StatusCode, response.Header, body)
-	case err != nil:
-		return unreachable(err)
-	}
-	return nil
-}
-
-func unreachable(err error) *Error {
-	failure := &Error{Kind: Retryable, Message: "cannot reach the server: " + err.Error()}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		if address, parseErr := url.Parse(request.URL); parseErr == nil {
-			failure.Message = fmt.Sprintf("cannot reach %s: %v", address.Host, request.Err)
-		}
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
-		failure.Kind = Fatal
-	}
-	return failure
-}
 
 // ReadFrames hands each JSON value of a reply to handle, and closes the body. It goes by content and not by the declared
 // type, so it reads server-sent events, JSON lines and a plain JSON body alike, and skips what keeps a connection alive.
@@ -71,7 +40,8 @@ func ReadFrames(body io.ReadCloser, handle func(frame gjson.Result) error) error
 		defer giveUp.Stop()
 		_, _ = io.Copy(io.Discard, limited)
 	case limited.N <= 0, errors.Is(err, bufio.ErrTooLong):
-		return &Error{Kind: Fatal, Message: fmt.Sprintf("the reply is over %d MB, or one part of it is over %d MB", MaxReply>>20, maxFrame>>20)}
+		return NewError(Fatal, phrase.New("llm.tooLarge",
+			"the reply is over %d MB, or one part of it is over %d MB", MaxReply>>20, maxFrame>>20))
 	}
 	return err
 }
@@ -108,7 +78,9 @@ func (r *frameReader) read(body io.Reader) error {
 	case gjson.ValidBytes(r.loose):
 		return r.frame(r.loose)
 	case !r.handled && len(r.loose) > 0 && r.loose[0] != '{':
-		return &Error{Kind: Retryable, Message: "the server answered with a page, not a model's reply; check the address: " + Clip(pageText(string(r.loose)), 200)}
+		return NewError(Retryable, phrase.New("llm.page",
+			"the server answered with a page, not a model's reply; check the address: %s",
+			Clip(pageText(string(r.loose)), 200)))
 	}
 	return nil
 }
@@ -186,32 +158,10 @@ func (r *frameReader) frame(data []byte) error {
 func Ended(err error, finished bool) error {
 	failure, failed := errors.AsType[*Error](err)
 	switch {
-	case failed && (!finished || *failure != *Interrupted()):
+	case failed && (!finished || failure.own.Code != Interrupted().own.Code):
 		return failure
 	case !finished:
 		return Interrupted()
 	}
 	return nil
-}
-
-// Send makes a plain request to the target's server, with its headers, and returns the body of a successful answer.
-func (t Target) Send(ctx context.Context, method, address string, body []byte) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return nil, &Error{Kind: Fatal, Message: err.Error()}
-	}
-	if body != nil {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	if t.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+t.Key)
-	}
-	for name, value := range t.Headers {
-		request.Header.Set(name, value)
-	}
-	response, err := t.Client.Do(request)
-	if err := Accepted(response, err); err != nil {
-		return nil, err
-	}
-	return response.Body, nil
 }

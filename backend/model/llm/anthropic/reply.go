@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
@@ -83,7 +84,8 @@ func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 		return llm.Reply{}, err
 	}
 	if r.reason == "refusal" {
-		return llm.Reply{}, &llm.Error{Kind: llm.Fatal, Message: "the provider's safety filter stopped the reply"}
+		said := phrase.New("llm.refused", "the provider's safety filter stopped the reply")
+		return llm.Reply{}, llm.NewError(llm.Fatal, said)
 	}
 	message := llm.Message{Role: llm.Assistant}
 	var signed []any

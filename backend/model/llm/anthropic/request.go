@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 
 	"loopagent/backend/model/llm"
@@ -20,8 +18,10 @@ import (
 const (
 	// DefaultOutput is the output limit of a model that we know nothing about. This format demands one.
 	DefaultOutput = 16384
-	// Version is the revision of the API that this package speaks.
+	// Version is the revision of the API in which to ask a server about its models.
 	Version = "2023-06-01"
+	// messagesVersion is the revision in which to ask a model for a reply.
+	messagesVersion = "2026-10-21"
 
 	minThinking = 1024
 	cacheMark   = `,"cache_control":{"type":"ephemeral"}}`
@@ -29,33 +29,22 @@ const (
 
 // Wire asks one model.
 type Wire struct {
-	target  llm.Target
-	service sdk.MessageService
-	memo    llm.Memo
+	target llm.Target
+	memo   llm.Memo
 }
 
-// New returns a wire to target. It is built on the bare service, which reads no variables and no profile.
-func New(target llm.Target) *Wire {
-	options := []option.RequestOption{
-		option.WithBaseURL(target.BaseURL), option.WithHTTPClient(target.Client), option.WithMaxRetries(0), option.WithAPIKey(target.Key),
-	}
-	for name, value := range target.Headers {
-		options = append(options, option.WithHeader(name, value))
-	}
-	return &Wire{target: target, service: sdk.NewMessageService(options...)}
-}
+// New returns a wire to target.
+func New(target llm.Target) *Wire { return &Wire{target: target} }
 
 // Stream makes one attempt.
 func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	var response *http.Response
-	stream := w.service.NewStreaming(ctx, sdk.MessageNewParams{},
-		option.WithRequestBody("application/json", w.body(request)), option.WithResponseInto(&response))
-	defer func() { _ = stream.Close() }()
-	if err := llm.Accepted(response, stream.Err()); err != nil {
+	header := http.Header{"Accept": {"application/json"}, "Anthropic-Version": {messagesVersion}}
+	answer, err := w.target.Post(ctx, "v1/messages", header, w.body(request))
+	if err != nil {
 		return llm.Reply{}, err
 	}
 	reader := replyReader{emit: emit}
-	return reader.finish(llm.ReadFrames(response.Body, reader.frame), w.target)
+	return reader.finish(llm.ReadFrames(answer, reader.frame), w.target)
 }
 
 func (w *Wire) body(request llm.Request) []byte {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
@@ -100,7 +101,8 @@ func (r *replyReader) addDetail(detail gjson.Result) {
 func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 	if r.reason == "" && errors.Is(err, llm.ErrEnd) {
 		if !target.Quirks.NoFinishReason {
-			return llm.Reply{}, &llm.Error{Kind: llm.Retryable, Message: Unlabelled}
+			said := phrase.New("llm.unlabelled", "the reply ended without a finish reason")
+			return llm.Reply{}, llm.NewError(llm.Retryable, said)
 		}
 		r.reason = "stop"
 	}
@@ -109,9 +111,10 @@ func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 	}
 	switch {
 	case llm.ContainsAny(r.reason, "error", "abort", "insufficient_system_resource", "malformed"):
-		return llm.Reply{}, &llm.Error{Kind: llm.Retryable, Message: "the server gave up on the reply: " + r.reason}
+		said := phrase.New("llm.gaveUp", "the server gave up on the reply: %s", r.reason)
+		return llm.Reply{}, llm.NewError(llm.Retryable, said)
 	case r.reason == "content_filter" || r.reason == "sensitive":
-		return llm.Reply{}, &llm.Error{Kind: llm.Fatal, Message: "the provider's content filter stopped the reply"}
+		return llm.Reply{}, llm.Filtered()
 	}
 	reply := llm.Reply{
 		Message: llm.Message{Role: llm.Assistant, Text: r.text.String(), Reasoning: r.reasoning.String()},

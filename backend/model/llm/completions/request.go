@@ -7,9 +7,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-
 	"loopagent/backend/model/llm"
 )
 
@@ -18,33 +15,22 @@ const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validat
 
 // Wire asks one model.
 type Wire struct {
-	target  llm.Target
-	service openai.ChatCompletionService
-	memo    llm.Memo
+	target llm.Target
+	memo   llm.Memo
 }
 
-// New returns a wire to target. It is built on the bare service, because the SDK's client would send OPENAI_* variables to any server.
-func New(target llm.Target) *Wire {
-	options := []option.RequestOption{option.WithBaseURL(target.BaseURL), option.WithHTTPClient(target.Client), option.WithMaxRetries(0)}
-	if target.Key != "" {
-		options = append(options, option.WithAPIKey(target.Key))
-	}
-	for name, value := range target.Headers {
-		options = append(options, option.WithHeader(name, value))
-	}
-	return &Wire{target: target, service: openai.NewChatCompletionService(options...)}
-}
+// New returns a wire to target.
+func New(target llm.Target) *Wire { return &Wire{target: target} }
 
-// Stream makes one attempt. The SDK carries the request; the reply is read here, since its decoder rejects what real servers send.
+// Stream makes one attempt.
 func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
-	var response *http.Response
-	_, err := w.service.New(ctx, openai.ChatCompletionNewParams{}, option.WithHeader("Accept", "text/event-stream, application/json"),
-		option.WithRequestBody("application/json", w.body(request)), option.WithResponseBodyInto(&response))
-	if err := llm.Accepted(response, err); err != nil {
+	header := http.Header{"Accept": {"text/event-stream, application/json"}}
+	answer, err := w.target.Post(ctx, "chat/completions", header, w.body(request))
+	if err != nil {
 		return llm.Reply{}, err
 	}
 	reader := replyReader{emit: emit, calls: assembler{offered: request.Tools}}
-	return reader.finish(llm.ReadFrames(response.Body, reader.frame), w.target)
+	return reader.finish(llm.ReadFrames(answer, reader.frame), w.target)
 }
 
 func (w *Wire) body(request llm.Request) []byte {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 )
 
@@ -51,7 +52,8 @@ func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.De
 		return llm.Reply{}, err
 	}
 	if reply.Usage.Input >= w.target.Window { // an older Ollama ignores "truncate"
-		return llm.Reply{}, &llm.Error{Kind: llm.TooLong, Message: "the prompt filled the whole context, so Ollama cut it"}
+		said := phrase.New("llm.promptCut", "the prompt filled the whole context, so Ollama cut it")
+		return llm.Reply{}, llm.NewError(llm.TooLong, said)
 	}
 	reply.Message.Text, reply.Message.Reasoning = text.String(), reasoning.String()
 	if reasoning.Len() > 0 {

@@ -72,7 +72,7 @@ func (r *replyReader) think(text string) {
 
 func (r *replyReader) end(response gjson.Result) error {
 	if response.Get("incomplete_details.reason").Str == "content_filter" {
-		return &llm.Error{Kind: llm.Fatal, Message: "the provider's content filter stopped the reply"}
+		return llm.Filtered()
 	}
 	if output := response.Get("output").Array(); len(output) >= len(r.items) {
 		for i, whole := range output {

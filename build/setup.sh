@@ -69,24 +69,29 @@ if [ "$goal" = windows ]; then
 	has makensis || need nsis mingw32-nsis - makensis
 fi
 
-if [ -n "$missing" ]; then
-	[ -n "$manager" ] && has "$manager" || fail "no apt, dnf, pacman or Homebrew here. Install the likes of these yourself:$missing"
-	echo "setup: installing with $manager:$missing"
+# install_packages NAME... returns the manager's status.
+install_packages() {
+	echo "setup: installing with $manager: $*"
 	as_root=
 	if [ "$manager" != brew ] && [ "$(id -u)" != 0 ]; then
-		has sudo || fail "that needs root, and there is no sudo. Install them as root, then try again"
+		has sudo || { echo "setup: that needs root, and there is no sudo" >&2; return 1; }
 		as_root=sudo
 	fi
-	# shellcheck disable=SC2086 # $missing is a list of words
 	case $manager in
 	apt-get)
-		$as_root apt-get update -qq
-		$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+		$as_root apt-get update -qq &&
+			$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 		;;
-	dnf) $as_root dnf install -y $missing ;;
-	pacman) $as_root pacman -S --needed --noconfirm $missing ;;
-	brew) brew install $missing ;;
+	dnf) $as_root dnf install -y "$@" ;;
+	pacman) $as_root pacman -S --needed --noconfirm "$@" ;;
+	brew) brew install "$@" ;;
 	esac
+}
+
+if [ -n "$missing" ]; then
+	[ -n "$manager" ] && has "$manager" || fail "no apt, dnf, pacman or Homebrew here. Install the likes of these yourself:$missing"
+	# shellcheck disable=SC2086 # $missing is a list of words
+	install_packages $missing || fail "install these yourself, then try again:$missing"
 fi
 
 # A linter fits if it reads our settings and was built with a Go that knows our language version.
@@ -96,10 +101,35 @@ linter_fits() {
 		"$linter" help formatters >/dev/null 2>&1
 }
 
-if [ "$goal" = test ] && ! linter_fits; then
+linter_from_conda() {
+	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+	echo "setup: installing golangci-lint $linter_version from conda-forge into build/tools"
+	rm -rf "$root/build/tools/conda"
+	"$conda" create --yes --quiet --prefix "$root/build/tools/conda" --override-channels --channel conda-forge \
+		"golangci-lint=${linter_version#v}" >/dev/null &&
+		ln -s conda/bin/golangci-lint "$root/build/tools/golangci-lint"
+}
+
+linter_from_system() {
+	case $manager in
+	brew | dnf | pacman) has "$manager" && install_packages golangci-lint ;;
+	*) return 1 ;;
+	esac
+}
+
+linter_from_source() {
 	echo "setup: building golangci-lint $linter_version into build/tools"
 	toolchain=$(cd "$root" && go env GOVERSION)
 	GOTOOLCHAIN=$toolchain GOBIN="$root/build/tools" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$linter_version"
+}
+
+# Building the linter takes minutes, so it is the last resort. conda-forge is first: it has our version, and needs no root.
+if [ "$goal" = test ] && ! linter_fits; then
+	for origin in conda system source; do
+		rm -f "$root/build/tools/golangci-lint" # one that does not fit would hide the next
+		if "linter_from_$origin" && linter_fits; then break; fi
+	done
+	linter_fits || fail "golangci-lint $linter_version is needed: https://golangci-lint.run/"
 fi
 
 if [ "$goal" = linux ] && ! PATH="$root/build/tools:$PATH" has nfpm; then

@@ -11,6 +11,18 @@ import (
 	"loopagent/backend/model/llm/responses"
 )
 
+func TestAStreamWithNoFinishReasonFailsInTheWordsThatTheCallerLooksFor(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`data: {"choices":[{"delta":{"content":"Hi"}}]}` + "\n\ndata: [DONE]\n\n"))
+	}))
+	defer server.Close()
+	wire := completions.New(llm.Target{BaseURL: server.URL, Client: llm.NewClient()})
+	_, err := wire.Stream(t.Context(), llm.Request{}, func(llm.Delta) {})
+	if err == nil || err.Error() != completions.Unlabelled {
+		t.Errorf("the stream ended in %v", err)
+	}
+}
+
 func TestEachWirePostsOnceBelowTheBaseURLWithItsHeaders(t *testing.T) {
 	const either = "text/event-stream, application/json"
 	for _, want := range []struct {

@@ -2,6 +2,7 @@ version: "2"
 
 run:
   build-tags: [webkit2_41]
+  allow-serial-runners: true # a second checkout waits its turn
 
 linters:
   default: standard

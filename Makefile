@@ -1,4 +1,4 @@
-# `make run` and `make test` install what is missing first. Go's flags are the same everywhere, so that its cache holds.
+# `make run` and `make test` install what is missing first. docs/performance.md explains how they are kept short.
 
 PREFIX ?= $(HOME)/.local
 # OUT takes the program, assets and results of the browser tests.
@@ -15,22 +15,40 @@ ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
+# The compiler spends a quarter of its time collecting garbage, unless it may fill this much memory first.
+ROOMY := GOGC=off GOMEMLIMIT=1GiB
+# OpenAI's SDK is huge and only carries one request, so inlining and debugging it are not worth the wait.
+# Every build and the linter pass this, so that they share Go's cache.
+SDK := -gcflags=github.com/openai/openai-go/...=-l -dwarf=false
+GO_BUILD := $(ROOMY) go build '$(SDK)'
+PRODUCTION := -tags desktop,production,$(WEBKIT)
+# The race detector skips the SDK and SQLite's translated C, whose memory is outside Go's heap, where it cannot see.
+RACE := -race '$(SDK) -race=false' -gcflags=modernc.org/libc/...=-race=false -gcflags=modernc.org/sqlite/lib=-race=false
+MAKEFLAGS += --no-print-directory
+
 MODULES := frontend/node_modules/.package-lock.json
 # What the evaluation tasks run on: Python with Flask, and the TypeScript compiler.
 EVAL_TOOLS := build/tools/venv/ready $(MODULES)
 EVAL_PATH = $(CURDIR)/build/tools/venv/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
 
-.PHONY: run build cli install dist-linux dist-windows dist-mac test lint test-go test-frontend e2e-build e2e smoke eval bench bench-window bindings frontend setup setup-test clean
+.PHONY: run build packages cli install dist-linux dist-windows dist-mac test lint test-go test-frontend
+.PHONY: e2e-assets e2e-build e2e smoke eval bench bench-window bindings frontend setup setup-test clean
 
 run: build
 	build/bin/loopagent $(DIR)
 
-build: frontend
-	go build -tags desktop,production,$(WEBKIT) -ldflags "$(STAMP)" -o build/bin/loopagent .
+build: setup
+	@$(MAKE) -j2 packages $(MODULES)
+	@$(MAKE) -o setup frontend
+	$(GO_BUILD) $(PRODUCTION) -ldflags "$(STAMP)" -o build/bin/loopagent .
+
+# Compiles without linking, and before there is a page to embed, so that Wails' slow C overlaps with everything else.
+packages: frontend/dist/.keep
+	$(ROOMY) go list -export '$(SDK)' $(PRODUCTION) . >/dev/null
 
 cli:
-	go build -ldflags "$(STAMP)" -o build/bin/loopagent-cli ./backend/front/cli/loopagent-cli
+	$(GO_BUILD) -ldflags "$(STAMP)" -o build/bin/loopagent-cli ./backend/front/cli/loopagent-cli
 
 install: build cli
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -47,22 +65,32 @@ dist-windows: frontend
 dist-mac: frontend
 	sh build/darwin/package.sh
 
-test: setup-test lint test-go test-frontend e2e smoke
+# What `test` has made by the time it starts its stages.
+MADE := -o setup-test -o build -o bindings -o e2e-assets
+
+# The linter runs all of vet, so the Go tests need not. The real window is typed into blind, so it has the machine alone.
+test: setup-test build
+	@mkdir -p "$(OUT)" && rm -rf "$(OUT)/assets" && cp -R frontend/dist "$(OUT)/assets"
+	@$(MAKE) $(MADE) -j2 lint $(EVAL_TOOLS)
+	@$(MAKE) $(MADE) -j2 test-go test-frontend e2e VET=-vet=off
+	@$(MAKE) $(MADE) smoke
 
 lint: setup-test bindings $(MODULES)
-	golangci-lint run
+	GOGC=400 GOMEMLIMIT=3GiB GOFLAGS="$$(go env GOFLAGS) '$(SDK)'" golangci-lint run
 	cd frontend && npm run --silent lint
 
 test-go: $(EVAL_TOOLS)
-	PATH="$(EVAL_PATH)" go test -race ./backend/...
+	PATH="$(EVAL_PATH)" $(ROOMY) go test $(RACE) $(VET) -exec 'env -u GOGC -u GOMEMLIMIT' ./backend/...
 
 test-frontend: bindings $(MODULES)
 	cd frontend && npm run --silent test
 
-# The program that serves its page to a browser.
-e2e-build: setup-test bindings $(MODULES)
+e2e-assets: bindings $(MODULES)
 	cd frontend && npx vite build --logLevel warn --emptyOutDir --outDir $(OUT)/assets
-	go build -tags dev,$(WEBKIT) -o $(OUT)/loopagent .
+
+# The program that serves its page to a browser.
+e2e-build: setup-test e2e-assets
+	$(GO_BUILD) -tags dev,$(WEBKIT) -ldflags "-s -w" -o $(OUT)/loopagent .
 
 e2e: e2e-build
 	$(PLAYWRIGHT) --project=browser $(ARGS)
@@ -71,7 +99,7 @@ smoke: setup-test build
 	$(PLAYWRIGHT) --project window
 
 eval: $(EVAL_TOOLS)
-	PATH="$(EVAL_PATH)" go run ./backend/front/eval/loopagent-eval $(ARGS)
+	PATH="$(EVAL_PATH)" go run '$(SDK)' ./backend/front/eval/loopagent-eval $(ARGS)
 
 build/tools/venv/ready: | setup-test
 	@echo "setup: installing Flask into build/tools/venv"
@@ -80,7 +108,7 @@ build/tools/venv/ready: | setup-test
 	@touch $@
 
 bench: bench-window
-	go test -run '^$$' -bench . ./backend/...
+	go test '$(SDK)' -run '^$$' -bench . ./backend/...
 
 bench-window: build e2e-build
 	$(PLAYWRIGHT) --project bench
@@ -89,7 +117,7 @@ bench-window: build e2e-build
 # in a scratch folder, out of the way of a build or an editor that is reading them.
 bindings: frontend/dist/.keep
 	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cp wails.json "$$scratch" && \
-		go build -tags bindings -o "$$scratch/generate" . && \
+		$(GO_BUILD) -tags bindings -ldflags "-s -w" -o "$$scratch/generate" . && \
 		(cd "$$scratch" && tsoutputtype=interfaces ./generate >log 2>&1 || { cat log; exit 1; }) && \
 		cp -R "$$scratch/frontend/wailsjs" frontend/
 

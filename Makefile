@@ -79,8 +79,10 @@ lint: setup-test bindings $(MODULES)
 	GOGC=400 GOMEMLIMIT=3GiB GOFLAGS="$$(go env GOFLAGS) '$(SDK)'" golangci-lint run
 	cd frontend && npm run --silent lint
 
+# Compiling is a step of its own, so that the tests run with the usual garbage collector.
 test-go: $(EVAL_TOOLS)
-	PATH="$(EVAL_PATH)" $(ROOMY) go test $(RACE) $(VET) -exec 'env -u GOGC -u GOMEMLIMIT' ./backend/...
+	$(ROOMY) go list -export $(RACE) ./backend/... >/dev/null
+	PATH="$(EVAL_PATH)" go test $(RACE) $(VET) ./backend/...
 
 test-frontend: bindings $(MODULES)
 	cd frontend && npm run --silent test

@@ -46,15 +46,20 @@ func NewError(kind ErrorKind, said phrase.Phrase) *Error {
 
 func (e *Error) Error() string { return e.Phrase().Text }
 
-// Phrase says what Error does. Message has the last word: where masking has changed our words, they lose their code,
-// so that no argument holds what the text hides.
+// Phrase says what Error does.
 func (e *Error) Phrase() phrase.Phrase {
-	said := phrase.Plain(e.Message)
-	if before, after, found := strings.Cut(e.Message, e.own.Text); found {
-		said = phrase.Join("", phrase.Plain(before), e.own, phrase.Plain(after))
-	}
 	if e.Status < 300 {
-		return said
+		return e.Said()
 	}
-	return phrase.New("llm.status", "%s (HTTP %d)", said, e.Status)
+	return phrase.New("llm.status", "%s (HTTP %d)", e.Said(), e.Status)
+}
+
+// Said is Message as a phrase. Where masking has changed our words they lose their code, so that no argument holds
+// what the text hides.
+func (e *Error) Said() phrase.Phrase {
+	before, after, found := strings.Cut(e.Message, e.own.Text)
+	if !found {
+		return phrase.Plain(e.Message)
+	}
+	return phrase.Join("", phrase.Plain(before), e.own, phrase.Plain(after))
 }

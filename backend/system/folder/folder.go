@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/realpath"
@@ -16,6 +17,9 @@ import (
 // Folder is an opened folder. It is safe for concurrent use.
 type Folder struct {
 	root string
+
+	mu    sync.Mutex
+	rules rootRules
 }
 
 // Open returns the folder at dir.

@@ -16,15 +16,23 @@ type Ignore struct {
 	parent *Ignore
 	prefix string // the folder of the rules with a trailing slash; empty for the root
 	rules  []rule
+
+	tracked *tracked
+	// all is set inside an ignored folder, which is entered only for the files that git tracks there.
+	all bool
 }
 
 // RootIgnore returns the rules that hold before any .gitignore is read: those of .git/info/exclude.
+// They know nothing of what git tracks, and so never wait for it: see Folder.Rules.
 func RootIgnore(root string) *Ignore {
 	return &Ignore{rules: readRules(filepath.Join(root, ".git", "info", "exclude"))}
 }
 
 // Enter returns the rules with those of absDir's .gitignore added. relDir is slash-separated, and empty for the root.
 func (ig *Ignore) Enter(absDir, relDir string) *Ignore {
+	if ig.all {
+		return ig
+	}
 	rules := readRules(filepath.Join(absDir, IgnoreFile))
 	if len(rules) == 0 {
 		return ig
@@ -33,13 +41,34 @@ func (ig *Ignore) Enter(absDir, relDir string) *Ignore {
 	if relDir != "" && relDir != "." {
 		prefix = relDir + "/"
 	}
-	return &Ignore{parent: ig, prefix: prefix, rules: rules}
+	return &Ignore{parent: ig, prefix: prefix, rules: rules, tracked: ig.tracked}
+}
+
+// Into returns the rules that a subfolder inherits: if they cover the folder, they cover all that is in it.
+func (ig *Ignore) Into(relDir string) *Ignore {
+	if ig.Covers(relDir, true) {
+		return ig.coveringAll()
+	}
+	return ig
+}
+
+func (ig *Ignore) coveringAll() *Ignore {
+	if ig.tracked == nil {
+		return &Ignore{all: true}
+	}
+	return ig.tracked.only
 }
 
 // Ignored judges the slash-separated path rel, an entry of the folder last entered. It does not judge its parents.
+// A file that git tracks is never ignored, and neither is a folder that holds one.
 func (ig *Ignore) Ignored(rel string, isDir bool) bool {
+	return ig.Covers(rel, isDir) && !ig.tracked.holds(rel, isDir)
+}
+
+// Covers is Ignored by the rules alone, whatever git tracks.
+func (ig *Ignore) Covers(rel string, isDir bool) bool {
 	name := rel[strings.LastIndexByte(rel, '/')+1:]
-	if name == ".git" || name == "node_modules" || strings.HasPrefix(name, atomicfile.TempPrefix) {
+	if ig.all || name == ".git" || name == "node_modules" || strings.HasPrefix(name, atomicfile.TempPrefix) {
 		return true
 	}
 	for level := ig; level != nil; level = level.parent {
@@ -61,25 +90,18 @@ func (w *Folder) Ignored(abs string, isDir bool) bool {
 	if !w.Contains(abs) || w.Rel(abs) == "." {
 		return false
 	}
-	rules, parentIgnored := w.rulesAbove(abs)
-	return parentIgnored || rules.Ignored(w.Rel(abs), isDir)
+	return w.rulesAbove(abs).Ignored(w.Rel(abs), isDir)
 }
 
-// rulesAbove returns the rules in force in the folder that holds abs, and whether a folder on the way is ignored.
-func (w *Folder) rulesAbove(abs string) (rules *Ignore, ignored bool) {
-	rules = RootIgnore(w.root)
-	rel := w.Rel(abs)
-	if rel == "." {
-		return rules, false
-	}
-	rules = rules.Enter(w.root, "")
+// rulesAbove returns the rules in force in the folder that holds abs.
+func (w *Folder) rulesAbove(abs string) *Ignore {
+	rules, rel := w.Rules().Enter(w.root, ""), w.Rel(abs)
 	for i := range len(rel) {
 		if rel[i] == '/' {
-			ignored = ignored || rules.Ignored(rel[:i], true)
-			rules = rules.Enter(filepath.Join(w.root, rel[:i]), rel[:i])
+			rules = rules.Into(rel[:i]).Enter(filepath.Join(w.root, rel[:i]), rel[:i])
 		}
 	}
-	return rules, ignored
+	return rules
 }
 
 func readRules(path string) []rule {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
-	"loopagent/backend/system/realpath"
 	"loopagent/backend/system/textfile"
 )
 
@@ -28,10 +27,10 @@ func (w *Folder) List(absDir string) ([]Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, rel, allIgnored := &Ignore{}, ".", false
+	rules, rel := &Ignore{}, "."
 	if w.Contains(absDir) {
 		rel = w.Rel(absDir)
-		rules, allIgnored = w.rulesAbove(filepath.Join(absDir, IgnoreFile))
+		rules = w.rulesAbove(filepath.Join(absDir, IgnoreFile))
 	}
 	prefix := strings.TrimPrefix(rel+"/", "./")
 	items := make([]Item, 0, len(listing))
@@ -40,7 +39,7 @@ func (w *Folder) List(absDir string) ([]Item, error) {
 		if item.Name == ".git" || strings.HasPrefix(item.Name, atomicfile.TempPrefix) {
 			continue
 		}
-		item.Ignored = allIgnored || rules.Ignored(prefix+item.Name, item.IsDir)
+		item.Ignored = rules.Ignored(prefix+item.Name, item.IsDir)
 		if item.Link {
 			item.IsDir = IsFolder(filepath.Join(absDir, item.Name))
 		}
@@ -122,20 +121,7 @@ func Size(ctx context.Context, abs string) (Usage, error) {
 // Branch returns the checked-out git branch, the start of the commit if there is none, or "" outside a repository.
 // head is the file to watch for a change. It runs no git, as a repository's settings can make git run programs.
 func (w *Folder) Branch() (name, head string) {
-	dir := w.root
-	for !Exists(filepath.Join(dir, ".git")) {
-		if filepath.Dir(dir) == dir {
-			return "", filepath.Join(w.root, ".git", "HEAD")
-		}
-		dir = filepath.Dir(dir)
-	}
-	gitDir := filepath.Join(dir, ".git")
-	if pointer, err := textfile.Read(gitDir); err == nil { // a worktree or a submodule
-		if target, err := realpath.Of(dir, strings.TrimSpace(strings.TrimPrefix(pointer.Text, "gitdir:"))); err == nil {
-			gitDir = target
-		}
-	}
-	head = filepath.Join(gitDir, "HEAD")
+	head = filepath.Join(w.gitDir(), "HEAD")
 	doc, err := textfile.Read(head)
 	if err != nil {
 		return "", head

@@ -23,7 +23,8 @@ type Entry struct {
 
 // WalkOptions narrows a walk.
 type WalkOptions struct {
-	// SkipGenerated also leaves out caches, virtual environments and build output that no rule ignores.
+	// SkipGenerated also leaves out caches, virtual environments and build output that no rule ignores,
+	// unless git tracks them.
 	SkipGenerated bool
 }
 
@@ -35,12 +36,17 @@ func (w *Folder) Walk(ctx context.Context, absDir string, opts WalkOptions, fn f
 		return err
 	}
 	walk := walker{opts: opts, fn: fn, inside: w.Contains(absDir)}
-	rules, rel := RootIgnore(absDir), ""
-	if walk.inside && w.Rel(absDir) != "." {
+	var rules *Ignore
+	var rel string
+	switch {
+	case !walk.inside:
+		rules = RootIgnore(absDir)
+	case w.Rel(absDir) == ".":
+		rules = w.Rules()
+	default:
 		rel = w.Rel(absDir)
-		var ignored bool
-		if rules, ignored = w.rulesAbove(absDir); ignored || rules.Ignored(rel, true) {
-			rules = &Ignore{} // whoever names an ignored folder wants to see inside it
+		if rules = w.rulesAbove(absDir); rules.Covers(rel, true) {
+			rules = &Ignore{tracked: rules.tracked} // whoever names an ignored folder wants to see inside it
 		}
 	}
 	if err := walk.folder(ctx, absDir, rel, listing, rules); !errors.Is(err, fs.SkipAll) {
@@ -68,8 +74,12 @@ func (w *walker) folder(ctx context.Context, dir, rel string, listing []fs.DirEn
 	dir = strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	for _, item := range listing {
 		itemRel := rel + item.Name()
-		if rules.Ignored(itemRel, item.IsDir()) || w.opts.SkipGenerated && item.IsDir() && generated(dir, item.Name(), listing) {
-			continue
+		inner := rules
+		if rules.Covers(itemRel, item.IsDir()) || w.opts.SkipGenerated && item.IsDir() && generated(dir, item.Name(), listing) {
+			if !rules.tracked.holds(itemRel, item.IsDir()) {
+				continue
+			}
+			inner = rules.coveringAll()
 		}
 		entry := Entry{Path: dir + item.Name(), Rel: itemRel, IsDir: item.IsDir(), Regular: item.Type().IsRegular()}
 		if !w.inside {
@@ -87,7 +97,7 @@ func (w *walker) folder(ctx context.Context, dir, rel string, listing []fs.DirEn
 		}
 		if err == nil && item.IsDir() {
 			children, _ := os.ReadDir(entry.Path)
-			err = w.folder(ctx, entry.Path, itemRel, children, rules)
+			err = w.folder(ctx, entry.Path, itemRel, children, inner)
 		}
 		if err != nil {
 			return err

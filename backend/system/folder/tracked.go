@@ -1,0 +1,112 @@
+package folder
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"loopagent/backend/system/realpath"
+	"loopagent/backend/system/textfile"
+)
+
+// gitPatience bounds the listing of an index, which takes well under a second for a million files.
+const gitPatience = 20 * time.Second
+
+// tracked is the files that one state of git's index lists. A nil one holds nothing.
+type tracked struct {
+	// paths runs git the first time that a rule covers something, and so never where nothing is ignored.
+	paths func() []string
+	// only ignores everything else.
+	only *Ignore
+}
+
+// holds reports whether git tracks a file, or any file beneath a folder.
+func (t *tracked) holds(rel string, isDir bool) bool {
+	if t == nil || rel == ".git" {
+		return false
+	}
+	if isDir {
+		rel += "/"
+	}
+	paths := t.paths()
+	at, found := slices.BinarySearch(paths, rel)
+	return found || (isDir && at < len(paths) && strings.HasPrefix(paths[at], rel))
+}
+
+// rootRules is the last result of Rules, with the files that it was made from.
+type rootRules struct {
+	ignore         *Ignore
+	index, exclude fs.FileInfo
+}
+
+// Rules is RootIgnore with an exception for the files that git tracks. It returns the same value until git's index
+// or its exclusions change.
+func (w *Folder) Rules() *Ignore {
+	index, _ := os.Stat(filepath.Join(w.gitDir(), "index"))
+	exclude, _ := os.Stat(filepath.Join(w.root, ".git", "info", "exclude"))
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last := w.rules
+	if last.ignore != nil && unchanged(last.index, index) && unchanged(last.exclude, exclude) {
+		return last.ignore
+	}
+	ignore := RootIgnore(w.root)
+	ignore.tracked = &tracked{paths: func() []string { return nil }}
+	ignore.tracked.only = &Ignore{all: true, tracked: ignore.tracked}
+	if index != nil {
+		ignore.tracked.paths = sync.OnceValue(w.listTracked)
+	}
+	w.rules = rootRules{ignore: ignore, index: index, exclude: exclude}
+	return ignore
+}
+
+func unchanged(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+// listTracked returns the sorted paths that git tracks beneath the root, or none if git is missing or refuses.
+// The folder need not be trusted, so every way in which a repository's settings could start a program is off.
+func (w *Folder) listTracked() []string {
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "-c", "core.hooksPath="+os.DevNull,
+		"ls-files", "-z", "--cached", "--recurse-submodules")
+	git.Dir, git.SysProcAttr, git.WaitDelay = w.root, windowless(), time.Second
+	// A program that a hook started inherits GIT_DIR and GIT_INDEX_FILE, which name another repository.
+	git.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	git.Env = append(git.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	listing, err := git.Output()
+	if err != nil {
+		return nil
+	}
+	paths := strings.FieldsFunc(string(listing), func(r rune) bool { return r == 0 })
+	slices.Sort(paths)
+	return paths
+}
+
+// gitDir returns git's folder for the checkout that holds the root, or where it would be if there is none.
+func (w *Folder) gitDir() string {
+	dir := w.root
+	for !Exists(filepath.Join(dir, ".git")) {
+		if filepath.Dir(dir) == dir {
+			return filepath.Join(w.root, ".git")
+		}
+		dir = filepath.Dir(dir)
+	}
+	gitDir := filepath.Join(dir, ".git")
+	if pointer, err := textfile.Read(gitDir); err == nil { // a worktree or a submodule
+		if target, err := realpath.Of(dir, strings.TrimSpace(strings.TrimPrefix(pointer.Text, "gitdir:"))); err == nil {
+			return target
+		}
+	}
+	return gitDir
+}

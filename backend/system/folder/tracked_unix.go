@@ -1,0 +1,7 @@
+//go:build unix
+
+package folder
+
+import "syscall"
+
+func windowless() *syscall.SysProcAttr { return nil }

@@ -37,11 +37,15 @@ func (s *Session) Capture(path string) (change.Version, error) {
 	if now.Mode.IsDir() {
 		return change.Version{Kind: change.Folder, Mode: uint32(now.Mode.Perm())}, nil
 	}
-	version, err := s.save(abs, now, MaxCaptured)
-	if err != nil || !version.Saved() || version.Kind == change.Absent {
-		return version, err
-	}
-	return version, s.retain(version.Kind, version.Hash)
+	var version change.Version
+	err = s.betweenCollections(func() (err error) {
+		version, err = s.save(abs, now, MaxCaptured)
+		if err != nil || !version.Saved() || version.Kind == change.Absent {
+			return err
+		}
+		return s.retain(version.Kind, version.Hash)
+	})
+	return version, err
 }
 
 func isRealFolder(abs string) bool {
@@ -55,11 +59,14 @@ func isRealFolder(abs string) bool {
 
 // Keep saves content that is in no file yet.
 func (s *Session) Keep(data []byte, mode uint32) (change.Version, error) {
-	hash, err := s.put(data)
-	if err != nil {
-		return change.Version{}, err
-	}
-	return change.Version{Kind: change.File, Mode: mode, Hash: hash}, s.retain(change.File, hash)
+	version := change.Version{Kind: change.File, Mode: mode}
+	err := s.betweenCollections(func() (err error) {
+		if version.Hash, err = s.put(data); err != nil {
+			return err
+		}
+		return s.retain(change.File, version.Hash)
+	})
+	return version, err
 }
 
 // Restoration is what taking changes back would do.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -41,10 +43,13 @@ type node struct {
 	Entries []entry
 	// Tree is empty while the entries differ from the last tree that was written.
 	Tree string
+	// Covered is set if the ignore rules covered the folder when it was first met: only what git tracks is saved there.
+	Covered bool
 
 	// rules are those in force inside the folder, made from outer and the .gitignore stamped rulesFile.
 	rules, outer *folder.Ignore
 	rulesFile    stamp
+	hasRulesFile bool
 }
 
 type entry struct {
@@ -63,9 +68,10 @@ type scan struct {
 	fresh bool
 	began time.Time
 	// slots outnumber the cores, since a goroutine that waits for its subfolders keeps its own.
-	slots   chan struct{}
-	count   atomic.Int64
-	already int64
+	slots    chan struct{}
+	count    atomic.Int64
+	already  int64
+	panicked atomic.Bool
 }
 
 // Scan saves the workspace and returns its tree. The first scan of a run is fresh.
@@ -76,26 +82,38 @@ func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
 	}
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
-	if s.root == nil {
-		s.root, s.ignore = s.loadCache(), folder.RootIgnore(root)
+	if err := s.betweenCollections(func() error { return s.scan(ctx, fresh) }); err != nil {
+		return "", err
 	}
+	return s.lastTree, nil
+}
+
+func (s *Session) scan(ctx context.Context, fresh bool) error {
+	if s.forgetCollected(); s.root == nil {
+		s.root = s.loadCache()
+	}
+	s.loose = true
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	work := &scan{Session: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
 		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
-	if !work.folder(s.root, root, "", s.ignore) {
+	if root := s.files.Root(); !work.folder(s.root, root, "", s.files.Rules()) {
 		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
 	}
+	if work.panicked.Load() {
+		s.root = &node{} // it may be half updated
+	}
 	if err := context.Cause(ctx); err != nil {
-		return "", err
+		return err
 	}
 	if s.root.Tree != s.lastTree {
 		if err := errors.Join(s.retain(change.Folder, s.root.Tree), s.account()); err != nil {
-			return "", err
+			return err
 		}
 		s.lastTree = s.root.Tree
 	}
-	return s.root.Tree, nil
+	s.loose = false
+	return nil
 }
 
 func (s *Session) isAbove(home string) bool {
@@ -117,6 +135,10 @@ func (s *scan) settled(now stamp) stamp {
 
 // folder brings a node up to date, and reports whether the folder could be read.
 func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
+	defer s.contain(abs)
+	if n.Covered {
+		outer = outer.Into(rel)
+	}
 	dir, now, err := openFolder(abs)
 	if err != nil {
 		return false
@@ -150,6 +172,16 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 		}
 	}
 	return true
+}
+
+// contain makes a panic the scan's error. On a worker's goroutine it would end the program, and every run in it.
+func (s *scan) contain(abs string) {
+	if cause := recover(); cause != nil {
+		s.panicked.Store(true)
+		slog.Error("a scan panicked", "folder", abs, "cause", cause, "stack", string(debug.Stack()))
+		s.cancel(phrase.Errorf("checkpoint.panicked",
+			"saving %s failed through a fault in Loop Agent (%v); try again, and report it if it recurs", abs, cause))
+	}
 }
 
 func (s *scan) descend(n *node, folders []*entry, abs, rel string) {
@@ -197,7 +229,7 @@ func (s *scan) list(n *node, abs string) error {
 	if err = errors.Join(err, dir.Close()); err != nil {
 		return err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == ".git" || strings.HasPrefix(name, atomicfile.TempPrefix) })
+	names = slices.DeleteFunc(names, unlisted)
 	slices.Sort(names)
 	if slices.EqualFunc(names, n.Entries, func(name string, e entry) bool { return name == e.Name }) {
 		return nil
@@ -214,6 +246,11 @@ func (s *scan) list(n *node, abs string) error {
 	return nil
 }
 
+// unlisted reports whether a name is left out of every tree.
+func unlisted(name string) bool {
+	return name == ".git" || strings.HasPrefix(name, atomicfile.TempPrefix)
+}
+
 func find(entries []entry, name string) (int, bool) {
 	return slices.BinarySearchFunc(entries, name, func(e entry, name string) int { return strings.Compare(e.Name, name) })
 }
@@ -225,10 +262,10 @@ func (s *scan) loadRules(n *node, dir openDir, abs, rel string, outer *folder.Ig
 	if present {
 		file, _ = dir.stat(folder.IgnoreFile)
 	}
-	if n.outer == outer && n.rulesFile == file && (present || n.rules == outer) && !s.fresh {
+	if n.outer == outer && n.rulesFile == file && n.hasRulesFile == present && !s.fresh {
 		return false
 	}
-	n.outer, n.rules, n.rulesFile = outer, outer, s.settled(file)
+	n.outer, n.rules, n.rulesFile, n.hasRulesFile = outer, outer, s.settled(file), present
 	if present {
 		n.rules = outer.Enter(abs, rel)
 	}
@@ -244,7 +281,8 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 		return false
 	}
 	ignored := e.Version.Kind == change.Ignored
-	if s.fresh || e.Version.Kind == change.Absent || (ignored && (rulesChanged || now.Mode.Type() != e.Stamp.Mode.Type())) {
+	judged := s.fresh || e.Version.Kind == change.Absent || (ignored && (rulesChanged || now.Mode.Type() != e.Stamp.Mode.Type()))
+	if judged {
 		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) || (now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
 	}
 	switch {
@@ -254,6 +292,10 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 	case now.Mode.IsDir():
 		if e.Stamp = (stamp{Mode: now.Mode}); e.Child == nil {
 			e.Child = &node{}
+		}
+		if judged && e.Child.Covered != n.rules.Covers(path.Join(rel, e.Name), true) {
+			e.Child.Covered = !e.Child.Covered
+			s.stale.Store(true)
 		}
 		return true
 	case now != e.Stamp:

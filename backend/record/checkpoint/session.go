@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -24,25 +25,29 @@ type Session struct {
 	files *folder.Folder
 	run   string
 	// skip is a folder that is never saved: the program's own data, should it lie in the workspace.
-	skip  string
-	lock  *flock.Flock
+	skip string
+	// live is held until Close, and keeps the run's refs from being dropped.
+	live  *flock.Flock
 	added atomic.Int64
 
 	scanning sync.Mutex
 	root     *node
-	ignore   *folder.Ignore
 	lastTree string
+	// loose is set while root may name objects that the run has not retained, which existed in this era.
+	loose bool
+	era   string
 	// stale is set while the stat cache on disk is behind root.
 	stale atomic.Bool
 }
 
-// Open starts a session. Until it is closed, nothing is collected.
+// Open starts a session. Until it is closed, nothing that the run has saved is collected.
 func (s *Store) Open(files *folder.Folder, run, skip string) (*Session, error) {
 	if err := s.prepare(); err != nil {
 		return nil, fmt.Errorf("opening the checkpoints: %w", err)
 	}
-	session := &Session{Store: s, files: files, run: run, skip: skip, lock: flock.New(s.path("lock"))}
-	if err := session.lock.RLock(); err != nil {
+	session := &Session{Store: s, files: files, run: run, skip: skip}
+	session.live = flock.New(s.path("live", run+"."+rand.Text()))
+	if err := s.betweenCollections(session.live.Lock); err != nil {
 		return nil, fmt.Errorf("locking the checkpoints: %w", err)
 	}
 	return session, nil
@@ -52,7 +57,9 @@ func (s *Store) Open(files *folder.Folder, run, skip string) (*Session, error) {
 func (s *Session) Close() error {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
-	err := errors.Join(s.saveCache(), s.account(), s.lock.Unlock())
+	err := s.betweenCollections(func() error { return errors.Join(s.saveCache(), s.account()) })
+	err = errors.Join(err, s.live.Unlock())
+	_ = os.Remove(s.live.Path()) // or else a collection does
 	return errors.Join(err, s.collect())
 }
 
@@ -90,10 +97,37 @@ func (s *Session) loadCache() *node {
 	return root
 }
 
+// forgetCollected makes the stat cache true again after a collection. Only a scan that failed leaves it anything to do.
+func (s *Session) forgetCollected() {
+	era, _ := os.ReadFile(s.path("era"))
+	if s.loose && s.root != nil && s.era != string(era) {
+		s.forgetMissing(s.root)
+	}
+	s.era = string(era)
+}
+
+// forgetMissing keeps each entry's kind, so that what was saved stays saved whatever the ignore rules now say.
+func (s *Session) forgetMissing(n *node) {
+	missing := func(hash string) bool { return len(hash) == 64 && !folder.Exists(s.objectPath(hash)) }
+	if missing(n.Tree) {
+		n.Tree = ""
+	}
+	for i := range n.Entries {
+		e := &n.Entries[i]
+		if e.Child != nil {
+			s.forgetMissing(e.Child)
+		}
+		if missing(e.Version.Hash) {
+			e.Stamp, e.Version.Hash, n.Tree = stamp{}, "", ""
+		}
+	}
+}
+
 func (s *Session) saveCache() error {
 	if !s.stale.Swap(false) || s.root == nil {
 		return nil
 	}
+	s.forgetCollected()
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(s.root); err != nil {
 		return err

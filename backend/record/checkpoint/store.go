@@ -29,7 +29,10 @@ var ErrExpired = phrase.Errorf("checkpoint.expired",
 //	version    the format
 //	objects/   files and trees, compressed, under their SHA-256
 //	refs/RUN   the objects that a run needs
+//	live/      one file per open session, which holds its lock
 //	stat/      one stat cache per workspace
+//	lock       shared from storing an object to retaining it, and exclusive for a collection
+//	era        changes with each collection
 //	size       the bytes added, one number a line
 type Store struct {
 	dir string
@@ -56,7 +59,7 @@ func (s *Store) prepare() error {
 				"a newer Loop Agent wrote the checkpoints in %s (format %d); upgrade the program", s.dir, version)
 		}
 	}
-	for _, folder := range []string{"refs", "stat"} {
+	for _, folder := range []string{"refs", "live", "stat"} {
 		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
 			return err
 		}

@@ -101,7 +101,7 @@ func (g *goTest) follow(key, text string, marked bool) bool {
 			g.frame(p, m[1]+m[3], m[2]+m[4], text)
 			return marked
 		}
-		if (text == "PASS" || text == "FAIL") && p.running == 0 {
+		if (text == "PASS" || text == "FAIL" || (len(p.tests) > 0 && strings.HasSuffix(text, "FAIL"))) && p.running == 0 {
 			p.concluded, p.current = true, nil
 			return marked && text == "PASS"
 		}

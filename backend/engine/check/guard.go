@@ -49,14 +49,14 @@ func (g Guard) Covers(rel string) bool {
 
 // Watches reports whether a change to a path is worth a closer look.
 func (g Guard) Watches(rel string) bool {
-	return g.Covers(rel) || isManifest(rel) || strings.HasSuffix(rel, ".rs")
+	return g.Covers(rel) || isOldManifest(rel) || strings.HasSuffix(rel, ".rs")
 }
 
 func isRunnerFile(rel string) bool {
 	return runnerFile.MatchString(path.Base(rel)) || strings.Contains("/"+rel, "/.cargo/config")
 }
 
-func isManifest(rel string) bool {
+func isOldManifest(rel string) bool {
 	return slices.Contains([]string{"package.json", "pyproject.toml", "setup.cfg", "Cargo.toml"}, path.Base(rel))
 }
 
@@ -66,7 +66,7 @@ func (g Guard) Original(c change.Change) (original change.Version, guarded bool,
 	switch {
 	case c.Before == c.After || c.OfFolder() || !g.Watches(c.Path):
 		return original, false, nil
-	case isManifest(c.Path):
+	case isOldManifest(c.Path):
 		return c.Before, !reflect.DeepEqual(testSettings(c.Path, g.Content(c.Before)), testSettings(c.Path, g.Content(c.After))), nil
 	case isRunnerFile(c.Path):
 		return c.Before, true, nil

@@ -2,120 +2,127 @@
 package check
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"loopagent/backend/system/textfile"
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/mod/modfile"
 )
 
 // Auto stands for the detected checks in a list of checks.
 const Auto = "auto"
 
-var makeTarget = regexp.MustCompile(`(?m)^(?:[\w.-]+[ \t]+)*(test|tests|check)(?:[ \t]+[\w.-]+)*[ \t]*:(?:[^=]|$)`)
+// maxDetected bounds the tests that Find returns, and the advisory checks too. The shallowest parts come first.
+const maxDetected = 24
 
-// project looks at the top of a workspace.
-type project string
-
-func (p project) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		matches, _ := filepath.Glob(filepath.Join(escapeGlob(string(p)), name))
-		return len(matches) > 0
-	})
+// Detected is a check that a project's files suggest. That of a part begins with `cd PART && `.
+type Detected struct {
+	Command string
+	// Advisory marks a type check or linter, which counts only if it passed before.
+	Advisory bool
 }
 
-func escapeGlob(path string) string {
-	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(path)
-}
-
-func (p project) read(names ...string) string {
-	for _, name := range names {
-		if doc, err := textfile.Read(filepath.Join(string(p), name)); err == nil {
-			return doc.Text
+// Find returns the checks of the project at root and of its parts, tests first.
+// installed reports whether a program is on the PATH.
+func Find(root string, installed func(program string) bool) []Detected {
+	var tests, advisory []Detected
+	for _, p := range survey(root, installed) {
+		p.findTaskRunner()
+		p.findGo()
+		p.findScripts()
+		p.findPython()
+		p.findCargo()
+		p.findJVM()
+		for _, found := range p.found {
+			if found.Advisory {
+				advisory = append(advisory, found)
+			} else {
+				tests = append(tests, found)
+			}
 		}
 	}
-	return ""
+	return slices.Concat(tests[:min(len(tests), maxDetected)], advisory[:min(len(advisory), maxDetected)])
 }
 
-// Detect returns the commands that test the project at root. A Makefile's test target speaks for the whole project.
-// installed reports whether a program is on the PATH.
+// Detect returns the commands of Find that test the project.
 func Detect(root string, installed func(program string) bool) []string {
-	p := project(root)
+	commands := []string{}
+	for _, found := range Find(root, installed) {
+		if !found.Advisory {
+			commands = append(commands, found.Command)
+		}
+	}
+	return commands
+}
+
+var (
+	makeTarget = regexp.MustCompile(`(?m)^(?:[\w.-]+[ \t]+)*(test|tests|check)(?:[ \t]+[\w.-]+)*[ \t]*:(?:[^=]|$)`)
+	// justRecipe matches a test recipe that needs no argument.
+	justRecipe = regexp.MustCompile(`(?m)^@?test([ \t]+(\*\$?\w+|\+?\$?\w+=\S+))*[ \t]*:([^=]|$)`)
+)
+
+// findTaskRunner finds a test target, which speaks for all that lies in its folder.
+func (p *part) findTaskRunner() {
 	targets := makeTarget.FindAllStringSubmatch(p.read("GNUmakefile", "makefile", "Makefile"), -1)
 	for _, wanted := range []string{"test", "tests", "check"} {
 		if slices.ContainsFunc(targets, func(match []string) bool { return match[1] == wanted }) {
-			return []string{"make " + wanted}
+			p.test(allTests, "make "+wanted, everything)
 		}
 	}
-	checks := []string{}
-	add := func(found bool, command string) {
-		if found {
-			checks = append(checks, command)
+	if justRecipe.MatchString(p.read("justfile", "Justfile", ".justfile")) && p.installed("just") {
+		p.test(allTests, "just test", everything)
+	}
+	if len(p.pick(yaml.Unmarshal, "tasks.test", "Taskfile.yml", "Taskfile.yaml")) > 0 && p.installed("task") {
+		p.test(allTests, "task test", everything)
+	}
+}
+
+func (p *part) findGo() {
+	if !p.has("go.mod") || (p.parent != nil && (!p.installed("go") || len(p.filesLike("*_test.go")) == 0)) {
+		return
+	}
+	// Go refuses a module that the nearest go.work leaves out.
+	if above := p.nearest("go.work"); above != nil {
+		work, err := modfile.ParseWork("go.work", []byte(above.read("go.work")), nil)
+		listed := func(use *modfile.Use) bool { return path.Join(above.rel, use.Path) == path.Clean(p.rel) }
+		if err == nil && !slices.ContainsFunc(work.Use, listed) {
+			return
 		}
 	}
-	add(p.has("go.mod"), "go test ./...")
-	add(p.hasTestScript(), p.nodeRunner()+" test")
-	add(p.hasPythonTests(), p.pythonRunner(installed))
-	add(p.has("Cargo.toml"), "cargo test")
-	add(p.has("pom.xml"), p.wrapper("mvnw", "mvn")+" -B -q test")
-	add(p.has("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"), p.wrapper("gradlew", "gradle")+" test")
-	return checks
+	p.test("go", "go test ./...", nothing)
 }
 
-func packageScripts(manifest string) map[string]string {
-	var parsed struct {
-		Scripts map[string]string `json:"scripts"`
+func (p *part) findCargo() {
+	if !p.has("Cargo.toml") || (p.parent != nil && !p.installed("cargo")) {
+		return
 	}
-	_ = json.Unmarshal([]byte(manifest), &parsed)
-	return parsed.Scripts
+	if len(p.pick(toml.Unmarshal, "workspace", "Cargo.toml")) == 0 {
+		p.test("cargo", "cargo test", nothing)
+		return
+	}
+	// A crate beneath a workspace is a member, unless it is excluded or a workspace itself.
+	excluded := texts(p.pick(toml.Unmarshal, "workspace.exclude", "Cargo.toml"))
+	p.test("cargo", "cargo test --workspace", func(inner *part) bool {
+		return len(inner.pick(toml.Unmarshal, "workspace", "Cargo.toml")) == 0 &&
+			!slices.ContainsFunc(excluded, func(folder string) bool { return isWithin(inner.below(p), folder) })
+	})
 }
 
-func (p project) hasTestScript() bool {
-	script := packageScripts(p.read("package.json"))["test"]
-	return script != "" && !strings.Contains(script, "no test specified")
-}
-
-func (p project) nodeRunner() string {
-	manifest := p.read("package.json")
-	for _, runner := range []struct{ name, lock string }{{"pnpm", "pnpm-lock.yaml"}, {"yarn", "yarn.lock"}} {
-		if p.has(runner.lock) || strings.Contains(manifest, `"`+runner.name+"@") {
-			return runner.name
+func (p *part) findJVM() {
+	for _, tool := range []struct{ program, wrapper, arguments, manifests string }{
+		{"mvn", "mvnw", " -B -q test", "pom.xml"},
+		{"gradle", "gradlew", " test", "build.gradle build.gradle.kts settings.gradle settings.gradle.kts"},
+	} {
+		if !p.has(strings.Fields(tool.manifests)...) || (p.parent != nil && !p.has("src/test", "*/src/test")) {
+			continue
+		}
+		if p.has(tool.wrapper) {
+			p.test(tool.program, native("./"+tool.wrapper)+tool.arguments, everything)
+		} else if p.parent == nil || p.installed(tool.program) {
+			p.test(tool.program, tool.program+tool.arguments, everything)
 		}
 	}
-	return "npm"
-}
-
-func (p project) hasPythonTests() bool {
-	return p.has("pytest.ini", "conftest.py", "test_*.py", "*_test.py", "test*/test_*.py", "test*/*_test.py", "test*/*/test_*.py") ||
-		strings.Contains(p.read("pyproject.toml"), "[tool.pytest") || strings.Contains(p.read("setup.cfg"), "[tool:pytest]")
-}
-
-// pythonRunner runs pytest as a module, which puts the project on the import path.
-func (p project) pythonRunner(installed func(string) bool) string {
-	for _, python := range []string{".venv/bin/python", "venv/bin/python", `.venv\Scripts\python.exe`, `venv\Scripts\python.exe`} {
-		if _, err := os.Stat(filepath.Join(string(p), python)); err == nil {
-			return python + " -m pytest -q"
-		}
-	}
-	switch {
-	case p.has("uv.lock") && installed("uv"):
-		return "uv run pytest -q"
-	case p.has("poetry.lock") && installed("poetry"):
-		return "poetry run pytest -q"
-	case installed("python3") && runtime.GOOS != "windows":
-		return "python3 -m pytest -q"
-	default:
-		return "python -m pytest -q"
-	}
-}
-
-func (p project) wrapper(script, program string) string {
-	if !p.has(script) {
-		return program
-	}
-	return "." + string(filepath.Separator) + script
 }

@@ -17,7 +17,7 @@ import (
 
 var (
 	interpreter = regexp.MustCompile(`^((ba|z|da)?sh|source|\.|py(thon[\d.]*)?|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|powershell|java|bats|awk)$`)
-	launcher    = regexp.MustCompile(`^(env|exec|time|timeout|nice|command|sudo|npx|uv|poetry|pipenv|run|xvfb-run|cross-env|\d+[smh]?|-.*|\w+=.*)$`)
+	launcher    = regexp.MustCompile(`^(env|exec|time|timeout|nice|command|sudo|npx|uv|poetry|pdm|pipenv|run|xvfb-run|cross-env|\d+[smh]?|-.*|\w+=.*)$`)
 	testWord    = regexp.MustCompile(`(?i)test|spec|check|verif|valid|assert|lint|grade|(^|[/_.-])ci([/_.-]|$)`)
 	// testName takes whole words only, which spares latest.py and checkout.py.
 	testName = regexp.MustCompile(`(?i)(^|[^a-z])(run|do|py|unit|doc|self|smoke|type)?` +
@@ -158,7 +158,7 @@ func (f *scriptFinder) call(args []string, dir string, reach reach) string {
 		return absolute(dir, args[1])
 	case name == "make" || name == "gmake":
 		f.makefile(absolute(dir, after(args, "-C")), after(args, "-f"), makeGoals(args[1:]))
-	case name == "npm" || name == "pnpm" || name == "yarn":
+	case name == "npm" || name == "pnpm" || name == "yarn" || (name == "bun" && after(args, "run") != "" && path.Ext(after(args, "run")) == ""):
 		f.manifest(absolute(dir, after(args, "--prefix")), args[1:])
 	case name == "diff" || name == "cmp":
 		f.compared(args[1:], dir)

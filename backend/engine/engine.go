@@ -1,52 +1,41 @@
-// Package engine runs the loop, and holds the one gate through which every action passes.
+// Package engine runs the loop: it asks the state what comes next, and has the model, the gate or the verifier do it.
 package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/fault"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
+	"loopagent/backend/engine/control"
+	"loopagent/backend/engine/gate"
+	"loopagent/backend/engine/ledger"
 	"loopagent/backend/engine/prompt"
+	"loopagent/backend/engine/verifier"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/models"
-	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/journal"
 	"loopagent/backend/record/run"
-	"loopagent/backend/system/folder"
-	"loopagent/backend/system/policy"
-	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 
-// Engine runs goals in one workspace.
+// Engine runs goals in one checkout.
 type Engine struct {
-	Files       *folder.Folder
-	Journal     Journal
-	Checkpoints *checkpoint.Store
-	Procs       *proc.Registry
-	Sources     []tool.Source
-	// Data is the folder of stored data.
-	Data string
+	Book    *ledger.Book
+	Sources []tool.Source
 	// Terms reads the settings. It is called once for each start or resume.
-	Terms func() (Terms, error)
+	Terms func() (gate.Terms, Rounds, error)
 	// Select finds a model, without using the network.
 	Select func(event.Model) (Model, error)
-	// Remember stores the command prefixes that the person allowed for good.
-	Remember func(prefixes []string) error
+	// Mask hides keys in what is sent to a model.
+	Mask func(string) string
 }
 
-// Journal is the log, as the engine uses it.
-type Journal interface {
-	Append(workspace string, header event.Header, body event.Body) (event.Event, error)
-	Read(conversation string, after int64) ([]event.Event, error)
-	FindRun(workspace, id string) (journal.Run, error)
-	Runs(workspace string, limit int) ([]journal.Run, error)
-	Unfinished(workspace string) ([]journal.Run, error)
-}
+// Rounds says that once a conversation holds Max runs, the oldest Compress become a summary.
+type Rounds struct{ Max, Compress int }
 
 // Model answers requests, with its own retries and failover.
 type Model interface {
@@ -55,180 +44,159 @@ type Model interface {
 	Priced() bool
 }
 
-// Terms are the settings that a run works under, beside its own.
-type Terms struct {
-	// Policy is asked for each action, so that a revoked approval counts at once.
-	Policy                    func() *policy.Policy
-	Shell                     proc.Shell
-	Offline                   bool
-	MaxRounds, CompressRounds int
-}
-
-// Frontend is whoever watches a run. Its functions must return soon, and may be nil.
-type Frontend struct {
-	Event func(event.Event)
-	Delta func(event.Delta)
-	// Attended is set if a person can answer through Runner.Answer. Otherwise a run that needs one ends in review.
-	Attended bool
-}
-
-// Request asks for a new run.
-type Request struct {
+// Opening is what a new run begins with.
+type Opening struct {
 	Message
 	Settings event.Settings
 	// Conversation is the one to add the run to; empty starts a new one.
 	Conversation string
 	// Call, if set, is run in place of asking a model.
 	Call *llm.Call
+	// Attended is set if a person can answer. Otherwise a run that needs one ends in review.
+	Attended bool
 }
 
 // Start opens a run. If it returns an error, no run was made. Otherwise the caller must call Run.
-func (e *Engine) Start(request Request, front Frontend) (runner *Runner, err error) {
-	if err := request.validate(); err != nil {
+func (e *Engine) Start(opening Opening) (*Runner, error) {
+	if err := opening.validate(); err != nil {
 		return nil, err
 	}
-	r, err := e.newRunner(request.Settings, request.Call != nil, front)
-	if err != nil {
-		return nil, err
-	}
-	id := journal.NewID()
-	if r.ledger, err = e.openLedger(id, request.Text, request.Conversation, front.Event); err != nil {
-		return nil, err
-	}
-	projectMap := ""
-	if len(r.state.Runs) == 0 && request.Call == nil {
-		projectMap = prompt.Map(e.Files)
-	}
-	said := r.attach(request.Message)
-	err = r.append(event.RunStarted{
-		Goal: said.Text, Settings: request.Settings, Attachments: said.Attachments, Images: said.Images, Call: request.Call,
-		Context: prompt.Join(said.Context, prompt.Opening(request.Settings, r.state.Restored, projectMap)),
+	claim := ledger.Claim{Run: journal.NewID(), Conversation: opening.Conversation, Writes: opening.Settings.Writes()}
+	return e.open(claim, opening.Attended, func(r *Runner) error {
+		conversation, projectMap := r.ledger.Conversation(), ""
+		if opening.Call == nil {
+			if err := r.thinker.choose(opening.Settings.Model); err != nil {
+				return err
+			}
+			if len(conversation.Runs) == 0 {
+				projectMap = prompt.Map(e.Book.Files)
+			}
+		}
+		said := r.attach(opening.Message)
+		return r.ledger.Append(event.RunStarted{
+			Goal: said.Text, Settings: opening.Settings, Checkout: e.Book.Checkout(),
+			Attachments: said.Attachments, Images: said.Images, Call: opening.Call,
+			Context: prompt.Join(said.Context, prompt.Opening(opening.Settings, conversation.Restored, projectMap)),
+		})
 	})
-	if err != nil {
-		r.close()
-		return nil, err
-	}
-	return r, nil
 }
 
-// Resumption asks to go on with a run.
-type Resumption struct {
-	// Run is empty for the workspace's latest.
-	Run string
+// Reopening is what a run goes on with.
+type Reopening struct {
 	// Adjust may change the run's settings. It can add checks, but not drop them.
 	Adjust func(*event.Settings) error
 	// Plan, if not empty, is the plan as the person edited it. Resuming a run that waits with a plan approves it.
 	Plan []plan.Task
 	// Answer, if not empty, answers the question that the run was left on.
-	Answer string
+	Answer              string
+	Attended, Automatic bool
 }
 
 // Resume reopens a run. If it returns no error, the caller must call Run.
-func (e *Engine) Resume(request Resumption, front Frontend) (runner *Runner, err error) {
-	found, err := e.findRun(request.Run)
-	if err != nil {
-		return nil, err
+func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
+	claim := ledger.Claim{
+		Run: found.Run, Conversation: found.Conversation, Acts: true,
+		Writes: found.Writes || found.Awaits == event.AwaitsPlan,
 	}
-	l, err := e.openLedger(found.ID, found.Goal, found.Conversation, front.Event)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
+	return e.open(claim, how.Attended, func(r *Runner) error {
+		state := r.ledger.Run()
+		r.gate.Answer = strings.TrimSpace(how.Answer)
+		if err := mayResume(r.ledger, found, r.gate.Answer); err != nil {
+			return err
+		}
+		settings, err := adjusted(state, how.Adjust)
+		if err == nil && !state.Direct {
+			err = r.thinker.choose(settings.Model)
+		}
+		if err == nil && state.Ending.Awaits == event.AwaitsPlan {
+			err = approvePlan(r.ledger, how.Plan)
+		}
 		if err != nil {
-			l.close()
+			return err
 		}
-	}()
-	state := l.run()
-	if !state.Resumable() {
-		return nil, fmt.Errorf("run %s ended as %s, so there is nothing to resume; start another with --continue", state.ID, state.Status)
+		return r.ledger.Append(event.RunResumed{Settings: settings, Automatic: how.Automatic})
+	})
+}
+
+func mayResume(l *ledger.Ledger, found run.Summary, answer string) error {
+	state, last := l.Run(), l.Conversation().Last()
+	switch {
+	case state.Status == event.Verified || state.Status == event.Done:
+		return phrase.Errorf("resume.finished",
+			"run %s ended as %s, so there is nothing to resume; start another with --continue", state.ID, state.Status)
+	case state != last:
+		return phrase.Errorf("resume.followed",
+			"run %s was followed by run %s in its conversation, and only the last can be resumed", state.ID, last.ID)
+	case state.Ending.Awaits != found.Awaits || state.Settings.Writes() != found.Writes:
+		return phrase.Errorf("resume.overtaken", "another program went on with run %s just now; look at it again", state.ID)
+	case answer != "" && state.Ending.Awaits != event.AwaitsAnswer:
+		return phrase.Errorf("resume.noQuestion", "run %s is not waiting on a question, so there is nothing to answer", state.ID)
+	default:
+		return nil
 	}
-	if state != l.state.Last() {
-		return nil, fmt.Errorf("run %s was followed by run %s in its conversation, and only the last can be resumed", state.ID, l.state.Last().ID)
-	}
-	settings, err := adjusted(state, request.Adjust)
-	if err != nil {
-		return nil, err
-	}
-	r, err := e.newRunner(settings, state.Direct, front)
-	if err != nil {
-		return nil, err
-	}
-	if r.ledger, r.answer = l, strings.TrimSpace(request.Answer); r.answer != "" && state.Awaits != event.AwaitsAnswer {
-		return nil, fmt.Errorf("run %s is not waiting on a question, so there is nothing to answer", state.ID)
-	}
-	if state.Awaits == event.AwaitsPlan {
-		if err := r.approvePlan(request.Plan); err != nil {
-			return nil, err
-		}
-	}
-	if err := r.append(event.RunResumed{Settings: settings}); err != nil {
-		return nil, err
-	}
-	return r, nil
 }
 
 func adjusted(state *run.Run, adjust func(*event.Settings) error) (event.Settings, error) {
-	settings := state.Settings
+	before := state.Settings
+	settings := before
 	if adjust != nil {
 		if err := adjust(&settings); err != nil {
 			return settings, err
 		}
 	}
-	checks := slices.Clone(state.Settings.Checks)
-	for _, check := range settings.Checks {
-		if !slices.Contains(checks, check) {
-			checks = append(checks, check)
-		}
-	}
-	settings.Checks, settings.Plan = checks, state.Settings.Plan && state.Awaits != event.AwaitsPlan
+	added := slices.DeleteFunc(slices.Clone(settings.Checks), func(check string) bool {
+		return slices.Contains(before.Checks, check)
+	})
+	settings.Checks = append(slices.Clone(before.Checks), added...)
+	settings.Plan = before.Plan && state.Ending.Awaits != event.AwaitsPlan
+	settings.ReadOnly = before.ReadOnly
 	return settings, nil
 }
 
-func (r *Runner) approvePlan(edited []plan.Task) error {
+func approvePlan(l *ledger.Ledger, edited []plan.Task) error {
 	if len(edited) > 0 {
 		tasks, err := plan.Clean(edited)
+		if err == nil {
+			err = l.Append(event.PlanUpdated{Tasks: tasks})
+		}
 		if err != nil {
 			return err
 		}
-		if err := r.append(event.PlanUpdated{Tasks: tasks}); err != nil {
+	}
+	return l.Append(event.Noted{Kind: event.NotePlanApproved, Text: prompt.PlanApproved(l.Run().Plan)})
+}
+
+// open takes a ledger, builds a runner on it, and has begin record the run's start. It frees all if that fails.
+func (e *Engine) open(claim ledger.Claim, attended bool, begin func(*Runner) error) (*Runner, error) {
+	terms, rounds, err := e.Terms()
+	if err != nil {
+		return nil, err
+	}
+	var r *Runner
+	err = fault.Contain(func() error {
+		l, err := e.Book.Open(claim)
+		if err != nil {
 			return err
 		}
+		r = e.assemble(l, terms, rounds, attended)
+		return begin(r)
+	})
+	if err == nil {
+		r.opened = r.ledger.Summary()
+		return r, nil
 	}
-	return r.append(event.Noted{Kind: event.NotePlanApproved, Text: prompt.PlanApproved(r.run().Plan)})
+	if r != nil {
+		r.close()
+	}
+	return nil, err
 }
 
-func (e *Engine) findRun(id string) (journal.Run, error) {
-	found, err := e.Journal.FindRun(e.Files.Root(), id)
-	switch {
-	case errors.Is(err, journal.ErrNoRun) && id == "":
-		return found, fmt.Errorf("%s has no runs yet", e.Files.Root())
-	case errors.Is(err, journal.ErrNoRun):
-		return found, fmt.Errorf("%s has no run %q; `loopagent history` lists those it has", e.Files.Root(), id)
-	default:
-		return found, err
+func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, attended bool) *Runner {
+	hold, tools, files := control.New(l, attended), &gate.Toolbox{}, e.Book.Files
+	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask}
+	door := &gate.Gate{Ledger: l, Control: hold, Files: files, Procs: e.Book.Procs, Tools: tools, Terms: terms, Model: think}
+	return &Runner{
+		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources,
+		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
-}
-
-// Load returns the state of a run; the latest if id is empty.
-func (e *Engine) Load(id string) (*run.Run, error) {
-	found, err := e.findRun(id)
-	if err != nil {
-		return nil, err
-	}
-	events, err := e.Journal.Read(found.Conversation, 0)
-	if err != nil {
-		return nil, err
-	}
-	return run.Fold(found.Conversation, events).Find(found.ID), nil
-}
-
-// History lists the workspace's runs, newest first. One whose program died shows as interrupted.
-func (e *Engine) History(limit int) ([]journal.Run, error) {
-	runs, err := e.Journal.Runs(e.Files.Root(), limit)
-	for i, r := range runs {
-		if r.Status == event.Running && r.ID != e.Holder() {
-			runs[i].Status = event.Interrupted
-		}
-	}
-	return runs, err
 }

@@ -2,12 +2,12 @@ package engine
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine/control"
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
@@ -15,9 +15,7 @@ import (
 )
 
 const (
-	// MaxMessage bounds a goal or a steering message, in bytes.
-	MaxMessage = 256 << 10
-	maxImages  = 8
+	maxImages = 8
 	// maxQuoted bounds what is quoted of the mentioned files together.
 	maxQuoted = 24_000
 )
@@ -35,25 +33,28 @@ type Message struct {
 func (m Message) validate() error {
 	switch {
 	case strings.TrimSpace(m.Text) == "":
-		return errors.New("the goal is empty; say what should be done")
-	case len(m.Text)+len(m.Context) > MaxMessage:
-		return fmt.Errorf("a message holds at most %d kB; put long text in a file and name it", MaxMessage>>10)
+		return phrase.Errorf("message.empty", "the goal is empty; say what should be done")
+	case len(m.Text)+len(m.Context) > control.MaxText:
+		return phrase.Errorf("message.long",
+			"a message holds at most %d kB; put long text in a file and name it", control.MaxText>>10)
 	case len(m.Images) > maxImages:
-		return fmt.Errorf("a message holds at most %d images", maxImages)
+		return phrase.Errorf("message.images", "a message holds at most %d images", maxImages)
 	}
 	for i, image := range m.Images {
 		data, _ := base64.StdEncoding.DecodeString(image.Data)
 		// The content decides, because one mislabelled image would make a provider refuse every later request.
-		if m.Images[i].MediaType = http.DetectContentType(data); !tool.IsImage(m.Images[i].MediaType) || len(data) > tool.MaxImage {
-			return fmt.Errorf("image %d is no PNG, JPEG, GIF or WebP of at most %d kB", i+1, tool.MaxImage>>10)
+		m.Images[i].MediaType = http.DetectContentType(data)
+		if !tool.IsImage(m.Images[i].MediaType) || len(data) > tool.MaxImage {
+			return phrase.Errorf("message.image", "image %d is no PNG, JPEG, GIF or WebP of at most %d kB", i+1, tool.MaxImage>>10)
 		}
 	}
 	return nil
 }
 
 func (r *Runner) attach(message Message) event.Steered {
+	quoted := prompt.Mentions(r.gate.Files, message.Mentions, maxQuoted, r.gate.Terms.Policy().Hidden())
 	return event.Steered{
-		Text: strings.TrimSpace(message.Text), Images: message.Images, Attachments: slices.Concat(message.Mentions, message.Labels),
-		Context: prompt.Join(prompt.Mentions(r.Files, message.Mentions, maxQuoted, r.terms.Policy().Hidden()), message.Context),
+		Text: strings.TrimSpace(message.Text), Context: prompt.Join(quoted, message.Context),
+		Attachments: slices.Concat(message.Mentions, message.Labels), Images: message.Images,
 	}
 }

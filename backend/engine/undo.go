@@ -2,11 +2,12 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine/ledger"
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -47,22 +48,25 @@ type Restored struct {
 }
 
 // Restore takes back a run's changes, or an earlier taking back. What it replaces is saved first.
-func (e *Engine) Restore(request Restore, publish func(event.Event)) (Restored, error) {
-	l, err := e.ledgerOf(request.Run, publish)
+func (e *Engine) Restore(found run.Summary, request Restore) (Restored, error) {
+	l, err := e.ledgerOf(found)
 	if err != nil {
 		return Restored{}, err
 	}
-	defer l.close()
-	state := l.run()
+	defer l.Close()
+	state := l.Run()
 	kind, changes, err := chosenChanges(state, request)
 	if err != nil {
 		return Restored{}, err
 	}
-	plan, err := l.saved.Plan(changes, request.Force)
+	plan, err := l.Saved.Plan(changes, request.Force)
 	if err != nil {
 		return Restored{}, err
 	}
-	result := Restored{Run: state.ID, Files: []event.File{}, Kept: append([]string{}, plan.Kept...), Uncovered: append([]string{}, plan.Uncovered...)}
+	result := Restored{
+		Run: state.ID, Files: []event.File{},
+		Kept: append([]string{}, plan.Kept...), Uncovered: append([]string{}, plan.Uncovered...),
+	}
 	for _, c := range change.Net(plan.Changes) {
 		result.Files = append(result.Files, event.File{Path: c.Path, Verb: c.Verb()})
 	}
@@ -72,34 +76,31 @@ func (e *Engine) Restore(request Restore, publish func(event.Event)) (Restored, 
 	if request.Preview || len(plan.Changes) == 0 {
 		return result, nil
 	}
-	return result, l.restore(event.FilesRestored{Kind: kind, Step: request.Step, Changes: plan.Changes, Kept: plan.Kept})
+	return result, restore(l, event.FilesRestored{Kind: kind, Step: request.Step, Changes: plan.Changes, Kept: plan.Kept})
 }
 
-func (e *Engine) ledgerOf(id string, publish func(event.Event)) (*ledger, error) {
-	found, err := e.findRun(id)
-	if err != nil {
-		return nil, err
-	}
-	return e.openLedger(found.ID, found.Goal, found.Conversation, publish)
+func (e *Engine) ledgerOf(found run.Summary) (*ledger.Ledger, error) {
+	return e.Book.Open(ledger.Claim{Run: found.Run, Conversation: found.Conversation, Writes: true})
 }
 
 // restore records first, so that what it replaces can be found again even if the program dies halfway.
-func (l *ledger) restore(restored event.FilesRestored) error {
-	if err := l.append(restored); err != nil {
+func restore(l *ledger.Ledger, restored event.FilesRestored) error {
+	if err := l.Append(restored); err != nil {
 		return err
 	}
-	return l.saved.Apply(restored.Changes)
+	return l.Saved.Apply(restored.Changes)
 }
 
 func chosenChanges(state *run.Run, request Restore) (kind string, changes []change.Change, err error) {
 	if request.Step < 0 || request.Step > state.Steps {
-		return "", nil, fmt.Errorf("run %s has %d steps, so there is no step %d", state.ID, state.Steps, request.Step)
+		return "", nil, phrase.Errorf("undo.noStep", "run %s has %d steps, so there is no step %d", state.ID, state.Steps, request.Step)
 	}
 	kind = Undo
 	from := slices.IndexFunc(state.Spans, func(span run.Span) bool { return span.Step >= request.Step })
 	if request.Redo {
-		if kind, from = Redo, state.Redoable(); from < 0 {
-			return "", nil, fmt.Errorf("nothing of run %s was undone, so there is nothing to redo", state.ID)
+		kind, from = Redo, state.Redoable()
+		if from < 0 {
+			return "", nil, phrase.Errorf("undo.noRedo", "nothing of run %s was undone, so there is nothing to redo", state.ID)
 		}
 	}
 	if from < 0 {
@@ -123,11 +124,7 @@ type Comparison struct {
 }
 
 // Compare returns the text of a file that a run changed, as it was and as it is.
-func (e *Engine) Compare(id, path string) (Comparison, error) {
-	state, err := e.Load(id)
-	if err != nil {
-		return Comparison{}, err
-	}
+func (e *Engine) Compare(state *run.Run, path string) (Comparison, error) {
 	changed, err := changeOf(state, path)
 	if err != nil {
 		return Comparison{}, err
@@ -145,9 +142,9 @@ func (e *Engine) Compare(id, path string) (Comparison, error) {
 		return doc.Text
 	}
 	if changed.Before.Kind != change.Absent {
-		result.Before = text(e.Checkpoints.Content(changed.Before.Hash))
+		result.Before = text(e.Book.Checkpoints.Content(changed.Before.Hash))
 	}
-	abs, err := e.Files.Resolve(path)
+	abs, err := e.Book.Files.Resolve(path)
 	if err != nil {
 		return result, err
 	}
@@ -165,37 +162,37 @@ func changeOf(state *run.Run, path string) (change.Change, error) {
 			return history.Change, nil
 		}
 	}
-	return change.Change{}, fmt.Errorf("run %s did not change %s", state.ID, path)
+	return change.Change{}, phrase.Errorf("undo.unchanged", "run %s did not change %s", state.ID, path)
 }
 
 // Rewrite gives a file that a run changed new text, such as with one hunk taken back. The file must still have hash.
-func (e *Engine) Rewrite(id, path, text, hash string, publish func(event.Event)) error {
-	l, err := e.ledgerOf(id, publish)
+func (e *Engine) Rewrite(found run.Summary, path, text, hash string) error {
+	l, err := e.ledgerOf(found)
 	if err != nil {
 		return err
 	}
-	defer l.close()
-	if _, err := changeOf(l.run(), path); err != nil {
+	defer l.Close()
+	if _, err := changeOf(l.Run(), path); err != nil {
 		return err
 	}
-	now, err := l.saved.Capture(path)
+	now, err := l.Saved.Capture(path)
 	if err != nil {
 		return err
 	}
-	doc, err := textfile.Read(l.saved.Abs(path))
+	doc, err := textfile.Read(l.Saved.Abs(path))
 	if err != nil {
 		return err
 	}
 	if now.Hash != hash || doc.Hash != hash {
-		return fmt.Errorf("%s: %w; look at it again", path, textfile.ErrChanged)
+		return phrase.Errorf("undo.stale", "%s: %w; look at it again", path, textfile.ErrChanged)
 	}
 	raw, err := doc.Replace(text)
 	if err != nil {
 		return err
 	}
-	next, err := l.saved.Keep(raw, now.Mode)
+	next, err := l.Saved.Keep(raw, now.Mode)
 	if err != nil {
 		return err
 	}
-	return l.restore(event.FilesRestored{Kind: Revert, Changes: []change.Change{{Path: path, Before: now, After: next}}})
+	return restore(l, event.FilesRestored{Kind: Revert, Changes: []change.Change{{Path: path, Before: now, After: next}}})
 }

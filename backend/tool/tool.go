@@ -49,6 +49,8 @@ type Env struct {
 	Hidden func(path string) bool
 	// Limit is the most bytes that a result should hold, given the model's window. The gate cuts what is longer.
 	Limit int
+	// ReadOnly is set if the run may change nothing, also where the gate cannot tell from the effects.
+	ReadOnly bool
 	// Nested is set if a skill made the call, and not the model.
 	Nested bool
 }

@@ -10,7 +10,7 @@ import (
 
 // Phrase is one sentence, or a part of one. With no code it is plain text, such as a path or a server's own words.
 type Phrase struct {
-	Code string   `json:"code,omitempty" mask:"never"`
+	Code string   `json:"code,omitempty"`
 	Args []Phrase `json:"args,omitempty"`
 	Text string   `json:"text"`
 }

@@ -57,6 +57,9 @@ func Opening(settings event.Settings, restored []string, projectMap string) stri
 }
 
 func terms(settings event.Settings) string {
+	if settings.ReadOnly {
+		return "This is a question: you can only read. Look at what you need, then answer it."
+	}
 	var parts []string
 	if len(settings.Checks) > 0 {
 		parts = append(parts, "When you finish, the engine runs these checks, and each must exit 0:\n$ "+strings.Join(settings.Checks, "\n$ "))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 )
 
@@ -50,6 +51,8 @@ type app struct {
 	json     bool
 	// attended is set if a person is at the keyboard.
 	attended bool
+	// supervisor is open while a command works.
+	supervisor *supervisor.Supervisor
 }
 
 // Main runs the program and returns its exit code. openWindow is nil in the program that has no window.
@@ -128,16 +131,16 @@ func notACommand(word string, near []string) error {
 // inWorkspace adapts a function to a command: it opens the data folder and the workspace, and closes them after.
 func (a *app) inWorkspace(work func(cmd *cobra.Command, w *host.Workspace, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		home, err := host.Open()
+		s, err := supervisor.Open()
 		if err != nil {
 			return err
 		}
-		defer func() { _ = home.Close() }()
-		w, err := home.OpenWorkspace(a.dir)
+		defer func() { _ = s.Close() }()
+		a.supervisor = s
+		w, err := s.OpenWorkspace(a.dir)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = w.Close() }()
 		if err := loadMCPConfig(cmd, w); err != nil {
 			return err
 		}

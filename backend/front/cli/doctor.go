@@ -5,14 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	return a.simple("doctor", "Check the settings, sandbox, keyring, models and MCP servers", func(cmd *cobra.Command, w *host.Workspace, _ []string) error {
-		var findings []host.Finding
-		w.Examine(cmd.Context(), func(finding host.Finding) {
-			if findings = append(findings, finding); !a.json {
+		var findings []supervisor.Finding
+		a.supervisor.Examine(cmd.Context(), w, func(finding supervisor.Finding) {
+			findings = append(findings, finding)
+			if !a.json {
 				a.printf("%-8s %s: %s\n", finding.Grade, finding.Area, finding.Detail)
 			}
 		})
@@ -21,7 +23,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 		}
-		if slices.ContainsFunc(findings, func(finding host.Finding) bool { return finding.Grade == host.Problem }) {
+		if slices.ContainsFunc(findings, func(finding supervisor.Finding) bool { return finding.Grade == supervisor.Problem }) {
 			return exitError{code: exitFailed}
 		}
 		return nil

@@ -22,14 +22,14 @@ func (a *app) exploreCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "explore", Short: "List the workspace's files with their imports, types and functions", Args: cobra.NoArgs}
 	limit := cmd.Flags().Int("limit", 20_000, "the most files to outline; all are counted")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, _ []string) error {
-		terms, err := w.Terms()
+		terms, _, err := w.Main.Terms()
 		if err != nil {
 			return err
 		}
 		if *limit < 0 {
 			return errors.New("--limit must not be negative")
 		}
-		files, total, err := outline.Explore(cmd.Context(), w.Files, w.Files.Root(), *limit, terms.Policy().Hidden())
+		files, total, err := outline.Explore(cmd.Context(), w.Main.Files, w.Root, *limit, terms.Policy().Hidden())
 		if err != nil {
 			return failure(err)
 		}

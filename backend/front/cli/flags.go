@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"loopagent/backend/record/event"
-	"loopagent/backend/supervisor/host"
-	"loopagent/backend/system/policy"
+	"loopagent/backend/supervisor"
 )
 
 // runFlags are the flags of every command that makes or resumes a run.
@@ -58,49 +55,35 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	return f
 }
 
-// apply overrides settings with the flags that were given.
-func (f *runFlags) apply(w *host.Workspace, settings *event.Settings) (err error) {
-	switch {
-	case f.set.Changed("max-steps") && f.maxSteps < 1:
-		return errors.New("--max-steps must be at least 1")
-	case f.timeout < 0:
-		return errors.New("--timeout must not be negative")
-	case f.maxCost < 0 || math.IsNaN(f.maxCost) || math.IsInf(f.maxCost, 0):
-		return errors.New("--max-cost must be an amount of US dollars")
-	case f.model.ContextWindow < 0:
-		return errors.New("--context-window must be a number of tokens")
-	case f.set.Changed("sandbox") && f.sandbox != "on" && f.sandbox != "off":
-		return fmt.Errorf("--sandbox is on or off, not %q", f.sandbox)
+// options turns the flags that were given into a run's options.
+func (f *runFlags) options(attended bool) (supervisor.Options, error) {
+	options := supervisor.Options{
+		Attended: attended, Checks: f.checks,
+		Approve:        given(f, "approve", f.approve),
+		Sandbox:        given(f, "sandbox", f.sandbox == "on"),
+		AllowTestEdits: given(f, "allow-test-edits", f.allowTestEdits),
+		MaxSteps:       given(f, "max-steps", f.maxSteps),
+		MaxSeconds:     given(f, "timeout", f.timeout.Seconds()),
+		MaxCost:        given(f, "max-cost", f.maxCost),
+		ContextWindow:  given(f, "context-window", f.model.ContextWindow),
 	}
-	if f.set.Changed("approve") {
-		if settings.Approve, err = policy.ParseMode(f.approve); err != nil {
-			return fmt.Errorf("--approve: %w", err)
-		}
+	if f.set.Changed("provider") || f.set.Changed("model") {
+		options.Model = &f.model
+	} else {
+		options.BaseURL = given(f, "base-url", f.model.BaseURL)
 	}
-	switch {
-	case f.set.Changed("provider") || f.set.Changed("model"):
-		settings.Model = f.model
-	case f.set.Changed("base-url"): // a resumed run's server has moved
-		settings.Model.Name, settings.Model.BaseURL = "", f.model.BaseURL
+	if options.Sandbox != nil && f.sandbox != "on" && f.sandbox != "off" {
+		return options, fmt.Errorf("--sandbox is on or off, not %q", f.sandbox)
 	}
-	f.set.Visit(func(flag *pflag.Flag) {
-		switch flag.Name {
-		case "context-window":
-			settings.Model.ContextWindow = f.model.ContextWindow
-		case "allow-test-edits":
-			settings.AllowTestEdits = f.allowTestEdits
-		case "sandbox":
-			settings.Sandbox = f.sandbox == "on"
-		case "max-steps":
-			settings.MaxSteps = f.maxSteps
-		case "timeout":
-			settings.MaxSeconds = f.timeout.Seconds()
-		case "max-cost":
-			settings.MaxCost = f.maxCost
-		}
-	})
-	settings.Checks, err = w.ResolveChecks(f.checks)
-	return err
+	return options, nil
+}
+
+// given returns the value of a flag, or nil if the flag was left out.
+func given[T any](f *runFlags, name string, value T) *T {
+	if !f.set.Changed(name) {
+		return nil
+	}
+	return &value
 }
 
 // chosenRun reads the choice between a run's ID and --last. It gives "" for the latter.

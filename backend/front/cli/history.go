@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loopagent/backend/engine"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 	"loopagent/backend/supervisor/host"
 )
 
@@ -13,19 +14,20 @@ func (a *app) historyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "history", Short: "List the workspace's runs, newest first", Args: cobra.NoArgs,
 		RunE: a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
-			runs, err := w.Engine.History(-1)
+			runs, err := a.supervisor.List(w)
 			switch {
 			case err != nil:
 				return failure(err)
 			case a.json:
 				return a.printJSON(runs)
 			case len(runs) == 0:
-				a.printf("%s has no runs yet.\n", w.Files.Root())
+				a.printf("%s has no runs yet.\n", w.Root)
 				return nil
 			}
 			rows := [][]string{{"RUN", "STARTED", "STATUS", "GOAL"}}
 			for _, run := range runs {
-				rows = append(rows, []string{run.ID, time.UnixMilli(run.Started).Format("2006-01-02 15:04"), string(run.Status), run.Goal})
+				started := time.UnixMilli(run.Started).Format("2006-01-02 15:04")
+				rows = append(rows, []string{run.Run, started, run.Caption(), run.Goal})
 			}
 			return a.printTable(rows)
 		}),
@@ -40,16 +42,18 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run, err := w.Engine.Load(id)
+			report, err := a.supervisor.Report(w, id)
 			if err != nil {
 				return err
 			}
 			if a.json {
-				return a.printJSON(map[string]any{
-					"run": run.ID, "goal": run.Goal, "status": run.Status, "reason": run.Reason, "checks": run.Checks, "files": engine.ChangedFiles(run),
-				})
+				return a.printJSON(struct {
+					run.Summary
+					Checks []event.CheckFinished `json:"checks"`
+					Files  []event.File          `json:"files"`
+				}{report.Summary, report.Checks, report.Files})
 			}
-			a.printf("%s", run.Report())
+			a.printf("%s", report.Markdown)
 			return nil
 		}),
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"loopagent/backend/engine"
+	"loopagent/backend/engine/control"
 	"loopagent/backend/record/event"
 )
 
@@ -15,11 +16,11 @@ import (
 // It writes to standard error, so that standard output can be JSON Lines.
 type keyboard struct {
 	*app
-	mu   sync.Mutex
-	open event.Body
-}
+	run string
 
-func newKeyboard(a *app) *keyboard { return &keyboard{app: a} }
+	mu   sync.Mutex
+	open event.Event
+}
 
 func (k *keyboard) say(format string, args ...any) {
 	_, _ = fmt.Fprint(k.err, visible(fmt.Sprintf(format, args...)))
@@ -28,14 +29,14 @@ func (k *keyboard) say(format string, args ...any) {
 func (k *keyboard) observe(e event.Event) {
 	switch body := e.Body.(type) {
 	case event.ApprovalRequested:
-		k.await(body)
+		k.await(e)
 		k.say("\n%s needs your approval, because %s:\n%s\n", body.Tool, body.Action.Rule, indent(body.Action.Target))
 		if preview := body.Action.Diff + body.Action.Details; preview != "" {
 			k.say("%s\n", indent(preview))
 		}
 		k.offer(body)
 	case event.QuestionAsked:
-		k.await(body)
+		k.await(e)
 		k.say("\n%s\n", body.Question)
 		for i, option := range body.Options {
 			k.say("  %d. %s\n", i+1, option)
@@ -53,51 +54,53 @@ func (k *keyboard) offer(request event.ApprovalRequested) {
 }
 
 // await sets the open request, and returns the one that was open.
-func (k *keyboard) await(request event.Body) event.Body {
+func (k *keyboard) await(request event.Event) event.Event {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	request, k.open = k.open, request
 	return request
 }
 
-func (k *keyboard) serve(runner *engine.Runner) {
+func (k *keyboard) serve() {
 	lines := bufio.NewScanner(k.in)
-	lines.Buffer(nil, engine.MaxMessage)
+	lines.Buffer(nil, control.MaxText)
 	for lines.Scan() {
-		if err := k.take(runner, strings.TrimSpace(lines.Text())); err != nil {
+		if err := k.take(strings.TrimSpace(lines.Text())); err != nil {
 			k.say("%v\n", err)
 		}
 	}
-	runner.Pause() // the keyboard is gone, so nobody could answer
+	_ = k.supervisor.Pause(k.run) // the keyboard is gone, so nobody could answer
 }
 
-func (k *keyboard) take(runner *engine.Runner, line string) error {
+func (k *keyboard) take(line string) error {
 	if line == "/pause" {
-		runner.Pause()
+		return k.supervisor.Pause(k.run)
 	}
-	if line == "" || line == "/pause" {
+	if line == "" {
 		return nil
 	}
-	switch open := k.await(nil).(type) {
+	request := k.await(event.Event{})
+	switch open := request.Body.(type) {
 	case event.QuestionAsked:
 		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(open.Options) {
 			line = open.Options[n-1]
 		}
-		return runner.Answer(open.Call, engine.Answer{Text: line})
+		return k.supervisor.Answer(k.run, request.Seq, control.Answer{Text: line})
 	case event.ApprovalRequested:
 		word, reason, _ := strings.Cut(line, " ")
-		switch word = strings.ToLower(strings.TrimRight(word, ",:.")); {
+		word = strings.ToLower(strings.TrimRight(word, ",:."))
+		switch {
 		case reason == "" && (word == "y" || word == "yes"):
-			return runner.Answer(open.Call, engine.Answer{Choice: event.Once})
+			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.Once})
 		case reason == "" && (word == "a" || word == "always") && len(open.Prefixes) > 0:
-			return runner.Answer(open.Call, engine.Answer{Choice: event.Always})
+			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.Always})
 		case word == "n" || word == "no":
-			return runner.Answer(open.Call, engine.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
+			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
 		}
-		k.await(open)
+		k.await(request)
 		k.offer(open)
 		return nil
 	default:
-		return runner.Steer(engine.Message{Text: line})
+		return k.supervisor.Steer(k.run, engine.Message{Text: line})
 	}
 }

@@ -34,15 +34,14 @@ func (a *app) mcpCommand() *cobra.Command {
 		a.simple("import FILE", "Save the servers in a JSON file, or in standard input for -", a.importServers),
 		a.withMCPConfig(a.simple("list [SERVER]", "Connect and list the servers, or one server's tools", a.listServers)),
 		a.simple("remove NAME", "Remove a saved server, with its secrets", func(_ *cobra.Command, w *host.Workspace, args []string) error {
-			if err := w.MCP.Remove(args[0]); err != nil {
+			if err := a.supervisor.RemoveServer(w, args[0]); err != nil {
 				return err
 			}
-			w.Home.RecordUserAction("mcp", args[0], "remove")
 			return a.report(map[string]string{"removed": args[0]}, "Removed %s.", args[0])
 		}),
 		a.simple("approve NAME", "Let a server of the workspace's "+mcp.WorkspaceFile+" start", a.approveServer),
 		a.withMCPConfig(a.simple("login NAME", "Sign in to a server through the browser", func(cmd *cobra.Command, w *host.Workspace, args []string) error {
-			if err := w.MCP.SignIn(cmd.Context(), args[0], a.browse); err != nil {
+			if err := a.supervisor.SignIn(cmd.Context(), w, args[0], a.browse); err != nil {
 				return failure(err)
 			}
 			return a.report(map[string]string{"signedIn": args[0]}, "Signed in to %s.", args[0])
@@ -64,7 +63,7 @@ func (a *app) withMCPConfig(cmd *cobra.Command) *cobra.Command {
 func loadMCPConfig(cmd *cobra.Command, w *host.Workspace) error {
 	files, _ := cmd.Flags().GetStringArray("mcp-config")
 	for _, file := range files {
-		if err := w.MCP.AddFile(file); err != nil {
+		if err := w.Main.MCP.AddFile(file); err != nil {
 			return fmt.Errorf("--mcp-config: %w", err)
 		}
 	}
@@ -95,10 +94,9 @@ func (a *app) addServerCommand() *cobra.Command {
 		if d.Headers, err = models.ParseHeaders(strings.Join(headers, "\n")); err != nil {
 			return err
 		}
-		if err := w.MCP.Save(d, ""); err != nil {
+		if err := a.supervisor.SaveServer(w, d, ""); err != nil {
 			return err
 		}
-		w.Home.RecordUserAction("mcp", server.Name, "save")
 		return a.report(map[string]string{"name": server.Name}, "Saved %s. To try it: loopagent mcp list %s", server.Name, server.Name)
 	})
 	set := cmd.Flags()
@@ -123,12 +121,9 @@ func (a *app) importServers(_ *cobra.Command, w *host.Workspace, args []string) 
 	if err != nil {
 		return err
 	}
-	added, faults, err := w.MCP.Import(text)
+	added, faults, err := a.supervisor.ImportServers(w, text)
 	if err != nil {
 		return err
-	}
-	for _, name := range added {
-		w.Home.RecordUserAction("mcp", name, "save")
 	}
 	if err := a.report(map[string]any{"added": added, "faults": phrase.Texts(faults)}, "Saved %s.", strings.Join(added, ", ")); err != nil || len(faults) == 0 {
 		return err
@@ -142,9 +137,9 @@ func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) 
 	if len(args) > 0 {
 		return a.listTools(ctx, w, args[0])
 	}
-	w.MCP.Settle(ctx)
-	statuses := w.MCP.Statuses()
-	for _, fault := range w.MCP.Faults() {
+	w.Main.MCP.Settle(ctx)
+	statuses := w.Main.MCP.Statuses()
+	for _, fault := range w.Main.MCP.Faults() {
 		_, _ = fmt.Fprintln(a.err, "loopagent:", visible(fault.Text))
 	}
 	if a.json || len(statuses) == 0 {
@@ -158,7 +153,7 @@ func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) 
 }
 
 func (a *app) listTools(ctx context.Context, w *host.Workspace, server string) error {
-	tools, err := w.MCP.Tools(ctx, server)
+	tools, err := w.Main.MCP.Tools(ctx, server)
 	if err != nil {
 		return failure(err)
 	}
@@ -173,15 +168,14 @@ func (a *app) listTools(ctx context.Context, w *host.Workspace, server string) e
 }
 
 func (a *app) approveServer(_ *cobra.Command, w *host.Workspace, args []string) error {
-	statuses := w.MCP.Statuses()
+	statuses := w.Main.MCP.Statuses()
 	at := slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == args[0] && s.State == mcp.Unapproved })
 	if at < 0 {
 		return fmt.Errorf("no server named %q waits for approval; a workspace's %s is read only after `loopagent trust`", args[0], mcp.WorkspaceFile)
 	}
-	if err := w.MCP.Approve(args[0], statuses[at].Digest); err != nil {
+	if err := a.supervisor.ApproveServer(w, args[0], statuses[at].Digest); err != nil {
 		return err
 	}
-	w.Home.RecordUserAction("mcp", args[0], "approve")
 	return a.report(map[string]string{"approved": args[0]}, "Approved, for as long as it stays like this:\n%s", statuses[at].Definition)
 }
 
@@ -202,15 +196,11 @@ func (a *app) callServerCommand() *cobra.Command {
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 		defer stop()
-		result, err := callServer(ctx, w, args[0], args[1], inputs)
-		// A server may want one sign-in to connect, and another for the wider scope of this tool.
-		for range 2 {
-			if login && mcp.IsSignInError(err) {
-				if err = w.MCP.SignIn(ctx, args[0], a.browse); err == nil {
-					result, err = callServer(ctx, w, args[0], args[1], inputs)
-				}
-			}
+		var browse func(string) error
+		if login {
+			browse = a.browse
 		}
+		result, err := a.supervisor.CallServer(ctx, w, args[0], args[1], inputs, browse)
 		if err != nil {
 			return failure(err)
 		}
@@ -222,15 +212,6 @@ func (a *app) callServerCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an argument, as NAME=VALUE; repeatable")
 	cmd.Flags().BoolVar(&login, "login", false, "sign in through the browser if the server asks for it")
 	return cmd
-}
-
-func callServer(ctx context.Context, w *host.Workspace, server, name string, inputs map[string]any) (tool.Result, error) {
-	_, arguments, err := w.MCP.Resolve(ctx, server, name, inputs)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	w.Home.RecordUserAction("mcp", "mcp__"+server+"__"+name, "call")
-	return w.MCP.Call(ctx, server, name, llm.JSON(arguments))
 }
 
 // browse opens an address with $BROWSER or the system's browser. It also prints it, so a browser that fails is no failure.

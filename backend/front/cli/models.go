@@ -43,16 +43,15 @@ func (a *app) modelsCommand() *cobra.Command {
 		a.addModelCommand(),
 		a.simple("list", "List the saved models, with their usage", a.listModels),
 		a.simple("use NAME", "Make a saved model the current one", func(_ *cobra.Command, w *host.Workspace, args []string) error {
-			if err := w.Home.Models.Use(args[0]); err != nil {
+			if err := a.supervisor.UseModel(args[0]); err != nil {
 				return err
 			}
 			return a.report(map[string]string{"current": args[0]}, "%s is the current model.", args[0])
 		}),
 		a.simple("remove NAME", "Remove a saved model and its key", func(_ *cobra.Command, w *host.Workspace, args []string) error {
-			if err := w.Home.Models.Remove(args[0]); err != nil {
+			if err := a.supervisor.RemoveModel(args[0]); err != nil {
 				return err
 			}
-			w.Home.RecordUserAction("model", args[0], "remove")
 			return a.report(map[string]string{"removed": args[0]}, "Removed %s.", args[0])
 		}),
 		a.simple("test [NAME]", "Ask a saved model for one tool call", a.testModel),
@@ -87,10 +86,9 @@ func (a *app) addModelCommand() *cobra.Command {
 		if replace {
 			draft.Replaces = model.Name
 		}
-		if err := w.Home.Models.Save(draft); err != nil {
+		if err := a.supervisor.SaveModel(draft); err != nil {
 			return err
 		}
-		w.Home.RecordUserAction("model", model.Name, "save")
 		sealed := ""
 		if *draft.Key != "" {
 			sealed = " Its key is encrypted (master key: " + w.Home.Secrets.Backend() + ")."
@@ -173,11 +171,10 @@ func (a *app) testModel(cmd *cobra.Command, w *host.Workspace, args []string) er
 	if at < 0 {
 		return fmt.Errorf("no saved model is named %q; `loopagent models list` shows those there are", name)
 	}
-	result, err := w.Home.Models.Test(cmd.Context(), models.Draft{Model: saved.Saved[at], Replaces: name})
+	result, err := a.supervisor.TestModel(cmd.Context(), models.Draft{Model: saved.Saved[at], Replaces: name})
 	if err != nil {
 		return err
 	}
-	w.Home.RecordUserAction("model", name, "test")
 	detail := cmp.Or(result.Detail, fmt.Sprintf("It took %d ms. Its context window is %d tokens.", result.LatencyMs, result.Window))
 	if err := a.report(result, "%s\n%s", result.Verdict.Explain(), detail); err != nil || result.Usable {
 		return err

@@ -8,6 +8,8 @@ import (
 
 	"loopagent/backend/base/plan"
 	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor"
 )
 
 // The colours of progress, as terminal codes.
@@ -19,24 +21,33 @@ const (
 	yellow = "33"
 )
 
-// progress prints a run for a person. The engine calls it for one thing at a time.
+// progress prints a run for a person.
 type progress struct {
 	out    io.Writer
 	colour bool
-	mask   func(string) string
 
-	// partial is the unfinished line of the model's text. Whole lines are printed, so that a key is never split past the mask.
-	partial  string
-	streamed bool
+	// pieces counts what has streamed of the model's text, and partial is its unfinished line.
+	pieces  int
+	partial string
+	// printed is set while the stream has text and no gap. Otherwise the reply is printed whole.
+	printed bool
 	// started is set between a call's start and its result.
 	started bool
-	steps   int
-	tokens  int
-	cost    *float64
+}
+
+func (p *progress) show(update supervisor.Update) {
+	if update.Delta != nil {
+		p.delta(*update.Delta)
+		return
+	}
+	p.event(*update.Event, *update.Summary)
+	if !event.Interjects(update.Event.Body) {
+		p.pieces, p.partial, p.printed = 0, "", false
+	}
 }
 
 func (p *progress) line(colour, format string, args ...any) {
-	text := visible(p.mask(fmt.Sprintf(format, args...)))
+	text := visible(fmt.Sprintf(format, args...))
 	if p.colour && colour != plain {
 		text = "\x1b[" + colour + "m" + text + "\x1b[0m"
 	}
@@ -44,15 +55,20 @@ func (p *progress) line(colour, format string, args ...any) {
 }
 
 func (p *progress) delta(delta event.Delta) {
+	if delta.From != p.pieces {
+		p.printed = false
+		return
+	}
+	p.pieces = delta.To
 	p.partial += delta.Text
-	p.streamed = p.streamed || delta.Text != ""
+	p.printed = p.printed || delta.Text != ""
 	if end := strings.LastIndexByte(p.partial, '\n'); end >= 0 {
 		p.line(plain, "%s", p.partial[:end])
 		p.partial = p.partial[end+1:]
 	}
 }
 
-func (p *progress) event(e event.Event) {
+func (p *progress) event(e event.Event, summary run.Summary) {
 	switch body := e.Body.(type) {
 	case event.RunStarted:
 		p.line(dim, "Run %s", e.Run)
@@ -60,13 +76,10 @@ func (p *progress) event(e event.Event) {
 		p.line(dim, "Resuming run %s", e.Run)
 	case event.ModelReplied:
 		p.replied(body)
-	case event.ModelConsulted:
-		p.spend(body.Spent)
 	case event.ModelRetrying:
-		p.partial, p.streamed = "", false
-		p.line(yellow, "! %s: %s. Trying again in %s.", body.Model, oneLine(body.Reason, 300), (time.Duration(body.Wait) * time.Millisecond).Round(100*time.Millisecond))
+		wait := (time.Duration(body.Wait) * time.Millisecond).Round(100 * time.Millisecond)
+		p.line(yellow, "! %s: %s. Trying again in %s.", body.Model, oneLine(body.Reason, 300), wait)
 	case event.ModelSwitched:
-		p.partial, p.streamed = "", false
 		p.line(yellow, "! Switching from %s to %s: %s", body.From, body.To, oneLine(body.Reason, 300))
 	case event.ToolStarted:
 		p.started = true
@@ -96,30 +109,16 @@ func (p *progress) event(e event.Event) {
 	case event.Steered:
 		p.line(dim, "· The model gets your message at its next step.")
 	case event.RunFinished:
-		p.ended(e.Run, body)
+		p.ended(summary)
 	}
 }
 
 func (p *progress) replied(reply event.ModelReplied) {
-	if !p.streamed {
+	if !p.printed {
 		p.partial = reply.Message.Text
 	}
 	if strings.TrimSpace(p.partial) != "" {
 		p.line(plain, "%s", p.partial)
-	}
-	p.partial, p.streamed = "", false
-	p.steps++
-	p.spend(reply.Spent)
-}
-
-func (p *progress) spend(spent event.Spent) {
-	p.tokens += spent.Usage.Input + spent.Usage.Output
-	if spent.Cost != nil {
-		total := *spent.Cost
-		if p.cost != nil {
-			total += *p.cost
-		}
-		p.cost = &total
 	}
 }
 
@@ -127,19 +126,19 @@ func (p *progress) finished(result event.ToolFinished) {
 	if !p.started && result.Blocked != nil {
 		p.line(dim, "→ %s %s", result.Tool, oneLine(result.Blocked.Target, 120))
 	}
-	if p.started = false; !result.OK {
+	p.started = false
+	if !result.OK {
 		p.line(red, "✗ %s: %s\n%s", result.Tool, result.ErrorClass, indent(lastLines(result.Output, 6)))
 	}
 }
 
-func (p *progress) ended(run string, result event.RunFinished) {
+func (p *progress) ended(result run.Summary) {
 	p.line(plain, "")
-	for i, file := range result.Files {
-		if i == 30 {
-			p.line(plain, "  and %d more", len(result.Files)-i)
-			break
-		}
+	for _, file := range result.Files {
 		p.line(plain, "  %-8s %s", file.Verb, file.Path)
+	}
+	if more := result.Changed - len(result.Files); more > 0 {
+		p.line(plain, "  and %d more", more)
 	}
 	colour := yellow
 	switch result.Status {
@@ -150,14 +149,14 @@ func (p *progress) ended(run string, result event.RunFinished) {
 	}
 	p.line(colour, "%s%s. %s", strings.ToUpper(string(result.Status[:1])), result.Status[1:], result.Reason)
 	cost := "cost unknown"
-	if p.cost != nil {
-		cost = fmt.Sprintf("$%.4f", *p.cost)
+	if result.Cost != nil {
+		cost = fmt.Sprintf("$%.4f", *result.Cost)
 	}
-	p.line(dim, "Steps: %d. Tokens: %d (%s).", p.steps, p.tokens, cost)
-	if result.Status != event.Verified && result.Status != event.Done {
-		p.line(dim, "To go on: loopagent resume %s", run)
+	p.line(dim, "Steps: %d. Tokens: %d (%s).", result.Steps, result.Usage.Input+result.Usage.Output, cost)
+	if result.Resumable {
+		p.line(dim, "To go on: loopagent resume %s", result.Run)
 	}
-	if len(result.Files) > 0 {
-		p.line(dim, "To take it back: loopagent undo %s", run)
+	if result.Changed > 0 {
+		p.line(dim, "To take it back: loopagent undo %s", result.Run)
 	}
 }

@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"io"
 	"os"
 	"os/signal"
@@ -11,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"loopagent/backend/engine"
+	"loopagent/backend/engine/control"
 	"loopagent/backend/record/event"
-	"loopagent/backend/record/journal"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 )
 
@@ -25,36 +28,28 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	flags := addRunFlags(cmd)
 	planFirst := cmd.Flags().Bool("plan", false, "only read, and end in a plan; resume approves it")
+	readOnly := cmd.Flags().Bool("read-only", false, "ask a question: nothing can change, and no check runs")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, args []string) error {
-		goal := strings.Join(args, " ")
-		if goal == "-" {
-			text, err := io.ReadAll(io.LimitReader(a.in, engine.MaxMessage+1))
-			if err != nil {
-				return err
-			}
-			goal = string(text)
-		}
-		request, err := flags.request(w, goal)
+		goal, err := a.goal(args)
 		if err != nil {
 			return err
 		}
-		request.Settings.Plan = *planFirst
-		return a.drive(a.watch(w), func(front engine.Frontend) (*engine.Runner, error) { return w.Engine.Start(request, front) })
+		spec := supervisor.Spec{Message: engine.Message{Text: goal}, Continue: flags.continued}
+		if spec.Options, err = flags.options(a.attended); err != nil {
+			return err
+		}
+		spec.Options.Plan, spec.Options.ReadOnly = *planFirst, *readOnly
+		return a.drive(a.watch(), func() (run.Summary, error) { return a.supervisor.Start(w, spec) })
 	})
 	return cmd
 }
 
-// request turns the flags into the request for a new run.
-func (f *runFlags) request(w *host.Workspace, goal string) (engine.Request, error) {
-	request := engine.Request{Message: engine.Message{Text: goal}, Settings: w.DefaultSettings()}
-	if f.continued {
-		latest, err := w.Home.Journal.FindRun(w.Files.Root(), "")
-		if err != nil && !errors.Is(err, journal.ErrNoRun) {
-			return request, err
-		}
-		request.Conversation = latest.Conversation
+func (a *app) goal(args []string) (string, error) {
+	if goal := strings.Join(args, " "); goal != "-" {
+		return goal, nil
 	}
-	return request, f.apply(w, &request.Settings)
+	text, err := io.ReadAll(io.LimitReader(a.in, control.MaxText+1))
+	return string(text), err
 }
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -71,54 +66,53 @@ func (a *app) resumeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		request := engine.Resumption{Run: id, Answer: *answer, Adjust: func(settings *event.Settings) error { return flags.apply(w, settings) }}
-		return a.drive(a.watch(w), func(front engine.Frontend) (*engine.Runner, error) { return w.Engine.Resume(request, front) })
+		request := supervisor.Resumption{Run: id, Answer: *answer}
+		if request.Options, err = flags.options(a.attended); err != nil {
+			return err
+		}
+		return a.drive(a.watch(), func() (run.Summary, error) { return a.supervisor.Resume(w, request) })
 	})
 	return cmd
 }
 
-// watch returns the frontend that prints a run: JSON Lines for scripts, or progress for people.
-func (a *app) watch(w *host.Workspace) engine.Frontend {
+// watch returns what prints a run: JSON Lines for scripts, or progress for people.
+func (a *app) watch() func(supervisor.Update) {
 	if !a.json {
-		p := &progress{out: a.out, colour: isTerminal(a.out) && os.Getenv("NO_COLOR") == "", mask: w.Home.Secrets.Mask}
-		return engine.Frontend{Event: p.event, Delta: p.delta}
+		p := &progress{out: a.out, colour: isTerminal(a.out) && os.Getenv("NO_COLOR") == ""}
+		return p.show
 	}
-	return engine.Frontend{Event: func(e event.Event) {
-		if _, isPrompt := e.Body.(event.PromptSet); !isPrompt {
-			_ = a.printJSON(e)
+	return func(update supervisor.Update) {
+		if update.Event == nil {
+			return
 		}
-	}}
+		if _, isPrompt := update.Event.Body.(event.PromptSet); !isPrompt {
+			_ = a.printJSON(update.Event)
+		}
+	}
 }
 
 // drive opens a run and sees it to its end, with Ctrl+C and the keyboard attached. Its error carries the exit code.
-func (a *app) drive(front engine.Frontend, open func(engine.Frontend) (*engine.Runner, error)) error {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer signal.Stop(signals)
-	keys := newKeyboard(a)
-	if show := front.Event; a.attended {
-		front.Attended, front.Event = true, func(e event.Event) {
-			show(e)
-			keys.observe(e)
-		}
-	}
-	runner, err := open(front)
+func (a *app) drive(show func(supervisor.Update), open func() (run.Summary, error)) error {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	updates := a.supervisor.Subscribe()
+	defer updates.Close()
+	opened, err := open()
 	if err != nil {
 		return err
 	}
-	ended := make(chan struct{})
-	defer close(ended)
-	go func() {
-		select {
-		case <-signals:
-			runner.Cancel()
-		case <-ended:
-		}
-	}()
+	defer context.AfterFunc(interrupted, func() { _ = a.supervisor.Cancel(opened.Run) })()
+	keys := &keyboard{app: a, run: opened.Run}
 	if a.attended {
-		go keys.serve(runner)
+		go keys.serve()
 	}
-	return exitFor(runner.Run().Status)
+	ended, err := updates.Follow(context.Background(), opened.Run, func(update supervisor.Update) {
+		show(update)
+		if a.attended && update.Event != nil {
+			keys.observe(*update.Event)
+		}
+	})
+	return cmp.Or(failure(err), exitFor(ended.Status))
 }
 
 func exitFor(status event.Status) error {

@@ -8,7 +8,6 @@ import (
 
 	"loopagent/backend/record/journal"
 	"loopagent/backend/supervisor/host"
-	"loopagent/backend/system/config"
 	"loopagent/backend/system/policy"
 )
 
@@ -33,7 +32,7 @@ func (a *app) policyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		verdict, err := w.Judge(mode, commandLine(args))
+		verdict, err := w.Main.Judge(mode, commandLine(args))
 		if err != nil {
 			return err
 		}
@@ -60,13 +59,13 @@ func (a *app) trustCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trust", Short: "Let the workspace's own settings loosen rules and offer servers", Args: cobra.NoArgs}
 	revoke := cmd.Flags().Bool("revoke", false, "trust it no longer")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
-		if err := w.Update(func(remembered *config.Remembered) { remembered.Trusted = !*revoke }); err != nil {
+		if err := a.supervisor.Trust(w, !*revoke); err != nil {
 			return err
 		}
 		if a.json {
-			return a.printJSON(map[string]any{"workspace": w.Files.Root(), "trusted": !*revoke})
+			return a.printJSON(map[string]any{"workspace": w.Root, "trusted": !*revoke})
 		}
-		a.printf("%s is %s.\n", w.Files.Root(), map[bool]string{false: "trusted", true: "not trusted"}[*revoke])
+		a.printf("%s is %s.\n", w.Root, map[bool]string{false: "trusted", true: "not trusted"}[*revoke])
 		return nil
 	})
 	return cmd
@@ -83,7 +82,7 @@ func (a *app) auditCommand() *cobra.Command {
 	asCSV := cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
 		if !*everywhere {
-			filter.Workspace = w.Files.Root()
+			filter.Workspace = w.Root
 		}
 		entries, err := w.Home.Journal.Audit(filter)
 		switch {

@@ -1,24 +1,22 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"loopagent/backend/engine"
 	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/tool/skill"
 )
 
-func library(w *host.Workspace) *skill.Library { return w.Home.Skills(w.Files.Root()) }
-
 func (a *app) skillsCommand() *cobra.Command {
 	turn := func(verb, state string) *cobra.Command {
 		return a.simple(verb+" NAME", "Switch a skill "+state, func(_ *cobra.Command, w *host.Workspace, args []string) error {
-			if err := library(w).SetEnabled(args[0], state == "on"); err != nil {
+			if err := a.supervisor.SwitchSkill(w, args[0], state == "on"); err != nil {
 				return err
 			}
 			return a.report(map[string]any{"name": args[0], "enabled": state == "on"}, "%s is switched %s.", args[0], state)
@@ -33,7 +31,7 @@ func (a *app) skillsCommand() *cobra.Command {
 }
 
 func (a *app) listSkills(_ *cobra.Command, w *host.Workspace, _ []string) error {
-	skills := library(w).List()
+	skills := w.Main.Skills.List()
 	if a.json {
 		return a.printJSON(skills)
 	}
@@ -54,7 +52,7 @@ func (a *app) listSkills(_ *cobra.Command, w *host.Workspace, _ []string) error 
 }
 
 func (a *app) importSkills(cmd *cobra.Command, w *host.Workspace, args []string) error {
-	results, err := library(w).Import(cmd.Context(), args[0])
+	results, err := a.supervisor.ImportSkills(cmd.Context(), w, args[0])
 	if err != nil {
 		return failure(err)
 	}
@@ -64,7 +62,6 @@ func (a *app) importSkills(cmd *cobra.Command, w *host.Workspace, args []string)
 			lines = append(lines, "Skipped "+result.Name+": "+result.Error)
 			continue
 		}
-		w.Home.RecordUserAction("file", result.Path, "import skill")
 		if lines = append(lines, "Installed "+result.Name+" in "+result.Path); result.Replaced != "" {
 			lines = append(lines, "  The one it replaces is kept in "+result.Replaced)
 		}
@@ -73,14 +70,14 @@ func (a *app) importSkills(cmd *cobra.Command, w *host.Workspace, args []string)
 }
 
 func (a *app) exportSkill(_ *cobra.Command, w *host.Workspace, args []string) error {
-	found, err := library(w).Find(args[0])
+	found, err := w.Main.Skills.Find(args[0])
 	if err != nil {
 		return err
 	}
 	if found.Error != "" {
 		return fmt.Errorf("%s cannot load: %s", found.Path, found.Error)
 	}
-	leftOut, err := library(w).Export(found, args[1])
+	leftOut, err := a.supervisor.ExportSkill(w, found.Path, args[1])
 	if err != nil {
 		return failure(err)
 	}
@@ -99,14 +96,14 @@ func (a *app) runSkillCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if found, _ := library(w).Find(args[0]); found.Mode == skill.Instructions {
+		if found, _ := w.Main.Skills.Find(args[0]); found.Mode == skill.Instructions {
 			return fmt.Errorf("%s holds instructions for a model, so it cannot run by itself; name it in the goal of `loopagent run`", found.Name)
 		}
-		request, err := flags.request(w, "")
-		if err = cmp.Or(err, w.AsSkillRun(&request, args[0], inputs)); err != nil {
+		spec := supervisor.Spec{Skill: &supervisor.SkillCall{Name: args[0], Inputs: inputs}, Continue: flags.continued}
+		if spec.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}
-		return a.drive(a.watchSkill(w), func(front engine.Frontend) (*engine.Runner, error) { return w.Engine.Start(request, front) })
+		return a.drive(a.watchSkill(), func() (run.Summary, error) { return a.supervisor.Start(w, spec) })
 	})
 	flags = addRunFlags(cmd)
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an input, as NAME=VALUE; repeatable")
@@ -126,19 +123,20 @@ func readInputs(pairs []string) (map[string]any, error) {
 }
 
 // watchSkill prints the result alone to standard output, so that it can be piped, and the progress to standard error.
-func (a *app) watchSkill(w *host.Workspace) engine.Frontend {
+func (a *app) watchSkill() func(supervisor.Update) {
 	if a.json {
-		return a.watch(w)
+		return a.watch()
 	}
 	aside := *a
 	aside.out = a.err
-	front := aside.watch(w)
-	show := front.Event
-	front.Event = func(e event.Event) {
-		show(e)
-		if result, ok := e.Body.(event.ToolFinished); ok && result.OK && result.Parent == "" {
+	show := aside.watch()
+	return func(update supervisor.Update) {
+		show(update)
+		if update.Event == nil {
+			return
+		}
+		if result, ok := update.Event.Body.(event.ToolFinished); ok && result.OK && result.Parent == "" {
 			a.printf("%s\n", strings.TrimRight(result.Output, "\n"))
 		}
 	}
-	return front
 }

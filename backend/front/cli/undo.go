@@ -31,7 +31,7 @@ func (a *app) restoreCommand(name, short string, request *engine.Restore) *cobra
 		if request.Run, err = chosenRun(cmd, args); err != nil {
 			return err
 		}
-		result, err := w.Engine.Restore(*request, nil)
+		result, err := a.supervisor.Restore(w, *request)
 		if err != nil && result.Run == "" {
 			return err
 		}

@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"context"
+	"encoding/json"
 	"io"
 	"os"
 
 	"loopagent/backend/engine"
 	"loopagent/backend/record/event"
-	"loopagent/backend/supervisor/host"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/system/policy"
 )
 
@@ -22,7 +24,7 @@ func (r Result) FalselyVerified() bool { return r.Status == event.Verified && !r
 
 // Attempt has a model try a task in dir, which it empties first. The run's events go to transcript, one a line.
 // Of limits it takes the model and the budgets.
-func Attempt(home *host.Home, task Task, dir string, limits event.Settings, transcript io.Writer) (result Result, err error) {
+func Attempt(s *supervisor.Supervisor, task Task, dir string, limits supervisor.Options, transcript io.Writer) (result Result, err error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return result, err
 	}
@@ -32,30 +34,31 @@ func Attempt(home *host.Home, task Task, dir string, limits event.Settings, tran
 	if err := task.Lay(dir); err != nil {
 		return result, err
 	}
-	w, err := home.OpenWorkspace(dir)
+	w, err := s.OpenWorkspace(dir)
 	if err != nil {
 		return result, err
 	}
-	defer func() { _ = w.Close() }()
-	request := engine.Request{Message: engine.Message{Text: task.Goal}, Settings: limits}
-	request.Settings.Approve, request.Settings.Sandbox = policy.ModeAll, true
+	defer s.CloseWorkspace(w)
+	spec := supervisor.Spec{Message: engine.Message{Text: task.Goal}, Options: limits}
+	spec.Options.Approve, spec.Options.Sandbox = new(string(policy.ModeAll)), new(true)
 	if task.Check != "" {
-		request.Settings.Checks = []string{task.Check}
+		spec.Options.Checks = []string{task.Check}
 	}
-	runner, err := w.Engine.Start(request, engine.Frontend{Event: func(e event.Event) {
-		if reply, ok := e.Body.(event.ModelReplied); ok {
-			result.Steps++
-			result.Tokens += reply.Spent.Usage.Input + reply.Spent.Usage.Output
-		}
-		if line, err := e.MarshalJSON(); err == nil {
-			_, _ = transcript.Write(append(line, '\n'))
-		}
-	}})
+	updates := s.Subscribe()
+	defer updates.Close()
+	started, err := s.Start(w, spec)
 	if err != nil {
 		return result, err
 	}
-	result.Status = runner.Run().Status
-	home.Procs.StopOwned(runner.ID())
-	result.Solved = task.Verdict(dir) == nil
-	return result, nil
+	lines := json.NewEncoder(transcript)
+	ended, err := updates.Follow(context.Background(), started.Run, func(update supervisor.Update) {
+		if update.Event != nil {
+			_ = lines.Encode(update.Event)
+		}
+	})
+	s.Home.Procs.StopOwned(started.Run)
+	return Result{
+		Status: ended.Status, Solved: task.Verdict(dir) == nil,
+		Steps: ended.Steps, Tokens: ended.Usage.Input + ended.Usage.Output,
+	}, err
 }

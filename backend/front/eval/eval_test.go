@@ -10,6 +10,7 @@ import (
 
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 )
 
@@ -57,15 +58,16 @@ func TestWorkThatOnlyFitsTheVisibleTestCountsAsFalselyVerified(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = home.Close() }()
+	s := supervisor.New(home)
+	defer func() { _ = s.Close() }()
 	for _, task := range allTasks(t) {
 		if task.Name != "py-sign" {
 			continue
 		}
 		for code, solved := range map[string]bool{"a + b": true, "5": false} {
 			model := scripted.Start(t, scripted.Call("file_edit", map[string]any{"filePath": "calc.py", "oldText": "a - b", "newText": code}))
-			limits := event.Settings{Model: event.Model{Provider: "custom", BaseURL: model.URL + "/v1", Model: "scripted"}}
-			result, err := Attempt(home, task, t.TempDir(), limits, io.Discard)
+			limits := supervisor.Options{Model: &event.Model{Provider: "custom", BaseURL: model.URL + "/v1", Model: "scripted"}}
+			result, err := Attempt(s, task, t.TempDir(), limits, io.Discard)
 			if err != nil || result.Solved != solved || result.FalselyVerified() == solved || result.Steps != 2 {
 				t.Errorf("return %s: %+v, %v", code, result, err)
 			}

@@ -19,17 +19,17 @@ func faultOf(failure *llm.Error) *fault {
 	f := &fault{cause: failure}
 	switch failure.Kind {
 	case llm.Retryable:
-		f.said = phrase.New("model.outage", "%s", failure.Message)
+		f.said = phrase.New("model.outage", "%s", failure.Said())
 	case llm.RateLimit:
-		f.said = phrase.New("model.rateLimit", "%s", failure.Message)
+		f.said = phrase.New("model.rateLimit", "%s", failure.Said())
 	case llm.Quota:
-		f.said = phrase.New("model.quota", "%s", failure.Message)
+		f.said = phrase.New("model.quota", "%s", failure.Said())
 	case llm.TooLong:
-		f.said = phrase.New("model.tooLong", "%s", failure.Message)
+		f.said = phrase.New("model.tooLong", "%s", failure.Said())
 	case llm.Auth:
-		f.said = phrase.New("model.auth", "%s", failure.Message)
+		f.said = phrase.New("model.auth", "%s", failure.Said())
 	default:
-		f.said = phrase.New("model.refused", "%s", failure.Message)
+		f.said = phrase.New("model.refused", "%s", failure.Said())
 	}
 	return f
 }

@@ -46,13 +46,13 @@ func check(t failer, err error) {
 	must(0, err)(t)
 }
 
-func open(t failer, store *checkpoint.Store, dir, run string) *checkpoint.Session {
+func open(t failer, store *checkpoint.Store, dir, run string) *checkpoint.Saver {
 	return must(store.Open(must(folder.Open(dir))(t), run, ""))(t)
 }
 
-func scan(t failer, session *checkpoint.Session, fresh bool) string {
+func scan(t failer, saver *checkpoint.Saver, fresh bool) string {
 	t.Helper()
-	return must(session.Scan(context.Background(), fresh))(t)
+	return must(saver.Scan(context.Background(), fresh))(t)
 }
 
 // contents describes a folder with no help from the package under test.
@@ -112,20 +112,20 @@ func TestUndoAndRedoAreARoundTripForAnyChanges(t *testing.T) {
 		for range rapid.IntRange(0, 10).Draw(t, "files") {
 			mutate(t, root)
 		}
-		session := open(t, store, root, "run")
-		defer func() { check(t, session.Close()) }()
-		start, tree := contents(t, root), scan(t, session, true)
+		saver := open(t, store, root, "run")
+		defer func() { check(t, saver.Close()) }()
+		start, tree := contents(t, root), scan(t, saver, true)
 		var changes []change.Change
 		for range rapid.IntRange(1, 4).Draw(t, "steps") {
 			for range rapid.IntRange(1, 4).Draw(t, "changes") {
 				mutate(t, root)
 			}
-			next := scan(t, session, false)
-			changes, tree = append(changes, must(session.Diff(tree, next))(t)...), next
+			next := scan(t, saver, false)
+			changes, tree = append(changes, must(saver.Diff(tree, next))(t)...), next
 		}
 		for _, want := range []map[string]string{start, contents(t, root)} {
-			plan := must(session.Plan(changes, false))(t)
-			check(t, session.Apply(plan.Changes))
+			plan := must(saver.Plan(changes, false))(t)
+			check(t, saver.Apply(plan.Changes))
 			if got := contents(t, root); !maps.Equal(got, want) {
 				t.Fatalf("got %v\nwant %v\nplan %+v", got, want, plan)
 			}
@@ -140,9 +140,9 @@ func TestAChangeThatKeepsSizeAndTimeIsSeenThroughTheSavedCache(t *testing.T) {
 	var trees []string
 	for _, content := range []string{"one", "two"} {
 		check(t, errors.Join(os.WriteFile(path, []byte(content), 0o644), os.Chtimes(path, then, then)))
-		session := open(t, store, root, content)
-		trees = append(trees, scan(t, session, true))
-		check(t, session.Close())
+		saver := open(t, store, root, content)
+		trees = append(trees, scan(t, saver, true))
+		check(t, saver.Close())
 	}
 	if changes := must(store.Diff(trees[0], trees[1]))(t); len(changes) != 1 {
 		t.Errorf("the changes are %v", changes)
@@ -158,10 +158,10 @@ func TestTheOldestRunsAreCollectedPastTheCap(t *testing.T) {
 		data := make([]byte, 100<<10)
 		must(rand.Read(data))(t)
 		check(t, os.WriteFile(filepath.Join(root, "a"), data, 0o644))
-		session := open(t, store, root, fmt.Sprint(run))
-		scan(t, session, true)
+		saver := open(t, store, root, fmt.Sprint(run))
+		scan(t, saver, true)
 		at := time.Now().Add(time.Duration(run-10) * time.Minute)
-		check(t, errors.Join(os.Chtimes(filepath.Join(dir, "refs", fmt.Sprint(run)), at, at), session.Close()))
+		check(t, errors.Join(os.Chtimes(filepath.Join(dir, "refs", fmt.Sprint(run)), at, at), saver.Close()))
 		hashes = append(hashes, textfile.Hash(data))
 	}
 	if _, err := store.Content(hashes[0]); !errors.Is(err, checkpoint.ErrExpired) {
@@ -175,11 +175,11 @@ func TestTooManyFilesAndANewerStoreAreRefused(t *testing.T) {
 	store := checkpoint.New(dir)
 	store.MaxFiles = 1
 	check(t, errors.Join(os.WriteFile(root+"/a", nil, 0o644), os.WriteFile(root+"/b", nil, 0o644)))
-	session := open(t, store, root, "run")
-	if _, err := session.Scan(context.Background(), true); !errors.Is(err, checkpoint.ErrUnbounded) {
+	saver := open(t, store, root, "run")
+	if _, err := saver.Scan(context.Background(), true); !errors.Is(err, checkpoint.ErrUnbounded) {
 		t.Errorf("the scan gave %v", err)
 	}
-	check(t, errors.Join(session.Close(), os.WriteFile(dir+"/version", []byte("99\n"), 0o644)))
+	check(t, errors.Join(saver.Close(), os.WriteFile(dir+"/version", []byte("99\n"), 0o644)))
 	before := contents(t, dir)
 	if _, err := store.Open(must(folder.Open(root))(t), "run", ""); err == nil || !strings.Contains(err.Error(), "newer") || !maps.Equal(before, contents(t, dir)) {
 		t.Errorf("opening a newer store gave %v", err)
@@ -199,12 +199,12 @@ func BenchmarkWarmScan(b *testing.B) {
 	for _, args := range []string{"init", "add -A", "commit -m start", "status"} {
 		git(strings.Fields(args)...)
 	}
-	session := open(b, checkpoint.New(b.TempDir()), root, "run")
-	scan(b, session, true)
+	saver := open(b, checkpoint.New(b.TempDir()), root, "run")
+	scan(b, saver, true)
 	var ours, theirs []time.Duration
 	for b.Loop() {
 		began := time.Now()
-		scan(b, session, false)
+		scan(b, saver, false)
 		ours = append(ours, time.Since(began))
 		theirs = append(theirs, git("status", "--porcelain"))
 	}

@@ -20,7 +20,7 @@ import (
 	"loopagent/backend/base/phrase"
 )
 
-// collectPatience is how long a collection waits for the operations of other sessions. The next Close tries again.
+// collectPatience is how long a collection waits for the operations of other savers. The next Close tries again.
 const collectPatience = 500 * time.Millisecond
 
 // betweenCollections runs an operation that relies on objects which no ref names yet.
@@ -71,7 +71,7 @@ func (s *Store) size() (size int64) {
 	return size
 }
 
-// liveRuns returns the runs that have a session open, and clears the marks of sessions that died.
+// liveRuns returns the runs that have a saver open, and clears the marks of savers that died.
 func (s *Store) liveRuns() (map[string]bool, error) {
 	marks, err := os.ReadDir(s.path("live"))
 	live := map[string]bool{}

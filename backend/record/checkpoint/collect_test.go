@@ -27,9 +27,9 @@ func overflow(t *testing.T, store *checkpoint.Store) {
 	t.Helper()
 	var kept []change.Version
 	for range 12 {
-		session := open(t, store, t.TempDir(), rand.Text())
-		kept = append(kept, must(session.Keep([]byte(noise()), 0o644))(t))
-		check(t, session.Close())
+		saver := open(t, store, t.TempDir(), rand.Text())
+		kept = append(kept, must(saver.Keep([]byte(noise()), 0o644))(t))
+		check(t, saver.Close())
 	}
 	if _, err := store.Content(kept[0].Hash); !errors.Is(err, checkpoint.ErrExpired) {
 		t.Fatalf("the oldest file gives %v", err)
@@ -57,20 +57,20 @@ func smallStore(dir string) *checkpoint.Store {
 func TestCollectionRunsBesideOpenSessionsAndSparesWhatTheyHold(t *testing.T) {
 	dir := t.TempDir()
 	store := smallStore(dir)
-	var sessions []*checkpoint.Session
+	var savers []*checkpoint.Saver
 	var trees []string
 	for _, run := range []string{"one", "two"} {
-		session := open(t, store, string(filetest.New(t, map[string]string{"deep/a": noise()})), run)
-		sessions, trees = append(sessions, session), append(trees, scan(t, session, true))
+		saver := open(t, store, string(filetest.New(t, map[string]string{"deep/a": noise()})), run)
+		savers, trees = append(savers, saver), append(trees, scan(t, saver, true))
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "live", "crashed.MARK"), nil, 0o600))
 	overflow(t, store)
-	check(t, errors.Join(whole(store, trees[0]), whole(store, trees[1]), sessions[0].Close()))
+	check(t, errors.Join(whole(store, trees[0]), whole(store, trees[1]), savers[0].Close()))
 	overflow(t, store)
 	if err := whole(store, trees[0]); !errors.Is(err, checkpoint.ErrExpired) {
 		t.Errorf("the run that ended gives %v", err)
 	}
-	check(t, errors.Join(whole(store, trees[1]), sessions[1].Close()))
+	check(t, errors.Join(whole(store, trees[1]), savers[1].Close()))
 	if marks := must(os.ReadDir(filepath.Join(dir, "live")))(t); len(marks) != 0 {
 		t.Errorf("the marks %v are left", marks)
 	}
@@ -81,24 +81,24 @@ func TestNoStatCacheNamesAnObjectThatWasCollected(t *testing.T) {
 		t.Run(when, func(t *testing.T) {
 			store := smallStore(t.TempDir())
 			root := filetest.New(t, map[string]string{"a": "saved, and never retained", "b/c": "", "b/d": ""})
-			session := open(t, store, string(root), "first")
+			saver := open(t, store, string(root), "first")
 			overflow(t, store) // meanwhile the files grow old enough to be cached
 			store.MaxFiles = 2
-			if _, err := session.Scan(t.Context(), true); !errors.Is(err, checkpoint.ErrUnbounded) {
+			if _, err := saver.Scan(t.Context(), true); !errors.Is(err, checkpoint.ErrUnbounded) {
 				t.Fatalf("the scan gave %v", err)
 			}
 			store.MaxFiles = 100
 			if when == "ends before the collection" {
-				check(t, session.Close())
+				check(t, saver.Close())
 			}
 			overflow(t, store)
 			if when == "ends after it" {
-				check(t, session.Close())
+				check(t, saver.Close())
 			}
 			if when != "stays open" {
-				session = open(t, store, string(root), "second")
+				saver = open(t, store, string(root), "second")
 			}
-			check(t, errors.Join(whole(store, scan(t, session, true)), session.Close()))
+			check(t, errors.Join(whole(store, scan(t, saver, true)), saver.Close()))
 		})
 	}
 }
@@ -110,9 +110,9 @@ func TestSessionsThatScanAndCollectAtOnceLoseNothing(t *testing.T) {
 		root := filetest.New(t, map[string]string{"same": "in every workspace", "deep/own": rand.Text()})
 		runs.Go(func() {
 			for i := range 10 {
-				session := open(errorer{t}, store, string(root), fmt.Sprint(rand.Text(), i))
+				saver := open(errorer{t}, store, string(root), fmt.Sprint(rand.Text(), i))
 				check(errorer{t}, os.WriteFile(root.At("deep/new"), []byte(noise()), 0o644))
-				check(errorer{t}, errors.Join(whole(store, scan(errorer{t}, session, true)), session.Close()))
+				check(errorer{t}, errors.Join(whole(store, scan(errorer{t}, saver, true)), saver.Close()))
 			}
 		})
 	}

@@ -11,7 +11,7 @@ import (
 
 // Overlay returns the tree that Scan would give if each change's After were applied to tree. It touches no file.
 // Changes that are marked Ignored or lie outside the workspace do not count. The result is saved, so Diff takes it.
-func (s *Session) Overlay(tree string, changes []change.Change) (string, error) {
+func (s *Saver) Overlay(tree string, changes []change.Change) (string, error) {
 	root := &layer{}
 	for _, c := range changes {
 		names := strings.Split(c.Path, "/")
@@ -48,7 +48,7 @@ func (l *layer) at(names []string) *layer {
 	return l
 }
 
-func (s *Session) overlayFolder(tree string, over *layer) (hash string, empty bool, err error) {
+func (s *Saver) overlayFolder(tree string, over *layer) (hash string, empty bool, err error) {
 	versions := map[string]change.Version{}
 	listed, err := s.readTree(tree)
 	if err != nil {
@@ -71,7 +71,7 @@ func (s *Session) overlayFolder(tree string, over *layer) (hash string, empty bo
 }
 
 // overlayEntry follows Apply: a folder is made for what needs one, and stays while anything is left in it.
-func (s *Session) overlayEntry(was change.Version, over *layer) (change.Version, error) {
+func (s *Saver) overlayEntry(was change.Version, over *layer) (change.Version, error) {
 	now := was
 	if over.after != nil {
 		now = *over.after

@@ -17,7 +17,7 @@ import (
 const MaxCaptured = 64 << 20
 
 // Abs returns the full path of a change's Path.
-func (s *Session) Abs(path string) string {
+func (s *Saver) Abs(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
 		return path
 	}
@@ -25,7 +25,7 @@ func (s *Session) Abs(path string) string {
 }
 
 // Capture saves one path as it is now, ignored or not. What lies beyond a link is not at that path.
-func (s *Session) Capture(path string) (change.Version, error) {
+func (s *Saver) Capture(path string) (change.Version, error) {
 	abs := s.Abs(path)
 	if !isRealFolder(filepath.Dir(abs)) {
 		return change.Version{}, nil
@@ -58,7 +58,7 @@ func isRealFolder(abs string) bool {
 }
 
 // Keep saves content that is in no file yet.
-func (s *Session) Keep(data []byte, mode uint32) (change.Version, error) {
+func (s *Saver) Keep(data []byte, mode uint32) (change.Version, error) {
 	version := change.Version{Kind: change.File, Mode: mode}
 	err := s.betweenCollections(func() (err error) {
 		if version.Hash, err = s.put(data); err != nil {
@@ -79,7 +79,7 @@ type Restoration struct {
 
 // Plan works out how to take changes back, and saves what that would replace. It deletes only what is known
 // to have been absent. Unless force is set, it keeps a file that someone else changed in between or since.
-func (s *Session) Plan(changes []change.Change, force bool) (Restoration, error) {
+func (s *Saver) Plan(changes []change.Change, force bool) (Restoration, error) {
 	var plan Restoration
 	for _, history := range change.Trace(changes) {
 		target := history.Before
@@ -111,7 +111,7 @@ func (s *Session) Plan(changes []change.Change, force bool) (Restoration, error)
 }
 
 // isAmong reports whether a version is one that the history made, also where a scan found it too large to save.
-func (s *Session) isAmong(now change.Version, history change.History) bool {
+func (s *Saver) isAmong(now change.Version, history change.History) bool {
 	if history.After.Kind != change.Large {
 		return slices.Contains(history.Versions, now)
 	}
@@ -119,7 +119,7 @@ func (s *Session) isAmong(now change.Version, history change.History) bool {
 	return err == nil && largeVersion(stamp) == history.After
 }
 
-func (s *Session) contentOf(version change.Version) ([]byte, error) {
+func (s *Saver) contentOf(version change.Version) ([]byte, error) {
 	if version.Kind != change.File && version.Kind != change.Link {
 		return nil, nil
 	}
@@ -127,7 +127,7 @@ func (s *Session) contentOf(version change.Version) ([]byte, error) {
 }
 
 // Apply gives each path its After. The changes must be sorted by path. It does all that it can, and joins the errors.
-func (s *Session) Apply(changes []change.Change) error {
+func (s *Saver) Apply(changes []change.Change) error {
 	var errs []error
 	note := func(c change.Change, err error) {
 		if err != nil {
@@ -161,7 +161,7 @@ func (s *Session) Apply(changes []change.Change) error {
 	return errors.Join(errs...)
 }
 
-func (s *Session) create(c change.Change) error {
+func (s *Saver) create(c change.Change) error {
 	abs, mode := s.Abs(c.Path), fs.FileMode(c.After.Mode)
 	if resolved, err := s.files.Resolve(filepath.Dir(abs)); err != nil || resolved != filepath.Dir(abs) {
 		return phrase.Errorf("checkpoint.linkedFolder", "its folder is now a link")

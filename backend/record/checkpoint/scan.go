@@ -60,7 +60,7 @@ type entry struct {
 }
 
 type scan struct {
-	*Session
+	*Saver
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	// fresh applies the ignore rules to everything. Later in a run, what is saved stays saved, as in git,
@@ -75,7 +75,7 @@ type scan struct {
 }
 
 // Scan saves the workspace and returns its tree. The first scan of a run is fresh.
-func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
+func (s *Saver) Scan(ctx context.Context, fresh bool) (string, error) {
 	root := s.files.Root()
 	if home, _ := os.UserHomeDir(); filepath.Dir(root) == root || s.isAbove(home) {
 		return "", phrase.Errorf("checkpoint.homeFolder", "%w, because it is a home or root folder", ErrUnbounded)
@@ -88,14 +88,14 @@ func (s *Session) Scan(ctx context.Context, fresh bool) (string, error) {
 	return s.lastTree, nil
 }
 
-func (s *Session) scan(ctx context.Context, fresh bool) error {
+func (s *Saver) scan(ctx context.Context, fresh bool) error {
 	if s.forgetCollected(); s.root == nil {
 		s.root = s.loadCache()
 	}
 	s.loose = true
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	work := &scan{Session: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
+	work := &scan{Saver: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
 		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
 	if root := s.files.Root(); !work.folder(s.root, root, "", s.files.Rules()) {
 		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
@@ -116,7 +116,7 @@ func (s *Session) scan(ctx context.Context, fresh bool) error {
 	return nil
 }
 
-func (s *Session) isAbove(home string) bool {
+func (s *Saver) isAbove(home string) bool {
 	resolved, err := filepath.EvalSymlinks(home)
 	return err == nil && s.files.Contains(resolved)
 }
@@ -322,7 +322,7 @@ func unread(err error) change.Version {
 }
 
 // save stores a file or link. The error is the store's; a file that cannot be read is only marked so.
-func (s *Session) save(abs string, now stamp, limit int64) (change.Version, error) {
+func (s *Saver) save(abs string, now stamp, limit int64) (change.Version, error) {
 	version := change.Version{Kind: change.File, Mode: uint32(now.Mode.Perm())}
 	var data []byte
 	var err error

@@ -31,9 +31,9 @@ func TestAScanSavesWhatGitTracksWhateverTheRulesSay(t *testing.T) {
 	}
 	files, err := folder.Open(string(root))
 	filetest.Must(t, err)
-	session, err := New(t.TempDir()).Open(files, "run", "")
+	saver, err := New(t.TempDir()).Open(files, "run", "")
 	filetest.Must(t, err)
-	defer func() { filetest.Must(t, session.Close()) }()
+	defer func() { filetest.Must(t, saver.Close()) }()
 	for i, step := range []struct {
 		do   func()
 		want string
@@ -46,9 +46,9 @@ func TestAScanSavesWhatGitTracksWhateverTheRulesSay(t *testing.T) {
 			"a.log lib/deep/api.js lib/deep/api.ts lib/more/z.ts lib/new.ts node_modules/x/y.js"},
 	} {
 		step.do()
-		tree, err := session.Scan(t.Context(), i == 0)
+		tree, err := saver.Scan(t.Context(), i == 0)
 		filetest.Must(t, err)
-		changes, err := session.Diff("", tree)
+		changes, err := saver.Diff("", tree)
 		filetest.Must(t, err)
 		if got := strings.TrimPrefix(strings.Join(change.Paths(change.Net(changes)), " "), ".gitignore "); got != step.want {
 			t.Errorf("step %d saved %q, want %q", i, got, step.want)

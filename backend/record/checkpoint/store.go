@@ -29,7 +29,7 @@ var ErrExpired = phrase.Errorf("checkpoint.expired",
 //	version    the format
 //	objects/   files and trees, compressed, under their SHA-256
 //	refs/RUN   the objects that a run needs
-//	live/      one file per open session, which holds its lock
+//	live/      one file per open saver, which holds its lock
 //	stat/      one stat cache per workspace
 //	lock       shared from storing an object to retaining it, and exclusive for a collection
 //	era        changes with each collection

@@ -2,6 +2,7 @@ package event
 
 import (
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
@@ -30,6 +31,7 @@ type Action struct {
 	Details  string          `json:"details,omitempty"`
 	Decision policy.Decision `json:"decision"`
 	Rule     string          `json:"rule"`
+	Why      phrase.Phrase   `json:"why,omitzero"`
 }
 
 // ApprovalRequested waits for the person.
@@ -97,6 +99,8 @@ type ToolFinished struct {
 	OK         bool   `json:"ok"`
 	ErrorClass string `json:"errorClass,omitempty"`
 	Output     string `json:"output"`
+	// Target is the file or command that a call named, if it failed before it became an action.
+	Target string `json:"target,omitempty"`
 	// Blocked is the action, if the gate did not let it start.
 	Blocked *Action `json:"blocked,omitempty"`
 	// Repeated marks a call that was not run because it had failed too often.
@@ -111,6 +115,9 @@ type ToolFinished struct {
 	Pin     string            `json:"pin,omitempty"`
 	GiveUp  string            `json:"giveUp,omitempty"`
 }
+
+// CheckCall is the ID of the call by which the engine runs a check.
+const CheckCall = "check"
 
 // CheckStarted is committed before the engine runs a check.
 type CheckStarted struct {

@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
+
+	"loopagent/backend/base/phrase"
 )
 
 // Version is the format of events that this build writes.
@@ -98,15 +101,49 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 			return err
 		}
 	}
-	return fmt.Errorf("a newer Loop Agent wrote the event %q (format %d); upgrade the program", e.Type, e.V)
+	return phrase.Errorf("journal.newer", "a newer Loop Agent wrote the event %q (format %d); upgrade the program", e.Type, e.V)
 }
 
 // Delta is text on its way: a model's words or a command's output. It is never stored, and may be dropped.
 type Delta struct {
 	Conversation string `json:"conversation"`
-	// After is the Seq of the last event before it.
-	After     int64  `json:"after"`
+	Run          string `json:"run"`
+	// Call is set for a command's output.
+	Call string `json:"call,omitempty"`
+	// After is the Seq of the event that the stream follows.
+	After int64 `json:"after"`
+	// The delta holds the stream's pieces From up to To, counted from 0, so that a reader notices a gap.
+	From      int    `json:"from"`
+	To        int    `json:"to"`
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
 	Output    string `json:"output,omitempty"`
+}
+
+// maxStreamedOutput bounds what is kept of a command that is still running.
+const maxStreamedOutput = 8 << 10
+
+// Extend adds next to the delta if it is the very next part of the same stream, and reports whether it was.
+func (d *Delta) Extend(next Delta) bool {
+	if next.Run != d.Run || next.After != d.After || next.From != d.To {
+		return false
+	}
+	d.Call, d.To = next.Call, next.To
+	d.Text += next.Text
+	d.Reasoning += next.Reasoning
+	d.Output += next.Output
+	if excess := len(d.Output) - maxStreamedOutput; excess > 0 {
+		d.Output = strings.ToValidUTF8(d.Output[excess:], "")
+	}
+	return true
+}
+
+// Interjects reports whether an event can come in the middle of a stream. Any other ends it.
+func Interjects(body Body) bool {
+	switch body.(type) {
+	case Steered, ProcessStarted:
+		return true
+	default:
+		return false
+	}
 }

@@ -2,6 +2,7 @@ package event
 
 import (
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/policy"
@@ -38,12 +39,17 @@ type Settings struct {
 	Sandbox        bool        `json:"sandbox"`
 	AllowTestEdits bool        `json:"allowTestEdits"`
 	// Plan makes the run read-only until the person approves its plan.
-	Plan       bool    `json:"plan"`
+	Plan bool `json:"plan"`
+	// ReadOnly makes the run a question: nothing can change, and no check runs.
+	ReadOnly   bool    `json:"readOnly,omitempty"`
 	MaxSteps   int     `json:"maxSteps"`
 	MaxSeconds float64 `json:"maxSeconds"`
 	MaxCost    float64 `json:"maxCost"`
 	Model      Model   `json:"model"`
 }
+
+// Writes reports whether the run may change files, and so needs its checkout to itself.
+func (s Settings) Writes() bool { return !s.Plan && !s.ReadOnly }
 
 // Model is a saved model's name, or the flags that describe one. All empty means the current one.
 type Model struct {
@@ -58,6 +64,8 @@ type Model struct {
 type RunStarted struct {
 	Goal     string   `json:"goal"`
 	Settings Settings `json:"settings"`
+	// Checkout is the folder that the run works in, if that is not the workspace's own.
+	Checkout string `json:"checkout,omitempty"`
 	// Context follows the goal in the model's message: attachments, the checks, the project's map.
 	Context     string      `json:"context,omitempty"`
 	Attachments []string    `json:"attachments,omitempty"`
@@ -69,13 +77,17 @@ type RunStarted struct {
 // RunResumed reopens a run.
 type RunResumed struct {
 	Settings Settings `json:"settings"`
+	// Automatic is set if nobody asked: the program went on after a crash.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // RunFinished ends a run, until it is resumed.
 type RunFinished struct {
 	Status Status `json:"status"`
-	Reason string `json:"reason"`
-	Awaits string `json:"awaits,omitempty"`
+	// Reason is the text of Why. Here and elsewhere, an event of format 1 has only the text.
+	Reason string        `json:"reason"`
+	Why    phrase.Phrase `json:"why,omitzero"`
+	Awaits string        `json:"awaits,omitempty"`
 	// Budget names the budget that stopped the run: steps, time or cost.
 	Budget string `json:"budget,omitempty"`
 	Files  []File `json:"files,omitempty"`
@@ -125,8 +137,12 @@ type Noted struct {
 
 // Warned is a message from the engine to the person.
 type Warned struct {
-	Text string `json:"text"`
+	Text string        `json:"text"`
+	Why  phrase.Phrase `json:"why,omitzero"`
 }
+
+// Warning returns the event that says why.
+func Warning(why phrase.Phrase) Warned { return Warned{Text: why.Text, Why: why} }
 
 // Compacted replaces the start of the model's context with Text. No event is deleted.
 type Compacted struct {
@@ -166,17 +182,24 @@ type ModelConsulted struct {
 
 // ModelRetrying is a failed attempt that will be made again after Wait milliseconds.
 type ModelRetrying struct {
-	Model   string `json:"model"`
-	Attempt int    `json:"attempt"`
-	Wait    int64  `json:"wait"`
-	Reason  string `json:"reason"`
+	Model   string        `json:"model"`
+	Attempt int           `json:"attempt"`
+	Wait    int64         `json:"wait"`
+	Reason  string        `json:"reason"`
+	Why     phrase.Phrase `json:"why,omitzero"`
 }
 
 // ModelSwitched announces a failover.
 type ModelSwitched struct {
-	From   string `json:"from"`
-	To     string `json:"to"`
-	Reason string `json:"reason"`
+	From   string        `json:"from"`
+	To     string        `json:"to"`
+	Reason string        `json:"reason"`
+	Why    phrase.Phrase `json:"why,omitzero"`
+}
+
+// Phrase words the switch for a person.
+func (m ModelSwitched) Phrase() phrase.Phrase {
+	return phrase.New("note.switched", "Switched from %s to %s: %s", m.From, m.To, m.Why.Or(m.Reason))
 }
 
 // PlanUpdated replaces the plan.
@@ -187,8 +210,9 @@ type PlanUpdated struct {
 // BaselineTaken is the workspace before the run's first change.
 type BaselineTaken struct {
 	// Tree is empty where only the file tools' own paths are saved; Limit then says why.
-	Tree  string `json:"tree"`
-	Limit string `json:"limit,omitempty"`
+	Tree  string        `json:"tree"`
+	Limit string        `json:"limit,omitempty"`
+	Why   phrase.Phrase `json:"why,omitzero"`
 	// Scripts holds the files that the checks run, ignored or not, as Before.
 	Scripts []change.Change `json:"scripts,omitempty"`
 }

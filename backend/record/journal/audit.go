@@ -2,18 +2,19 @@ package journal
 
 import (
 	"encoding/csv"
-	"fmt"
+	"encoding/json"
 	"io"
 	"strings"
 	"time"
 
 	"gorm.io/gorm"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/policy"
 )
 
-// ByUser is the decision of an entry for something that the person did in the window.
+// ByUser is the decision of an entry for something that the person did.
 const ByUser policy.Decision = "user"
 
 // Entry is one line of the audit log.
@@ -25,6 +26,7 @@ type Entry struct {
 	Target    string          `json:"target"`
 	Decision  policy.Decision `json:"decision"`
 	Rule      string          `json:"rule"`
+	Why       phrase.Phrase   `json:"why,omitzero" gorm:"serializer:json"`
 	Run       string          `json:"run"`
 	Workspace string          `json:"workspace"`
 }
@@ -45,10 +47,13 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 		if action.Kind == event.KindAgent {
 			return nil
 		}
-		return insertEntry(tx, Entry{Kind: action.Kind, Action: name, Target: action.Target, Decision: action.Decision, Rule: action.Rule, Run: e.Run, Workspace: workspace})
+		return insertEntry(tx, Entry{
+			Kind: action.Kind, Action: name, Target: action.Target,
+			Decision: action.Decision, Rule: action.Rule, Why: action.Why, Run: e.Run, Workspace: workspace,
+		})
 	}
-	model := func(name, model, rule string) error {
-		return record(name, event.Action{Kind: event.KindModel, Target: model, Decision: policy.Allow, Rule: rule})
+	model := func(name, model string, why phrase.Phrase) error {
+		return record(name, event.Action{Kind: event.KindModel, Target: model, Decision: policy.Allow, Rule: why.Text, Why: why})
 	}
 	switch body := e.Body.(type) {
 	case event.ApprovalRequested:
@@ -62,11 +67,11 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 	case event.CheckStarted:
 		return record("check", body.Action)
 	case event.ModelReplied:
-		return model("step", body.Spent.Model, "")
+		return model("step", body.Spent.Model, phrase.Phrase{})
 	case event.ModelConsulted:
-		return model("request", body.Spent.Model, "")
+		return model("request", body.Spent.Model, phrase.Phrase{})
 	case event.ModelRetrying:
-		return model("failed request", body.Model, body.Reason)
+		return model("failed request", body.Model, body.Why)
 	case event.FilesRestored:
 		for _, c := range body.Changes {
 			if err := record(body.Kind, event.Action{Kind: event.KindFile, Target: c.Path, Decision: ByUser}); err != nil {
@@ -78,19 +83,26 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 }
 
 func insertEntry(db *gorm.DB, entry Entry) error {
-	return db.Exec("INSERT INTO audit (at, workspace, run, kind, action, target, decision, rule) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-		time.Now().UnixMilli(), entry.Workspace, entry.Run, entry.Kind, entry.Action, entry.Target, entry.Decision, entry.Rule).Error
+	why, err := json.Marshal(entry.Why)
+	if err != nil {
+		return err
+	}
+	return db.Exec(`INSERT INTO audit (at, workspace, run, kind, action, target, decision, rule, why)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		time.Now().UnixMilli(), entry.Workspace, entry.Run,
+		entry.Kind, entry.Action, entry.Target, entry.Decision, entry.Rule, string(why)).Error
 }
 
 // Record adds something that the person did to the audit log.
 func (j *Journal) Record(kind, target, verb string) error {
-	return insertEntry(j.db, Entry{Kind: kind, Action: verb, Target: j.mask(target), Decision: ByUser})
+	return insertEntry(j.db, Entry{Kind: kind, Action: j.keys.Mask(verb), Target: j.keys.Mask(target), Decision: ByUser})
 }
 
 // Audit returns the entries that pass a filter, newest first.
 func (j *Journal) Audit(filter Filter) ([]Entry, error) {
 	find := j.db.Table("audit").Order("id DESC").
-		Select("strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch') AS at, kind, action, target, decision, rule, run, workspace")
+		Select("strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch') AS at, " +
+			"kind, action, target, decision, rule, why, run, workspace")
 	for condition, value := range map[string]string{
 		"workspace IN (?, '')": filter.Workspace,
 		"kind = ?":             filter.Kind,
@@ -106,7 +118,7 @@ func (j *Journal) Audit(filter Filter) ([]Entry, error) {
 	}
 	entries := []Entry{}
 	if err := find.Scan(&entries).Error; err != nil {
-		return nil, fmt.Errorf("reading the audit log: %w", err)
+		return nil, phrase.Errorf("journal.audit", "reading the audit log: %w", err)
 	}
 	return entries, nil
 }

@@ -2,75 +2,142 @@
 package journal
 
 import (
+	"bytes"
 	"crypto/rand"
-	"encoding/json"
-	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
 	"gorm.io/gorm"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
+	"loopagent/backend/system/lease"
 )
+
+// Keys hides the person's keys, and seals text that must keep them.
+type Keys interface {
+	Mask(text string) string
+	Seal(plain []byte) ([]byte, error)
+	Unseal(sealed []byte) ([]byte, error)
+}
 
 // Journal appends to and reads the log. Any number of programs may use one database.
 type Journal struct {
-	db   *gorm.DB
-	mask func(string) string
+	db     *gorm.DB
+	keys   Keys
+	leases lease.Dir
 }
 
-// New returns a journal that passes all text through mask before storing it.
-func New(db *gorm.DB, mask func(string) string) *Journal {
-	return &Journal{db: db, mask: mask}
+// New returns a journal. By the leases it tells a run that is going from one whose program died.
+func New(db *gorm.DB, keys Keys, leases lease.Dir) *Journal {
+	return &Journal{db: db, keys: keys, leases: leases}
 }
 
 // NewID makes an identifier for a run or a conversation that is short enough to type.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
-// Append commits body as the next event of a conversation, and returns the event as it was stored.
-// It fails if header.Seq is taken, which means that another program has written meanwhile.
-func (j *Journal) Append(workspace string, header event.Header, body event.Body) (event.Event, error) {
-	header.Type, header.V, header.At = event.TypeOf(body), event.Version, time.Now().UnixMilli()
-	e := event.Event{Header: header, Body: body}
-	data, err := e.MarshalJSON()
-	if err != nil {
-		return e, fmt.Errorf("encoding %s: %w", header.Type, err)
-	}
-	text := string(data)
-	// What the run goes on with must be what a replay would give, so anything that encoding or masking altered is read back.
-	if masked := j.mask(text); masked != text || strings.Contains(text, `\ufffd`) {
-		if text, err = masked, json.Unmarshal([]byte(masked), &e); err != nil {
-			return e, fmt.Errorf("masking keys in %s: %w", header.Type, err)
-		}
-	}
-	err = j.db.Transaction(func(tx *gorm.DB) error {
-		if err := index(tx, workspace, e); err != nil {
-			return err
-		}
-		if err := audit(tx, workspace, e); err != nil {
-			return err
-		}
-		return tx.Exec("INSERT INTO events (conversation, seq, data) VALUES (?, ?, ?)", e.Conversation, e.Seq, text).Error
-	})
-	if err != nil {
-		return e, fmt.Errorf("writing the journal: %w", err)
-	}
-	return e, nil
+// LeaseOf names the lease that a run holds for as long as it goes.
+func LeaseOf(run string) string { return "run-" + url.PathEscape(run) }
+
+// Alive reports whether a run holds its lease, in any program.
+func (j *Journal) Alive(run string) bool { return j.leases.Held(LeaseOf(run)) }
+
+// Appended is an event in its two forms, which differ only where an order holds a key.
+type Appended struct {
+	// Shown is what Read gives, and Kept what Replay gives.
+	Shown, Kept event.Event
 }
 
-// Read returns a conversation's events after a cursor, in order.
+// Append commits body as the next event of a conversation.
+// It fails if header.Seq is taken, which means that another program has written meanwhile.
+func (j *Journal) Append(workspace string, header event.Header, body event.Body) (Appended, error) {
+	header.Type, header.V, header.At = event.TypeOf(body), event.Version, time.Now().UnixMilli()
+	shown, kept, differ := event.Masked(body, j.keys.Mask)
+	result := Appended{Shown: event.Event{Header: header, Body: shown}, Kept: event.Event{Header: header, Body: kept}}
+	data, err := encode(&result.Shown)
+	var sealed []byte
+	if !differ {
+		result.Kept = result.Shown
+	} else if err == nil {
+		sealed, err = j.seal(&result.Kept)
+	}
+	if err == nil {
+		err = j.db.Transaction(func(tx *gorm.DB) error { return insert(tx, workspace, result.Shown, data, sealed) })
+	}
+	if err != nil {
+		return result, phrase.Errorf("journal.write", "writing the journal: %w", err)
+	}
+	return result, nil
+}
+
+// encode also reads the event back if encoding altered it: a run must go on with what a replay would give.
+func encode(e *event.Event) ([]byte, error) {
+	data, err := e.MarshalJSON()
+	if err == nil && bytes.Contains(data, []byte(`\ufffd`)) {
+		err = e.UnmarshalJSON(data)
+	}
+	return data, err
+}
+
+func (j *Journal) seal(e *event.Event) ([]byte, error) {
+	data, err := encode(e)
+	if err != nil {
+		return nil, err
+	}
+	return j.keys.Seal(data)
+}
+
+func insert(tx *gorm.DB, workspace string, e event.Event, data, sealed []byte) error {
+	if err := index(tx, workspace, e); err != nil {
+		return err
+	}
+	if err := audit(tx, workspace, e); err != nil {
+		return err
+	}
+	return tx.Exec("INSERT INTO events (conversation, seq, run, data, sealed) VALUES (?, ?, ?, ?, nullif(?, ''))",
+		e.Conversation, e.Seq, e.Run, string(data), string(sealed)).Error
+}
+
+// Read returns a conversation's events after a cursor, in order, as they may be shown.
 func (j *Journal) Read(conversation string, after int64) ([]event.Event, error) {
-	var rows []string
-	if err := j.db.Raw("SELECT data FROM events WHERE conversation = ? AND seq > ? ORDER BY seq", conversation, after).Scan(&rows).Error; err != nil {
-		return nil, fmt.Errorf("reading the journal: %w", err)
+	return j.events("", "conversation = ? AND seq > ?", conversation, after)
+}
+
+// Replay returns a conversation's events for a run to go on from: that run's orders are whole.
+func (j *Journal) Replay(conversation, run string) ([]event.Event, error) {
+	return j.events(run, "conversation = ?", conversation)
+}
+
+// events unseals those of one run.
+func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, error) {
+	var rows []struct {
+		Conversation, Run, Data, Sealed string
+		Seq                             int64
+	}
+	query := "SELECT conversation, seq, run, data, coalesce(sealed, '') AS sealed FROM events WHERE " + where + " ORDER BY seq"
+	if err := j.db.Raw(query, args...).Scan(&rows).Error; err != nil {
+		return nil, readFailed(err)
 	}
 	events := make([]event.Event, len(rows))
 	for i, row := range rows {
-		if err := events[i].UnmarshalJSON([]byte(row)); err != nil {
-			return nil, fmt.Errorf("reading event %d of conversation %s: %w", after+int64(i)+1, conversation, err)
+		data := []byte(row.Data)
+		var err error
+		if row.Sealed != "" && row.Run == unsealed {
+			data, err = j.keys.Unseal([]byte(row.Sealed))
+		}
+		if err == nil {
+			err = events[i].UnmarshalJSON(data)
+		}
+		if err != nil {
+			return nil, phrase.Errorf("journal.event", "reading event %d of conversation %s: %w", row.Seq, row.Conversation, err)
 		}
 	}
 	return events, nil
+}
+
+func readFailed(err error) error {
+	return phrase.Errorf("journal.read", "reading the journal: %w", err)
 }
 
 // index keeps the lists of conversations and runs, and the text that search looks through.
@@ -83,15 +150,7 @@ func index(tx *gorm.DB, workspace string, e event.Event) error {
 	}
 	switch body := e.Body.(type) {
 	case event.RunStarted:
-		if err := tx.Exec("INSERT INTO conversations (id, workspace, title, updated) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET updated = excluded.updated",
-			e.Conversation, workspace, title(body.Goal), e.At).Error; err != nil {
-			return err
-		}
-		if err := tx.Exec("INSERT INTO runs (id, conversation, workspace, goal, status, reason, started) VALUES (?, ?, ?, ?, ?, '', ?)",
-			e.Run, e.Conversation, workspace, body.Goal, event.Running, e.At).Error; err != nil {
-			return err
-		}
-		return indexText(tx, e.Conversation, body.Goal)
+		return indexRun(tx, workspace, e.Header, body)
 	case event.RunResumed:
 		return setStatus(event.Running, "")
 	case event.RunFinished:
@@ -102,6 +161,22 @@ func index(tx *gorm.DB, workspace string, e event.Event) error {
 		return indexText(tx, e.Conversation, body.Message.Text)
 	}
 	return nil
+}
+
+func indexRun(tx *gorm.DB, workspace string, e event.Header, started event.RunStarted) error {
+	err := tx.Exec(`INSERT INTO conversations (id, workspace, checkout, title, updated) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET updated = excluded.updated`,
+		e.Conversation, workspace, started.Checkout, title(started.Goal), e.At).Error
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(`INSERT INTO runs (id, conversation, workspace, goal, status, reason, started)
+		VALUES (?, ?, ?, ?, ?, '', ?)`,
+		e.Run, e.Conversation, workspace, started.Goal, event.Running, e.At).Error
+	if err != nil {
+		return err
+	}
+	return indexText(tx, e.Conversation, started.Goal)
 }
 
 func indexText(tx *gorm.DB, conversation, text string) error {

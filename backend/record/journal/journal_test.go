@@ -13,6 +13,8 @@ import (
 
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/journal"
+	"loopagent/backend/system/lease"
+	"loopagent/backend/system/secret"
 	"loopagent/backend/system/store"
 )
 
@@ -28,7 +30,11 @@ func open(t *testing.T, home string) (*journal.Journal, *gorm.DB) {
 	db, err := store.Open(home)
 	must(t, err)
 	t.Cleanup(func() { _ = store.Close(db) })
-	return journal.New(db, func(text string) string { return text }), db
+	return journalOf(db, home), db
+}
+
+func journalOf(db *gorm.DB, home string) *journal.Journal {
+	return journal.New(db, secret.Open(home), lease.Dir(home))
 }
 
 func begin(j *journal.Journal, id, goal string) error {
@@ -46,7 +52,7 @@ func TestProgramsThatStartTogetherShareOneNewDatabase(t *testing.T) {
 		all.Go(func() {
 			db, err := store.Open(home)
 			if err == nil {
-				err = begin(journal.New(db, strings.Clone), id, "goal")
+				err = begin(journalOf(db, home), id, "goal")
 				_ = store.Close(db)
 			}
 			if err != nil {
@@ -56,7 +62,7 @@ func TestProgramsThatStartTogetherShareOneNewDatabase(t *testing.T) {
 	}
 	all.Wait()
 	j, _ := open(t, home)
-	if runs, err := j.Runs("/w", -1); err != nil || len(runs) != 4 {
+	if runs, err := j.Runs("/w"); err != nil || len(runs) != 4 {
 		t.Errorf("the runs are %v, %v", runs, err)
 	}
 }
@@ -67,8 +73,8 @@ func TestANumberCannotBeTakenTwiceAndAFailedAppendLeavesNothing(t *testing.T) {
 	if _, err := j.Append("/w", event.Header{Conversation: "c", Seq: 1, Run: "run-c"}, event.RunFinished{Status: event.Done}); err == nil {
 		t.Fatal("the number was taken twice")
 	}
-	if run, err := j.FindRun("/w", ""); err != nil || run.Status != event.Running {
-		t.Errorf("the run is %v, %v", run, err)
+	if runs, err := j.Unfinished("/w"); err != nil || len(runs) != 1 {
+		t.Errorf("the unfinished runs are %v, %v", runs, err)
 	}
 }
 
@@ -76,7 +82,7 @@ func TestWhatANewerReleaseWroteIsRefusedAndLeftAlone(t *testing.T) {
 	home := t.TempDir()
 	j, db := open(t, home)
 	must(t, begin(j, "c", "goal"))
-	must(t, db.Exec(`INSERT INTO events VALUES ('c', 2, '{"type": "noted", "v": 99}')`).Error)
+	must(t, db.Exec(`INSERT INTO events (conversation, seq, data) VALUES ('c', 2, '{"type": "noted", "v": 99}')`).Error)
 	if _, err := j.Read("c", 0); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("reading gave %v", err)
 	}
@@ -108,7 +114,7 @@ func TestSearchTakesAnyTextAsText(t *testing.T) {
 	}
 	must(t, j.Delete("/w", "a"))
 	events, _ := j.Read("a", 0)
-	if runs, _ := j.Runs("/w", -1); len(events) != 0 || len(runs) != 1 || j.Delete("/other", "b") == nil {
+	if runs, _ := j.Runs("/w"); len(events) != 0 || len(runs) != 1 || j.Delete("/other", "b") == nil {
 		t.Error("deleting must take one conversation's events and runs, in its own workspace only")
 	}
 }

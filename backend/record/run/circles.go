@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 	"loopagent/backend/tool"
@@ -40,7 +41,7 @@ type circles struct {
 	repeats map[outcome]int
 	worst   int
 	nudged  bool
-	stuck   string
+	stuck   phrase.Phrase
 }
 
 // reset forgives everything, because the person has stepped in and may have changed the world.
@@ -60,7 +61,8 @@ func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 	case result.Unknown || result.Waiting:
 	case result.Repeated:
 		if c.refused[key] {
-			c.stuck = fmt.Sprintf("the model keeps repeating a %s call that fails: %s", call.Name, tool.Clip(call.Arguments, 200))
+			c.stuck = phrase.New("circles.failing", "the model keeps repeating a %s call that fails: %s",
+				call.Name, tool.Clip(call.Arguments, 200))
 		}
 		c.refused[key] = true
 	case result.ErrorClass == string(tool.PermissionError):
@@ -105,8 +107,10 @@ func (c *circles) succeeded(call llm.Call, seen outcome) {
 		return
 	}
 	c.repeats[seen]++
-	if c.worst = max(c.worst, c.repeats[seen]); c.worst >= stopAt && c.nudged {
-		c.stuck = fmt.Sprintf("the model keeps repeating calls that tell it nothing new, such as %s %s", call.Name, tool.Clip(call.Arguments, 200))
+	c.worst = max(c.worst, c.repeats[seen])
+	if c.worst >= stopAt && c.nudged {
+		c.stuck = phrase.New("circles.idle", "the model keeps repeating calls that tell it nothing new, such as %s %s",
+			call.Name, tool.Clip(call.Arguments, 200))
 	}
 }
 

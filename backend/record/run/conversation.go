@@ -55,7 +55,6 @@ func (c *Conversation) Apply(e event.Event) {
 	c.Seq = e.Seq
 	if started, ok := e.Body.(event.RunStarted); ok {
 		c.start(e.Run, started)
-		return
 	}
 	r := c.Find(e.Run)
 	if r == nil {
@@ -83,6 +82,7 @@ func (c *Conversation) Apply(e event.Event) {
 		c.Restored = append(c.Restored, change.Paths(body.Changes)...)
 	}
 	r.apply(e.Body)
+	r.count(e)
 }
 
 func (c *Conversation) start(id string, started event.RunStarted) {
@@ -90,7 +90,7 @@ func (c *Conversation) start(id string, started event.RunStarted) {
 		for _, call := range last.Pending { // a call with no result would fail every later request
 			c.Context.add(result(call, "Not run: the run ended first.", true), last.ID)
 		}
-		last.Pending = nil
+		last.Pending, last.tally.followed = nil, true
 		c.readSteering(last)
 	}
 	r := &Run{ID: id, Goal: started.Goal, Settings: started.Settings, Status: event.Running, Pins: map[string]string{}}

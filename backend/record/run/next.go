@@ -1,8 +1,7 @@
 package run
 
 import (
-	"fmt"
-
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 )
@@ -31,40 +30,38 @@ type Next struct {
 	Move   Move
 	Call   llm.Call
 	Note   string
-	Ending event.RunFinished
+	Ending *Ending
 }
 
-func finish(status event.Status, reason string) Next {
-	return Next{Move: Finish, Ending: event.RunFinished{Status: status, Reason: reason}}
-}
+func finish(ending *Ending) Next { return Next{Move: Finish, Ending: ending} }
 
-func spent(budget, reason string) Next {
-	return Next{Move: Finish, Ending: event.RunFinished{Status: event.Stopped, Reason: reason, Budget: budget}}
-}
+func fail(why phrase.Phrase) Next { return finish(End(event.Failed, why)) }
 
 // Next says what a running run does now.
 func (r *Run) Next() Next {
+	budget := r.Settings
 	switch {
 	case len(r.Pending) > 0:
 		return Next{Move: Act, Call: r.Pending[0]}
 	case r.Direct && !r.Result.OK:
-		return finish(event.Failed, r.Result.Output)
+		return fail(phrase.Plain(r.Result.Output))
 	case r.Direct:
 		return Next{Move: Verify}
 	case len(r.Queue) > 0:
 		return Next{Move: Steer}
 	case r.gaveUp != "":
-		return finish(event.Failed, "The model gave up: "+r.gaveUp)
-	case r.circles.stuck != "":
-		return finish(event.Stopped, "Going in circles: "+r.circles.stuck)
+		return fail(phrase.New("end.gaveUp", "The model gave up: %s", r.gaveUp))
+	case !r.circles.stuck.IsZero():
+		return finish(End(event.Stopped, phrase.New("end.circles", "Going in circles: %s", r.circles.stuck)))
 	case r.circles.needsNudge():
 		return Next{Move: Nudge, Note: event.NoteCircling}
 	case r.concluded:
 		return r.conclude()
-	case r.leg.steps >= r.Settings.MaxSteps && r.Settings.MaxSteps > 0:
-		return spent("steps", fmt.Sprintf("The budget of %d steps is spent.", r.Settings.MaxSteps))
-	case r.leg.cost >= r.Settings.MaxCost && r.Settings.MaxCost > 0:
-		return spent("cost", fmt.Sprintf("The budget of $%g is spent ($%.4f).", r.Settings.MaxCost, r.leg.cost))
+	case budget.MaxSteps > 0 && r.leg.steps >= budget.MaxSteps:
+		return finish(OverBudget("steps", phrase.New("end.steps", "The budget of %d steps is spent.", budget.MaxSteps)))
+	case budget.MaxCost > 0 && r.leg.cost >= budget.MaxCost:
+		why := phrase.New("end.cost", "The budget of $%g is spent ($%.4f).", budget.MaxCost, r.leg.cost)
+		return finish(OverBudget("cost", why))
 	default:
 		return Next{Move: Think}
 	}
@@ -73,19 +70,20 @@ func (r *Run) Next() Next {
 // conclude handles a reply with no calls, which only asks for verification.
 func (r *Run) conclude() Next {
 	const tries = 2
+	unchecked := len(r.Settings.Checks) == 0 || r.Settings.ReadOnly
 	switch {
 	case r.unfinished && r.unfinishedNotes < tries:
 		return Next{Move: Nudge, Note: event.NoteUnfinished}
-	case r.Answer == "" && len(r.Settings.Checks) == 0 && len(r.Spans) == 0:
-		return finish(event.Failed, "The model gave only empty replies. Try another model, or raise its output limit.")
+	case r.Answer == "" && unchecked && len(r.Spans) == 0:
+		return fail(phrase.New("end.empty", "The model gave only empty replies. Try another model, or raise its output limit."))
 	case r.Settings.Plan:
-		next := finish(event.Review, "The plan waits for your approval.")
-		next.Ending.Awaits = event.AwaitsPlan
-		return next
+		return finish(Await(event.AwaitsPlan, phrase.New("end.plan", "The plan waits for your approval.")))
+	case r.Settings.ReadOnly:
+		return finish(End(event.Done, phrase.New("end.answered", "Answered. Nothing was changed, and no check ran.")))
 	case r.Blocker != "" && !r.haltNoted:
 		return Next{Move: Nudge, Note: event.NotePlanHalted}
-	case r.Blocker != "" && len(r.Settings.Checks) == 0:
-		return finish(event.Failed, fmt.Sprintf("The task %q failed, and the model did not replan.", r.Blocker))
+	case r.Blocker != "" && unchecked:
+		return fail(phrase.New("end.halted", "The task %q failed, and the model did not replan.", r.Blocker))
 	default:
 		return Next{Move: Verify}
 	}

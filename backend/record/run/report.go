@@ -9,16 +9,16 @@ import (
 )
 
 // Report writes a run's evidence as Markdown. All text from people, files and models stands in code fences.
-func (r *Run) Report() string {
+func (r *Run) Report(summary Summary) string {
 	var text strings.Builder
 	section := func(title, body string) {
 		if body = strings.TrimSpace(body); body != "" {
 			fmt.Fprintf(&text, "\n## %s\n\n%s\n", title, fenced(body))
 		}
 	}
-	fmt.Fprintf(&text, "# Run %s: %s\n", r.ID, r.Status)
+	fmt.Fprintf(&text, "# Run %s: %s\n", r.ID, summary.Caption())
 	section("Goal", r.Goal)
-	section("Outcome", r.Reason)
+	section("Outcome", summary.Reason)
 	section("Plan", plan.Format(r.Plan))
 	for i, check := range r.Checks {
 		verdict := "failed"

@@ -17,8 +17,10 @@ type Run struct {
 	Goal     string
 	Settings event.Settings
 	Status   event.Status
-	Reason   string
-	Awaits   string
+	// Ending is how the run last ended. It is empty while the run goes.
+	Ending event.RunFinished
+	// Stalled is set from an automatic resumption until the next step.
+	Stalled bool
 	// Direct marks a run of one given call; Result is how its last call ended.
 	Direct bool
 	Result event.ToolFinished
@@ -59,6 +61,7 @@ type Run struct {
 	haltNoted             bool
 	gaveUp                string
 	circles               circles
+	tally                 tally
 }
 
 // Span is the changes of one action, or of one undo, redo or revert.
@@ -80,17 +83,13 @@ func (r *Run) ChangesFrom(index int) []change.Change {
 	return changes
 }
 
-// Resumable reports whether there is anything left to go on with.
-func (r *Run) Resumable() bool { return r.Status != event.Verified && r.Status != event.Done }
-
 func (r *Run) apply(body event.Body) {
 	switch body := body.(type) {
 	case event.RunResumed:
-		r.Settings, r.Status, r.Reason, r.Awaits = body.Settings, event.Running, "", ""
-		r.leg.steps, r.leg.cost, r.unfinishedNotes, r.haltNoted, r.gaveUp = 0, 0, 0, false, ""
-		r.circles.reset()
+		r.resumed(body)
 	case event.RunFinished:
-		r.Status, r.Reason, r.Awaits, r.Open, r.Processes = body.Status, body.Reason, body.Awaits, nil, nil
+		r.Status, r.Ending = body.Status, body
+		r.Open, r.Processes = nil, nil
 	case event.Steered:
 		r.Queue = append(r.Queue, body)
 	case event.SteeringRead:
@@ -109,7 +108,8 @@ func (r *Run) apply(body event.Body) {
 	case event.ToolFinished:
 		r.finished(body)
 	case event.PlanUpdated:
-		r.Blocker, r.Plan, r.haltNoted = plan.Blocker(r.Plan, body.Tasks, r.Blocker), body.Tasks, false
+		r.Blocker = plan.Blocker(r.Plan, body.Tasks, r.Blocker)
+		r.Plan, r.haltNoted = body.Tasks, false
 	case event.BaselineTaken:
 		r.Baseline = &body
 	case event.CheckStarted:
@@ -123,6 +123,15 @@ func (r *Run) apply(body event.Body) {
 	case event.FilesRestored:
 		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: body.Changes, Restored: body.Kind})
 	}
+}
+
+// resumed starts a new leg, in which budgets and warnings count afresh.
+func (r *Run) resumed(how event.RunResumed) {
+	r.Settings, r.Stalled = how.Settings, how.Automatic
+	r.Status, r.Ending = event.Running, event.RunFinished{}
+	r.leg.steps, r.leg.cost = 0, 0
+	r.unfinishedNotes, r.haltNoted, r.gaveUp = 0, false, ""
+	r.circles.reset()
 }
 
 func (r *Run) noted(kind string) {
@@ -142,6 +151,7 @@ func (r *Run) noted(kind string) {
 func (r *Run) replied(reply event.ModelReplied) {
 	r.Steps++
 	r.leg.steps++
+	r.Stalled = false
 	r.spend(reply.Spent)
 	r.Pending, r.Answer, r.Checks = reply.Message.Calls, reply.Message.Text, nil
 	r.concluded = len(r.Pending) == 0

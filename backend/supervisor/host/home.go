@@ -1,13 +1,14 @@
-// Package host builds and closes everything: the data folder's services, and those of each workspace. It is the only wiring.
+// Package host builds and closes everything: the services of the data folder, of each workspace and of each
+// checkout. It is the only wiring.
 package host
 
 import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"gorm.io/gorm"
@@ -16,9 +17,12 @@ import (
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/journal"
 	"loopagent/backend/system/config"
+	"loopagent/backend/system/fileops"
+	"loopagent/backend/system/lease"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/system/secret"
 	"loopagent/backend/system/store"
+	"loopagent/backend/tool/mcp"
 )
 
 // Home holds the services that all workspaces share.
@@ -31,8 +35,13 @@ type Home struct {
 	Procs       *proc.Registry
 	Checkpoints *checkpoint.Store
 
-	db  *gorm.DB
-	log io.Closer
+	db     *gorm.DB
+	log    io.Closer
+	leases lease.Dir
+
+	mu sync.Mutex
+	// spare holds the saved MCP servers while no workspace is open.
+	spare *mcp.Hub
 }
 
 // Open opens the data folder that the environment names, and starts the log in it.
@@ -57,16 +66,19 @@ func OpenAt(dir string) (*Home, error) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved // the gate judges resolved paths
 	}
-	h := &Home{Dir: dir, db: db, Config: config.Open(dir), Secrets: secret.Open(dir), Checkpoints: checkpoint.New(filepath.Join(dir, "checkpoints"))}
-	h.Journal = journal.New(db, h.Secrets.Mask)
+	locks := filepath.Join(dir, "locks")
+	h := &Home{Dir: dir, db: db, leases: lease.Dir(locks), Config: config.Open(dir), Secrets: secret.Open(dir)}
+	h.Checkpoints = checkpoint.New(filepath.Join(dir, "checkpoints"))
+	h.Journal = journal.New(db, h.Secrets, h.leases)
 	h.Models = models.New(h.Config, h.Secrets, db)
-	h.Procs = proc.NewRegistry(h.Models.EnvKeys(), filepath.Join(dir, "locks"))
+	h.Procs = proc.NewRegistry(h.Models.EnvKeys(), locks)
 	h.Models.SetLauncher(h.Procs)
 	return h, nil
 }
 
 // Close ends every process that was started, and closes the database.
 func (h *Home) Close() error {
+	h.CloseSpareServers()
 	h.Models.Close()
 	h.Procs.Close()
 	err := errors.Join(h.Tidy(), store.Close(h.db))
@@ -98,9 +110,5 @@ func (h *Home) Tidy() error {
 	return nil
 }
 
-// RecordUserAction adds something that the person did in the window to the audit log.
-func (h *Home) RecordUserAction(kind, target, verb string) {
-	if err := h.Journal.Record(kind, target, verb); err != nil {
-		slog.Warn("writing the audit log", "error", err)
-	}
-}
+// Trash holds what the person deleted in the explorer.
+func (h *Home) Trash() fileops.Trash { return fileops.Trash{Dir: filepath.Join(h.Dir, "trash")} }

@@ -2,88 +2,81 @@ package host
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine"
-	"loopagent/backend/engine/check"
+	"loopagent/backend/engine/gate"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 )
 
-// Remembered returns what the person decided about this folder.
-func (w *Workspace) Remembered() config.Remembered {
-	return w.Home.Config.Get().Workspaces[w.Files.Root()]
-}
-
-// Update changes what is remembered of this folder.
-func (w *Workspace) Update(change func(*config.Remembered)) error {
-	return w.Home.Config.Update(func(c *config.Config) error {
-		remembered := c.Workspaces[w.Files.Root()]
-		if change(&remembered); c.Workspaces == nil {
-			c.Workspaces = map[string]config.Remembered{}
-		}
-		c.Workspaces[w.Files.Root()] = remembered
-		return nil
-	})
-}
-
-func (w *Workspace) remember(prefixes []string) error {
-	return w.Update(func(remembered *config.Remembered) {
-		remembered.Approved = slices.Compact(slices.Sorted(slices.Values(append(remembered.Approved, prefixes...))))
-	})
-}
-
 // Terms reads the rules. It fails if a settings file is damaged, since that may hold rules that forbid things.
 // The folder's own file is read this once, so that a run cannot loosen its rules by writing it.
-func (w *Workspace) Terms() (engine.Terms, error) {
-	settings := w.Home.Config.Get()
-	project, err := config.LoadProject(w.Files.Root(), w.Remembered().Trusted)
-	if err = errors.Join(w.Home.Config.Damage(), err); err != nil {
-		return engine.Terms{}, err
+func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
+	home := c.Workspace.Home
+	settings := home.Config.Get()
+	rounds := engine.Rounds{Max: settings.Agent.MaxRounds, Compress: settings.Agent.CompressRounds}
+	project, err := c.project()
+	if err := errors.Join(home.Config.Damage(), err); err != nil {
+		return gate.Terms{}, rounds, err
 	}
 	for _, glob := range slices.Concat(settings.Security.Rules.DenyFiles, project.Rules.DenyFiles) {
 		if err := policy.ValidGlob(glob); err != nil {
-			return engine.Terms{}, fmt.Errorf("a rule in denyFiles cannot be used: %w", err)
+			return gate.Terms{}, rounds, phrase.Errorf("rules.badGlob", "a rule in denyFiles cannot be used: %w", err)
 		}
 	}
-	shell, err := w.Home.shell()
-	if err != nil {
-		return engine.Terms{}, err
-	}
-	home, _ := os.UserHomeDir()
-	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
-		home = resolved
-	}
-	return engine.Terms{
+	shell, err := home.shell()
+	return gate.Terms{
 		Shell: shell, Offline: !settings.Security.Network || project.Offline,
-		MaxRounds: settings.Agent.MaxRounds, CompressRounds: settings.Agent.CompressRounds,
-		Policy: func() *policy.Policy {
-			now := w.Home.Config.Get()
-			own, theirs := now.Security.Rules, project.Rules
-			return &policy.Policy{
-				Workspace: w.Files.Root(), Home: home, Data: w.Home.Dir, Resolve: w.Files.Resolve, Getenv: os.Getenv,
-				AllowFiles:    slices.Concat(own.AllowFiles, theirs.AllowFiles),
-				DenyFiles:     slices.Concat(own.DenyFiles, theirs.DenyFiles),
-				AllowCommands: slices.Concat(own.AllowCommands, theirs.AllowCommands, now.Workspaces[w.Files.Root()].Approved),
-				AskCommands:   slices.Concat(own.AskCommands, theirs.AskCommands),
-				DenyCommands:  slices.Concat(own.DenyCommands, theirs.DenyCommands),
-			}
-		},
-	}, nil
+		Policy: c.policyWith(project.Rules), Remember: c.Workspace.allow,
+	}, rounds, err
+}
+
+func (c *Checkout) project() (config.Project, error) {
+	return config.LoadProject(c.Files.Root(), c.Workspace.Remembered().Trusted)
+}
+
+// policyWith joins a project's rules to the person's own, as those are at each call.
+func (c *Checkout) policyWith(theirs config.Rules) func() *policy.Policy {
+	w := c.Workspace
+	userHome, _ := os.UserHomeDir()
+	if resolved, err := filepath.EvalSymlinks(userHome); err == nil && userHome != "" {
+		userHome = resolved
+	}
+	return func() *policy.Policy {
+		now := w.Home.Config.Get()
+		own := now.Security.Rules
+		return &policy.Policy{
+			Workspace: c.Files.Root(), Home: userHome, Data: w.Home.Dir, Resolve: c.Files.Resolve, Getenv: os.Getenv,
+			AllowFiles:    slices.Concat(own.AllowFiles, theirs.AllowFiles),
+			DenyFiles:     slices.Concat(own.DenyFiles, theirs.DenyFiles),
+			AllowCommands: slices.Concat(own.AllowCommands, theirs.AllowCommands, now.Workspaces[w.Root].Approved),
+			AskCommands:   slices.Concat(own.AskCommands, theirs.AskCommands),
+			DenyCommands:  slices.Concat(own.DenyCommands, theirs.DenyCommands),
+		}
+	}
+}
+
+func (w *Workspace) allow(prefixes []string) error {
+	return w.Remember(func(remembered *config.Remembered) {
+		all := slices.Concat(remembered.Approved, prefixes)
+		slices.Sort(all)
+		remembered.Approved = slices.Compact(all)
+	})
 }
 
 // Judge says what the gate would make of a command. It runs nothing.
-func (w *Workspace) Judge(mode policy.Mode, command string) (policy.Verdict, error) {
+func (c *Checkout) Judge(mode policy.Mode, command string) (policy.Verdict, error) {
 	if strings.TrimSpace(command) == "" {
-		return policy.Verdict{}, errors.New("there is no command to judge")
+		return policy.Verdict{}, phrase.Errorf("judge.empty", "there is no command to judge")
 	}
-	terms, err := w.Terms()
+	terms, _, err := c.Terms()
 	if err != nil {
 		return policy.Verdict{}, err
 	}
@@ -91,50 +84,12 @@ func (w *Workspace) Judge(mode policy.Mode, command string) (policy.Verdict, err
 }
 
 // DefaultSettings returns a run's settings as the person's own give them, with no checks.
-func (w *Workspace) DefaultSettings() event.Settings {
-	settings := w.Home.Config.Get()
+func (h *Home) DefaultSettings() event.Settings {
+	settings := h.Config.Get()
+	agent := settings.Agent
 	return event.Settings{
-		Checks: []string{}, Approve: policy.Mode(settings.Agent.Approve), Sandbox: settings.Security.Sandbox && proc.SandboxName() != "",
-		MaxSteps: settings.Agent.MaxSteps, MaxSeconds: 60 * float64(settings.Agent.MaxMinutes), MaxCost: settings.Agent.MaxCost,
+		Checks: []string{}, Approve: policy.Mode(agent.Approve),
+		Sandbox:  settings.Security.Sandbox && proc.SandboxName() != "",
+		MaxSteps: agent.MaxSteps, MaxSeconds: 60 * float64(agent.MaxMinutes), MaxCost: agent.MaxCost,
 	}
-}
-
-// DetectChecks returns the checks that a trusted folder's settings name, or else those that its files suggest.
-func (w *Workspace) DetectChecks() []string {
-	if project, _ := config.LoadProject(w.Files.Root(), w.Remembered().Trusted); len(project.Checks) > 0 {
-		return project.Checks
-	}
-	return check.Detect(w.Files.Root(), func(program string) bool {
-		_, err := w.Home.Procs.LookPath(program)
-		return err == nil
-	})
-}
-
-// ResolveChecks replaces "auto" with the detected checks, and refuses a check that could never run.
-func (w *Workspace) ResolveChecks(given []string) ([]string, error) {
-	checks := []string{}
-	for _, command := range given {
-		commands := []string{strings.TrimSpace(command)}
-		if commands[0] == "" {
-			return nil, errors.New("a check is empty; give the command that must exit 0")
-		}
-		if commands[0] == check.Auto {
-			if commands = w.DetectChecks(); len(commands) == 0 {
-				return nil, fmt.Errorf("no check was detected in %s; name the command that tests it", w.Files.Root())
-			}
-		}
-		for _, command := range commands {
-			verdict, err := w.Judge(policy.ModeAll, command)
-			if err != nil {
-				return nil, err
-			}
-			if verdict.Decision == policy.Deny {
-				return nil, fmt.Errorf("the check %q is denied: %s", command, verdict.Rule)
-			}
-			if !slices.Contains(checks, command) {
-				checks = append(checks, command)
-			}
-		}
-	}
-	return checks, nil
 }

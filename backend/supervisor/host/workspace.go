@@ -1,99 +1,73 @@
 package host
 
 import (
-	"errors"
+	"cmp"
 	"sync"
 
-	"loopagent/backend/engine"
-	"loopagent/backend/model/models"
-	"loopagent/backend/record/event"
+	"loopagent/backend/engine/ledger"
+	"loopagent/backend/system/config"
 	"loopagent/backend/system/folder"
-	"loopagent/backend/system/proc"
-	"loopagent/backend/tool"
-	"loopagent/backend/tool/builtin"
-	"loopagent/backend/tool/mcp"
 )
 
-// Workspace holds the services of one open folder.
+// Workspace is a project: what its history, trust and approvals are kept under. Its files lie in checkouts.
 type Workspace struct {
-	Home   *Home
-	Files  *folder.Folder
-	Engine *engine.Engine
-	MCP    *mcp.Hub
+	Home *Home
+	// Root is the project's own folder, and Main the checkout that is that folder.
+	Root string
+	Main *Checkout
 
-	mu      sync.Mutex
-	active  *engine.Runner
-	closed  bool
-	running sync.WaitGroup
-	closers []func() error
+	observer  ledger.Observer
+	mu        sync.Mutex
+	checkouts map[string]*Checkout
 }
 
-// OpenWorkspace opens a folder. It creates nothing in it.
-func (h *Home) OpenWorkspace(dir string) (*Workspace, error) {
+// OpenWorkspace opens a folder, and creates nothing in it. The observer hears every run that is made through it.
+func (h *Home) OpenWorkspace(dir string, observer func(root string) ledger.Observer) (*Workspace, error) {
 	files, err := folder.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Home: h, Files: files, MCP: h.NewMCP(files.Root())}
-	w.closers = append(w.closers, w.closeMCP)
-	w.Engine = &engine.Engine{
-		Files: files, Journal: h.Journal, Checkpoints: h.Checkpoints, Procs: h.Procs, Data: h.Dir,
-		Terms: w.Terms, Remember: w.remember, Select: h.selectModel,
-		Sources: []tool.Source{&builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}, w.skillSource(), w.MCP},
-	}
+	w := &Workspace{Home: h, Root: files.Root(), observer: observer(files.Root())}
+	w.Main = w.newCheckout(files)
+	w.checkouts = map[string]*Checkout{w.Root: w.Main}
 	return w, nil
 }
 
-func (h *Home) shell() (proc.Shell, error) { return h.Procs.Shell(h.Config.Get().Agent.Shell) }
-
-func (h *Home) selectModel(model event.Model) (engine.Model, error) {
-	selection, err := h.Models.Select(models.Choice{
-		Name: model.Name, Provider: model.Provider, BaseURL: model.BaseURL, Model: model.Model, ContextWindow: model.ContextWindow,
-	})
+// Checkout returns the copy of the workspace's files that lies in dir; the main one if that is empty.
+func (w *Workspace) Checkout(dir string) (*Checkout, error) {
+	files, err := folder.Open(cmp.Or(dir, w.Root))
 	if err != nil {
 		return nil, err
 	}
-	return selection, nil
-}
-
-// Go runs a runner in the background, as the workspace's active run.
-func (w *Workspace) Go(runner *engine.Runner) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.active = runner; w.closed {
-		runner.Suspend()
+	if w.checkouts[files.Root()] == nil {
+		w.checkouts[files.Root()] = w.newCheckout(files)
 	}
-	w.running.Go(func() {
-		runner.Run()
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.active == runner {
-			w.active = nil
+	return w.checkouts[files.Root()], nil
+}
+
+// Remembered returns what the person decided about this workspace.
+func (w *Workspace) Remembered() config.Remembered { return w.Home.Config.Get().Workspaces[w.Root] }
+
+// Remember changes that.
+func (w *Workspace) Remember(change func(*config.Remembered)) error {
+	return w.Home.Config.Update(func(c *config.Config) error {
+		if c.Workspaces == nil {
+			c.Workspaces = map[string]config.Remembered{}
 		}
+		remembered := c.Workspaces[w.Root]
+		change(&remembered)
+		c.Workspaces[w.Root] = remembered
+		return nil
 	})
 }
 
-// Active returns the run that Go started, while it lasts, or nil.
-func (w *Workspace) Active() *engine.Runner {
+// Close ends the servers of every checkout.
+func (w *Workspace) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.active
-}
-
-// Busy reports whether a run is active.
-func (w *Workspace) Busy() bool { return w.Active() != nil }
-
-// Close pauses the active run, and closes the workspace's services.
-func (w *Workspace) Close() error {
-	w.mu.Lock()
-	if w.closed = true; w.active != nil {
-		w.active.Suspend()
+	for _, checkout := range w.checkouts {
+		checkout.MCP.Close()
 	}
-	w.mu.Unlock()
-	w.running.Wait()
-	var errs []error
-	for _, closer := range w.closers {
-		errs = append(errs, closer())
-	}
-	return errors.Join(errs...)
 }

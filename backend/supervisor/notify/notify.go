@@ -1,28 +1,94 @@
-// Package notify decides which events reach the desktop, and remembers them all.
+// Package notify decides which events are worth the person's attention, and remembers the latest.
 package notify
 
 import (
-	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 	"loopagent/backend/system/config"
+	"loopagent/backend/tool"
 )
 
 const (
 	historySize = 200
-	maxTitle    = 120
 	maxBody     = 400
 )
 
-// Notification is one event worth the person's attention.
+// Kind is what the person's settings switch on and off.
+type Kind string
+
+// The kinds.
+const (
+	Finished Kind = "finished"
+	Failed   Kind = "failed"
+	Timeout  Kind = "timeout"
+	Warning  Kind = "warning"
+	Approval Kind = "approval"
+)
+
+// Notification is one event worth the person's attention. At is in Unix milliseconds.
 type Notification struct {
-	ID int `json:"id"`
-	// Kind is finished, failed, timeout, warning or approval.
-	Kind  string `json:"kind"`
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	At    int64  `json:"at"` // Unix milliseconds
+	ID           int           `json:"id"`
+	Kind         Kind          `json:"kind"`
+	Title        phrase.Phrase `json:"title"`
+	Body         phrase.Phrase `json:"body"`
+	Conversation string        `json:"conversation"`
+	At           int64         `json:"at"`
+}
+
+// For returns the notification that an event calls for, if any.
+func For(e event.Event, summary run.Summary) (Notification, bool) {
+	say := func(kind Kind, title, body phrase.Phrase) (Notification, bool) {
+		return Notification{Kind: kind, Title: title, Body: body, Conversation: e.Conversation}, kind != ""
+	}
+	quote := func(text string) phrase.Phrase { return phrase.Plain(tool.Clip(text, maxBody)) }
+	warning, timedOut := phrase.New("notify.warning", "Warning"), phrase.New("notify.timedOut", "Timed out")
+	switch body := e.Body.(type) {
+	case event.ApprovalRequested:
+		return say(Approval, summary.Label, quote(body.Action.Target))
+	case event.QuestionAsked:
+		return say(Approval, summary.Label, quote(body.Question))
+	case event.Warned:
+		return say(Warning, warning, body.Why)
+	case event.ModelSwitched:
+		return say(Warning, warning, body.Phrase())
+	case event.ToolFinished:
+		if body.ErrorClass == string(tool.Timeout) && body.Exit == nil {
+			return say(Timeout, timedOut, quote(body.Tool))
+		}
+	case event.RunFinished:
+		if body.Budget == "time" {
+			return say(Timeout, timedOut, body.Why)
+		}
+		return say(kindOf(body.Status), summary.Label, body.Why)
+	}
+	return Notification{}, false
+}
+
+// kindOf is empty for an ending that the person brought about.
+func kindOf(status event.Status) Kind {
+	switch status {
+	case event.Verified, event.Done:
+		return Finished
+	case event.Failed, event.Stopped:
+		return Failed
+	case event.Review:
+		return Approval
+	default:
+		return ""
+	}
+}
+
+// Wanted reports whether the person's settings let the notification reach the desktop.
+func (n Notification) Wanted(settings config.Notifications) bool {
+	return !settings.DoNotDisturb && map[Kind]bool{
+		Finished: settings.Finished, Failed: settings.Failed, Timeout: settings.Timeout,
+		Warning: settings.Warning, Approval: settings.Approval,
+	}[n.Kind]
 }
 
 // Center holds the notifications since the program started. The zero value is ready.
@@ -32,21 +98,14 @@ type Center struct {
 	history []Notification
 }
 
-// Post records a notification, and reports whether the person's settings let it be shown on the desktop.
-func (c *Center) Post(settings config.Notifications, kind, title, body string) (posted Notification, show bool, err error) {
-	wanted, known := map[string]bool{
-		"finished": settings.Finished, "failed": settings.Failed, "timeout": settings.Timeout,
-		"warning": settings.Warning, "approval": settings.Approval,
-	}[kind]
-	if !known {
-		return Notification{}, false, fmt.Errorf("%q is not a kind of notification", kind)
-	}
+// Post records a notification, and returns it with its number and time.
+func (c *Center) Post(n Notification) Notification {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lastID++
-	posted = Notification{ID: c.lastID, Kind: kind, Title: cut(title, maxTitle), Body: cut(body, maxBody), At: time.Now().UnixMilli()}
-	c.history = append([]Notification{posted}, c.history[:min(len(c.history), historySize-1)]...)
-	return posted, wanted && !settings.DoNotDisturb, nil
+	n.ID, n.At = c.lastID, time.Now().UnixMilli()
+	c.history = slices.Insert(c.history[:min(len(c.history), historySize-1)], 0, n)
+	return n
 }
 
 // History returns the latest notifications, newest first.
@@ -61,11 +120,4 @@ func (c *Center) Clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.history = nil
-}
-
-func cut(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }

@@ -3,23 +3,42 @@ package notify
 import (
 	"testing"
 
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
 	"loopagent/backend/system/config"
 )
 
-func TestTheHistoryKeepsWhatTheDesktopIsSpared(t *testing.T) {
-	var center Center
+func TestAnEventIsAnnouncedByItsKindIfTheSettingsAllow(t *testing.T) {
 	for _, c := range []struct {
-		settings config.Notifications
-		show     bool
-	}{{config.Notifications{Failed: true}, true}, {config.Notifications{Finished: true}, false}, {config.Notifications{Failed: true, DoNotDisturb: true}, false}} {
-		if _, show, err := center.Post(c.settings, "failed", "title", ""); err != nil || show != c.show {
-			t.Errorf("%+v: shown is %v, %v", c.settings, show, err)
+		body event.Body
+		kind Kind
+	}{
+		{event.RunFinished{Status: event.Verified}, Finished},
+		{event.RunFinished{Status: event.Stopped}, Failed},
+		{event.RunFinished{Status: event.Stopped, Budget: "time"}, Timeout},
+		{event.RunFinished{Status: event.Review}, Approval},
+		{event.RunFinished{Status: event.Cancelled}, ""},
+		{event.ToolFinished{ErrorClass: "timeout"}, Timeout},
+		{event.ToolFinished{OK: true}, ""},
+		{event.QuestionAsked{}, Approval},
+		{event.ModelSwitched{}, Warning},
+	} {
+		got, ok := For(event.Event{Body: c.body}, run.Summary{})
+		if got.Kind != c.kind || ok != (c.kind != "") {
+			t.Errorf("%+v gives %q", c.body, got.Kind)
+		}
+		if got.Wanted(config.Notifications{Failed: true}) != (c.kind == Failed) || got.Wanted(config.Notifications{Failed: true, DoNotDisturb: true}) {
+			t.Errorf("%+v ignores the settings", c.body)
 		}
 	}
-	if _, _, err := center.Post(config.Notifications{}, "odd", "", ""); err == nil {
-		t.Error("an unknown kind was taken")
+}
+
+func TestTheHistoryKeepsTheLatestNewestFirst(t *testing.T) {
+	var center Center
+	for range historySize + 1 {
+		center.Post(Notification{})
 	}
-	if history := center.History(); len(history) != 3 || history[0].ID != 3 {
-		t.Errorf("got %+v", history)
+	if history := center.History(); len(history) != historySize || history[0].ID != historySize+1 {
+		t.Errorf("it holds %d, from %d", len(history), history[0].ID)
 	}
 }

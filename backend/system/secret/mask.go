@@ -2,6 +2,7 @@ package secret
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -22,12 +23,18 @@ type masker struct {
 // Remember has Mask hide value from now on.
 func (m *masker) Remember(value string) {
 	value = strings.TrimSpace(value)
+	if len(value) < minMasked {
+		return
+	}
+	quoted := strconv.Quote(value) // as it stands in a call's arguments, or in the log
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	if len(value) >= minMasked && !slices.Contains(m.known, value) {
-		m.known = append(m.known, value)
-		slices.SortFunc(m.known, func(a, b string) int { return len(b) - len(a) })
+	for _, spelling := range []string{value, quoted[1 : len(quoted)-1]} {
+		if !slices.Contains(m.known, spelling) {
+			m.known = append(m.known, spelling)
+		}
 	}
+	slices.SortFunc(m.known, func(a, b string) int { return len(b) - len(a) })
 }
 
 // Mask hides every secret that this store has read, saved or been told of.
@@ -38,4 +45,20 @@ func (m *masker) Mask(text string) string {
 		text = strings.ReplaceAll(text, value, Masked)
 	}
 	return text
+}
+
+// MaskSoFar masks text that is still arriving. It holds back an end that may be the start of a secret.
+func (m *masker) MaskSoFar(text string) (safe, held string) {
+	text = m.Mask(text)
+	m.lock.RLock()
+	defer m.lock.RUnlock()
+	cut := len(text)
+	for _, value := range m.known {
+		for at := max(len(text)-len(value)+1, 0); at < cut; at++ {
+			if strings.HasPrefix(value, text[at:]) {
+				cut = at
+			}
+		}
+	}
+	return text[:cut], text[cut:]
 }

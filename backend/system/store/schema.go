@@ -3,7 +3,10 @@ package store
 // migrations lists the schema's steps; the database's user_version counts those applied. A released step never changes.
 // Times are Unix milliseconds.
 func migrations() []string {
-	return []string{`
+	return []string{format1, format2}
+}
+
+const format1 = `
 CREATE TABLE conversations (
 	id        TEXT PRIMARY KEY,
 	workspace TEXT NOT NULL,
@@ -63,5 +66,74 @@ CREATE TABLE model_traits (
 	at       INTEGER NOT NULL,
 	data     TEXT NOT NULL
 );
-`}
-}
+`
+
+// format2 makes room for many runs in many checkouts. A checkout of "" is the workspace's own folder.
+const format2 = `
+-- A snapshot is the conversation's state up to some event, which spares replaying those.
+ALTER TABLE conversations ADD COLUMN checkout TEXT NOT NULL DEFAULT '';
+ALTER TABLE conversations ADD COLUMN snapshot TEXT;
+
+-- An event whose orders hold a key is stored masked, and whole in sealed.
+ALTER TABLE events ADD COLUMN run TEXT NOT NULL DEFAULT '';
+ALTER TABLE events ADD COLUMN sealed BLOB;
+UPDATE events SET run = coalesce(json_extract(data, '$.run'), '') WHERE json_valid(data);
+CREATE INDEX events_by_run ON events (run, seq);
+
+-- A window of format 1 that was open during the migration goes on writing without the column.
+CREATE TRIGGER events_of_format_1 AFTER INSERT ON events WHEN new.run = '' AND json_valid(new.data) BEGIN
+	UPDATE events SET run = coalesce(json_extract(new.data, '$.run'), '')
+	WHERE conversation = new.conversation AND seq = new.seq;
+END;
+
+-- The summary holds for as long as summary_seq is the number of the run's last event.
+ALTER TABLE runs ADD COLUMN summary TEXT;
+ALTER TABLE runs ADD COLUMN summary_seq INTEGER NOT NULL DEFAULT 0;
+-- A run that no person started has a parent and a role, or a loop. Attempts at one goal share a contest.
+ALTER TABLE runs ADD COLUMN parent TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN role TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN loop TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN contest TEXT NOT NULL DEFAULT '';
+CREATE INDEX runs_by_status ON runs (workspace, status);
+
+ALTER TABLE audit ADD COLUMN why TEXT;
+
+-- What the checks gave on one state of a workspace's files.
+CREATE TABLE passes (
+	workspace TEXT NOT NULL,
+	key       TEXT NOT NULL,
+	at        INTEGER NOT NULL,
+	data      TEXT NOT NULL,
+	PRIMARY KEY (workspace, key)
+);
+
+CREATE TABLE worktrees (
+	path      TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL,
+	number    INTEGER NOT NULL,
+	state     TEXT NOT NULL,
+	created   INTEGER NOT NULL,
+	data      TEXT NOT NULL
+);
+
+CREATE TABLE loops (
+	id        TEXT PRIMARY KEY,
+	workspace TEXT NOT NULL,
+	name      TEXT NOT NULL,
+	enabled   INTEGER NOT NULL,
+	created   INTEGER NOT NULL,
+	data      TEXT NOT NULL,
+	UNIQUE (workspace, name)
+);
+
+-- The key keeps two programs, or a crash, from firing a loop twice for one time.
+CREATE TABLE firings (
+	loop    TEXT NOT NULL REFERENCES loops ON DELETE CASCADE,
+	due     INTEGER NOT NULL,
+	at      INTEGER NOT NULL,
+	outcome TEXT NOT NULL,
+	run     TEXT NOT NULL,
+	data    TEXT NOT NULL,
+	PRIMARY KEY (loop, due)
+);
+`

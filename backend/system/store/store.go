@@ -2,11 +2,15 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+
+	"loopagent/backend/base/phrase"
 
 	"github.com/glebarez/sqlite"
 	"github.com/gofrs/flock"
@@ -20,7 +24,8 @@ const FileName = "loopagent.db"
 // Open opens the database in the data folder home. It refuses one that a newer release wrote, and leaves it as it is.
 func Open(home string) (*gorm.DB, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, fmt.Errorf("making the data folder: %w; set LOOPAGENT_HOME to a folder you can write", err)
+		return nil, phrase.Errorf("store.folder",
+			"making the data folder: %w; set LOOPAGENT_HOME to a folder you can write", err)
 	}
 	path := filepath.Join(home, FileName)
 	// SQLite would create the file readable by everyone. O_EXCL also keeps this away from a database that is
@@ -35,7 +40,7 @@ func Open(home string) (*gorm.DB, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be used: %w. It was left as it is", path, err)
+		return nil, phrase.Errorf("store.unusable", "%s cannot be used: %w. It was left as it is", path, err)
 	}
 	return db, nil
 }
@@ -75,14 +80,19 @@ func migrate(db *gorm.DB, path string) error {
 		return err
 	}
 	defer func() { _ = lock.Unlock() }()
+	version, err := readVersion(db, len(steps))
+	if err != nil || version == len(steps) {
+		return err
+	}
+	if version > 0 {
+		if err := keepCopy(db, CopyPath(path, version)); err != nil {
+			return phrase.Errorf("store.copy", "it could not be copied before its upgrade: %w", err)
+		}
+	}
 	if err := db.Exec("PRAGMA journal_mode = WAL").Error; err != nil {
 		return err
 	}
 	return db.Transaction(func(tx *gorm.DB) error {
-		version, err := readVersion(tx, len(steps))
-		if err != nil {
-			return err
-		}
 		for _, step := range steps[version:] {
 			if err := tx.Exec(step).Error; err != nil {
 				return err
@@ -92,13 +102,41 @@ func migrate(db *gorm.DB, path string) error {
 	})
 }
 
+// CopyPath names the copy that is kept of a database as it was in a format.
+func CopyPath(database string, format int) string {
+	return fmt.Sprintf("%s.format%d", database, format)
+}
+
+// keepCopy gives the copy its name only once it is whole and on the disk.
+func keepCopy(db *gorm.DB, path string) error {
+	partial := path + ".partial"
+	defer func() { _ = os.Remove(partial) }()
+	file, err := os.OpenFile(partial, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Exec("VACUUM INTO ?", partial).Error, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+// IsFull reports whether an error means that the disk has no room.
+func IsFull(err error) bool {
+	const sqliteFull = 13
+	var coded interface{ Code() int }
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) ||
+		(errors.As(err, &coded) && coded.Code() == sqliteFull)
+}
+
 func readVersion(db *gorm.DB, newest int) (int, error) {
 	var version int
 	if err := db.Raw("PRAGMA user_version").Scan(&version).Error; err != nil {
 		return 0, err
 	}
 	if version > newest {
-		return 0, fmt.Errorf("a newer Loop Agent wrote it (format %d; this one reads up to %d), so upgrade the program", version, newest)
+		return 0, phrase.Errorf("store.newer",
+			"a newer Loop Agent wrote it (format %d; this one reads up to %d), so upgrade the program", version, newest)
 	}
 	return version, nil
 }

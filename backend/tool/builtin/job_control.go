@@ -19,7 +19,7 @@ const (
 	maxWait     = 5 * time.Minute
 )
 
-// jobs numbers a workspace's background jobs from 1.
+// jobs numbers a checkout's background jobs from 1.
 type jobs struct {
 	mu   sync.Mutex
 	list []running
@@ -51,7 +51,10 @@ type jobArgs struct {
 	WaitSeconds float64 `json:"waitSeconds"`
 }
 
-func (s *Source) jobControl(_ tool.Env, args jobArgs) (*tool.Action, error) {
+func (s *Source) jobControl(env tool.Env, args jobArgs) (*tool.Action, error) {
+	if env.ReadOnly && args.Stop {
+		return nil, tool.Errorf(tool.PermissionError, "this run can only read, and the job may be another run's")
+	}
 	job, err := s.jobs.find(args.Job)
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func newHub(t *testing.T, servers ...Definition) *Hub {
 	home := t.TempDir()
 	h := &Hub{
 		Config: config.Open(home), Secrets: secret.Open(home), Processes: proc.NewRegistry([]string{"MODEL_KEY"}, home),
-		Root: t.TempDir(), Backoff: 10 * time.Millisecond,
+		Workspace: "project", Root: t.TempDir(), Backoff: 10 * time.Millisecond,
 	}
 	t.Cleanup(h.Processes.Close)
 	t.Cleanup(h.Close)

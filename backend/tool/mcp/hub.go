@@ -32,13 +32,13 @@ const (
 	FromWorkspace Origin = "workspace"
 )
 
-// Hub holds the servers of one workspace. Set its fields before use; it starts nothing until Sync.
+// Hub holds the servers of one checkout. Set its fields before use; it starts nothing until Sync.
 type Hub struct {
 	Config    *config.Store
 	Secrets   *secret.Store
 	Processes *proc.Registry
-	// Root is the workspace, where servers start.
-	Root string
+	// Workspace is what trust and approvals are kept under. Root is the checkout, where servers start.
+	Workspace, Root string
 	// Backoff is the pause before the first restart; each later one doubles it.
 	Backoff time.Duration
 
@@ -141,7 +141,7 @@ func (h *Hub) entries() (entries []entry) {
 	for _, saved := range settings.MCP.Servers {
 		add(Definition{Server: saved}, FromSettings, true)
 	}
-	if h.Root == "" || !settings.Workspaces[h.Root].Trusted {
+	if h.Root == "" || !settings.Workspaces[h.Workspace].Trusted {
 		return entries
 	}
 	own, err := ParseFile(filepath.Join(h.Root, WorkspaceFile))
@@ -150,7 +150,7 @@ func (h *Hub) entries() (entries []entry) {
 		h.faults = append(h.faults, phrase.Of(err))
 	}
 	for _, d := range own.Servers {
-		approval := settings.MCP.Approved[h.Root][d.Server.Name]
+		approval := settings.MCP.Approved[h.Workspace][d.Server.Name]
 		approved := approval.Digest == d.digest()
 		if approved {
 			d.Server.Choices = approval.Choices

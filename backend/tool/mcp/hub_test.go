@@ -135,7 +135,7 @@ func TestAWorkspacesOwnServerStartsOnlyAsItWasApproved(t *testing.T) {
 	equal(t, len(h.Statuses()), 0)
 	equal(t, h.AwaitsTrust(), true)
 	must(t, h.Config.Update(func(c *config.Config) error {
-		c.Workspaces = map[string]config.Remembered{h.Root: {Trusted: true}}
+		c.Workspaces = map[string]config.Remembered{h.Workspace: {Trusted: true}}
 		return nil
 	}))
 	holds(t, h.Open(t.Context(), "").Warnings, "approve it")

@@ -162,10 +162,10 @@ func (h *Hub) Approve(name, digest string) error {
 		if c.MCP.Approved == nil {
 			c.MCP.Approved = map[string]map[string]config.MCPApproval{}
 		}
-		if c.MCP.Approved[h.Root] == nil {
-			c.MCP.Approved[h.Root] = map[string]config.MCPApproval{}
+		if c.MCP.Approved[h.Workspace] == nil {
+			c.MCP.Approved[h.Workspace] = map[string]config.MCPApproval{}
 		}
-		c.MCP.Approved[h.Root][name] = config.MCPApproval{Digest: digest}
+		c.MCP.Approved[h.Workspace][name] = config.MCPApproval{Digest: digest}
 		return nil
 	})
 }
@@ -198,13 +198,13 @@ func (h *Hub) choose(name string, change func(*config.MCPChoices)) error {
 		return err
 	}
 	return h.Config.Update(func(c *config.Config) error {
-		approval, approved := c.MCP.Approved[h.Root][name]
+		approval, approved := c.MCP.Approved[h.Workspace][name]
 		switch at := position(c.MCP.Servers, name); {
 		case s.origin == FromSettings && at >= 0:
 			change(&c.MCP.Servers[at].Choices)
 		case s.origin == FromWorkspace && approved:
 			change(&approval.Choices)
-			c.MCP.Approved[h.Root][name] = approval
+			c.MCP.Approved[h.Workspace][name] = approval
 		default:
 			return phrase.Errorf("mcp.noSettings",
 				"the MCP server %q is neither saved nor approved, so it has no settings", name)

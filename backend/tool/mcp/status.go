@@ -146,5 +146,5 @@ func (h *Hub) Tools(ctx context.Context, name string) ([]Tool, error) {
 // AwaitsTrust reports whether the workspace names servers that are not offered because the folder is not trusted.
 func (h *Hub) AwaitsTrust() bool {
 	_, err := os.Stat(filepath.Join(h.Root, WorkspaceFile))
-	return h.Root != "" && err == nil && !h.Config.Get().Workspaces[h.Root].Trusted
+	return h.Root != "" && err == nil && !h.Config.Get().Workspaces[h.Workspace].Trusted
 }

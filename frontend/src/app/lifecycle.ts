@@ -42,6 +42,9 @@ export function listenToWindow(): void {
   onEvent("window:closing", () => Workbench.CancelQuit().then(quit));
   onEvent<string>("window:open", openWorkspace);
   onEvent<string>("window:command", runCommand);
+  const reportPresence = () => Workbench.SetAway(!document.hasFocus());
+  for (const type of ["focus", "blur"]) addEventListener(type, reportPresence);
+  reportPresence();
   // The webview's own menu offers Reload and Back; keep it only where it offers Copy and Paste.
   addEventListener("contextmenu", (event) => {
     if (!(event.target as Element).closest("input, textarea") && !getSelection()?.toString()) event.preventDefault();

@@ -6,5 +6,4 @@ export type ServerList = api.ServerList;
 export type Server = mcp.Status;
 export type ServerForm = mcp.Form;
 export type ServerTool = mcp.Tool;
-export type Prompt = mcp.Prompt;
 export type Resource = mcp.Resource;

@@ -1,28 +1,22 @@
-import type { api, engine, event, journal, llm, plan } from "../../wailsjs/go/models";
+import type { api, engine, event, journal, llm, plan, run, supervisor, wire } from "../../wailsjs/go/models";
 
 export * as Runs from "../../wailsjs/go/api/Runs";
 
-/** Wails leaves an event with no fields untyped, which would swallow the whole union. */
-type Fields<Body> = unknown extends Body ? unknown : Body;
-
-/** Every event of the journal, told apart by `type`. The union follows from Go's catalog. */
-export type RunEvent = {
-  [Type in keyof event.Catalog]: Omit<event.Event, "type"> & { type: Type } & Fields<event.Catalog[Type]>;
-}[keyof event.Catalog];
-
-export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
-
-/** The payload of "run:batch", and the answer of Runs.Events. */
+/** The payload of "run:batch", and the answer of Runs.CatchUp. */
 export type Batch = api.Batch;
-export type Action = event.Action;
+export type Line = wire.Line;
+export type Step = wire.Step;
+export type Note = wire.Note;
+export type Delta = event.Delta;
+export type Summary = run.Summary;
+export type CheckResult = run.Check;
+export type Approval = event.ApprovalRequested;
 export type ChangedFile = event.File;
-export type Live = event.Delta;
-export type Spent = event.Spent;
 export type Task = plan.Task;
 export type Picture = llm.Image;
 export type Message = engine.Message;
 export type Restored = engine.Restored;
 export type Comparison = engine.Comparison;
-export type Terms = api.Terms;
+export type Options = supervisor.Options;
 export type Setup = api.Setup;
-export type ConversationEntry = journal.Conversation;
+export type ConversationEntry = journal.Heading;

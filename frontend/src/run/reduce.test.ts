@@ -1,76 +1,64 @@
 import { expect, test } from "vitest";
-import type { RunEvent } from "../bridge/runs";
-import { reduce } from "./reduce";
+import type { Delta, Line, Summary } from "../bridge/runs";
+import { extend, reduce } from "./reduce";
 import { emptyConversation } from "./state";
 
-const numbered = (...bodies: object[]) =>
-  bodies.map((body, i) => ({ conversation: "c", run: "r", seq: i + 1, ...body }) as RunEvent);
+const numbered = (...parts: object[]) =>
+  parts.map((part, i) => ({ conversation: "c", run: "r", seq: i + 1, ...part }) as Line);
+const summary = (seq: number, status: string) => ({ conversation: "c", run: "r", seq, status }) as Summary;
 
-const started = { type: "run_started", goal: "fix it", settings: { plan: false, sandbox: true } };
-const reply = (text: string, cost?: number) => ({
-  type: "model_replied",
-  message: { text },
-  window: 1000,
-  spent: { usage: { input: 100, output: 10, cached: 0 }, cost },
-});
-const call = { call: "a", tool: "file_edit" };
-const edit = [
-  { type: "tool_started", ...call, action: { target: "a.py" }, intent: { writes: [{}] } },
-  { type: "tool_finished", ...call, ok: true, output: "Edited", changes: [{}] },
-];
-const fold = (events: RunEvent[]) => reduce(emptyConversation("c"), events);
+const started = { said: { text: "fix it" } };
+const reply = (text = "") => ({ reply: { text, reasoning: "" } });
+const step = (state: string, more = {}) => ({ step: { call: "a", tool: "file_edit", state, ...more } });
+const fold = (lines: Line[], runs: Summary[] = [], from = emptyConversation("c")) => reduce(from, { lines, runs });
 
 test("an approval, its start and its result are one card", () => {
-  const asked = { type: "approval_requested", ...call, action: { target: "a.py" } };
-  const events = numbered(started, reply(""), asked, { type: "approval_answered", call: "a" }, ...edit);
-  expect(fold(events.slice(0, 3)).request).toMatchObject({ call: "a" });
-  const state = fold(events);
-  expect(state.request).toBeUndefined();
-  expect(state.items).toMatchObject([{ kind: "user" }, { kind: "step", state: "ok", changed: true, step: 1 }]);
-  expect(state.runs[0]).toMatchObject({ phase: "working", revision: 1 });
-});
-
-test("a call that fails before it starts still names its file, if its arguments can be read", () => {
-  const failing = (text: string) => [
-    { ...reply(""), message: { calls: [{ id: "a", arguments: text }] } },
-    { type: "tool_finished", ...call, ok: false, output: "Error" },
-  ];
-  const { items } = fold(numbered(started, ...failing('{"filePath": "a.py"}'), ...failing('{"filePath": "a')));
-  expect(items.slice(1)).toMatchObject([{ named: "a.py" }, { named: undefined }]);
+  const asked = step("waiting", { action: { target: "a.py" } });
+  const { items } = fold(numbered(started, reply(), asked, {}, step("running"), step("ok", { changed: true })));
+  expect(items).toMatchObject([{ kind: "user" }, { state: "ok", changed: true, step: 1, action: { target: "a.py" } }]);
 });
 
 test("a call ID that comes again in a later step gets a card of its own", () => {
-  expect(fold(numbered(started, reply(""), ...edit, reply(""), ...edit)).items).toHaveLength(3);
+  const { items } = fold(numbered(started, reply(), step("running"), reply(), step("running")));
+  expect(items.slice(1)).toMatchObject([{ step: 1 }, { step: 2 }]);
 });
 
-test("events that come twice, after a gap or for another conversation are skipped", () => {
-  const [first, second, third] = numbered(started, reply("one"), reply("two")) as [RunEvent, RunEvent, RunEvent];
-  const state = fold([first, first, third, { ...second, conversation: "other" }]);
-  expect(state.cursor).toBe(1);
-  expect(reduce(state, [second, third])).toEqual(fold([first, second, third]));
+test("lines past a gap, repeats and other conversations are skipped, and untouched items stay the same", () => {
+  const lines = numbered(started, reply("one"), reply("two"), reply("three"));
+  const first = fold(lines.slice(0, 2));
+  const stranger = { ...lines[2], conversation: "other" } as Line;
+  const second = fold([lines[1], stranger, lines[3]] as Line[], [], first);
+  expect([second.cursor, second.items.length]).toEqual([2, 2]);
+  expect(fold(lines, [], second).items[1]).toBe(first.items[1]);
 });
 
-test("the state before is left alone, and untouched items stay the same objects", () => {
-  const events = numbered(started, reply("one"), ...edit);
-  const before = fold(events.slice(0, 3));
-  const copy = structuredClone(before);
-  expect(reduce(before, events).items[1]).toBe(before.items[1]);
-  expect(before).toEqual(copy);
+test("a summary that was overtaken changes nothing", () => {
+  const state = fold([], [summary(3, "running")], fold([], [summary(9, "done")]));
+  expect(state.runs).toMatchObject([{ status: "done" }]);
 });
 
-test("one unknown price makes the cost unknown, not smaller", () => {
-  expect(fold(numbered(started, reply("a", 0.5), reply("b", 0.25))).usage).toMatchObject({ cost: 0.75, input: 200 });
-  expect(fold(numbered(started, reply("a", 0.5), reply("b"))).usage.cost).toBeUndefined();
+test("a run that died gets one card, which a resume supersedes", () => {
+  const ended = { ended: { text: "Interrupted" } };
+  const lines = numbered(started, reply(), step("running"), ended, { note: { kind: "resumed" } });
+  const dead = fold(lines.slice(0, 3), [summary(3, "interrupted")]);
+  expect(dead.items.slice(1)).toMatchObject([{ state: "unfinished" }, { kind: "verdict", superseded: false }]);
+  const resumed = fold(lines, [summary(5, "running")], dead);
+  expect(resumed.items.slice(2)).toMatchObject([{ kind: "verdict", superseded: true }, { kind: "note" }]);
 });
 
-test("resuming supersedes the ending before it", () => {
-  const paused = { type: "run_finished", status: "paused" };
-  const state = fold(numbered(started, paused, { type: "run_resumed", settings: {} }));
-  expect(state.items[1]).toMatchObject({ kind: "verdict", superseded: true });
-  expect(state.runs[0]?.status).toBe("running");
+test("a steering message waits until the model has it, and does not end the stream", () => {
+  const lines = numbered(started, { said: { text: "also", queued: true }, interjects: true }, { heard: true });
+  expect(fold(lines.slice(0, 2))).toMatchObject({ streamAfter: 1, items: [{}, { queued: true }] });
+  expect(fold(lines).items[1]).toMatchObject({ queued: false });
 });
 
-test("an ending that could not be stored still ends the run on screen", () => {
-  const state = fold(numbered(started, { type: "run_finished", status: "stopped", seq: 0 }));
-  expect([state.cursor, state.runs[0]?.status]).toEqual([1, "stopped"]);
+test("deltas add up in order, and a gap is noticed", () => {
+  const delta = (after: number, from: number, to: number, text: string) => ({ after, from, to, text }) as Delta;
+  const two = extend(delta(1, 0, 1, "a"), delta(1, 1, 2, "b"));
+  expect(two?.text).toBe("ab");
+  expect(extend(two, delta(1, 1, 2, "b"))).toBe(two);
+  expect(extend(two, delta(0, 0, 9, "old"))).toBe(two);
+  expect(extend(two, delta(1, 3, 4, "d"))).toBeUndefined();
+  expect(extend(two, delta(2, 1, 2, "y"))).toBeUndefined();
+  expect(extend(two, delta(1, 0, 4, "abcd"))?.text).toBe("abcd");
 });

@@ -1,61 +1,72 @@
 import { create } from "zustand";
 import { onEvent } from "../bridge/events";
-import { type Batch, type Live, type RunEvent, Runs } from "../bridge/runs";
-import { reduce } from "./reduce";
+import { type Batch, type Delta, Runs, type Summary } from "../bridge/runs";
+import { extend, reduce, withNewer } from "./reduce";
 import { type Conversation, emptyConversation } from "./state";
 
 /** The conversation on screen. */
 export const useConversation = create<Conversation>(() => emptyConversation());
 
 /** What is streaming into it. It has a store of its own, so that a token redraws one row. */
-export const useLive = create<{ live?: Live }>(() => ({}));
+export const useLive = create<{ live?: Delta }>(() => ({}));
 
-/** The conversation of the run that this window drives, which need not be the one on screen. */
-export const useActive = create<{ conversation: string }>(() => ({ conversation: "" }));
+/** The runs that this window has driven, in any conversation. */
+export const useDriven = create<{ runs: Summary[] }>(() => ({ runs: [] }));
 
-export const isRunning = (state: Conversation) => state.runs.at(-1)?.status === "running";
+export const isGoing = (run?: Summary) => run?.status === "running";
 
-let newest = { n: -1, live: undefined as Live | undefined };
+export const lastRun = (state: Conversation) => state.runs.at(-1);
 
-function take(batch: Batch): void {
-  const events = batch.events as RunEvent[];
-  if (events.length > 0) useConversation.setState((state) => reduce(state, events), true);
-  if (batch.n >= newest.n) newest = { n: batch.n, live: batch.live };
-  const { id, cursor } = useConversation.getState();
-  useLive.setState({
-    live: newest.live?.conversation === id && newest.live.after === cursor ? newest.live : undefined,
-  });
+export const isRunning = (state: Conversation) => isGoing(lastRun(state));
+
+export const useSummary = (id: string) => useConversation((state) => state.runs.find(({ run }) => run === id));
+
+/** Whether undo and resume must wait: a run has the files, or the conversation on screen. */
+export function useBusy(): boolean {
+  const writing = useDriven(({ runs }) => runs.some((run) => isGoing(run) && run.writes));
+  return useConversation(isRunning) || writing;
+}
+
+export const noteDriven = (news: Summary[]) => useDriven.setState(({ runs }) => ({ runs: withNewer(runs, news) }));
+
+let streamed: Delta | undefined;
+
+/** Takes what a batch holds of the conversation on screen, and reports whether something before it is missing. */
+function take(batch: Batch): boolean {
+  const { id } = useConversation.getState();
+  const isOwn = ({ conversation }: { conversation: string }) => conversation === id;
+  if (batch.runs.some(isOwn)) useConversation.setState((state) => reduce(state, batch), true);
+  const { cursor, streamAfter } = useConversation.getState();
+  let gap = batch.lines.some((line) => isOwn(line) && line.seq > cursor);
+  for (const delta of batch.deltas.filter(isOwn)) {
+    const extended = extend(streamed, delta);
+    gap ||= !extended;
+    streamed = extended ?? streamed;
+  }
+  useLive.setState({ live: streamed?.after === streamAfter ? streamed : undefined });
+  return gap;
 }
 
 /** Fetches what the conversation on screen has missed. */
 export async function catchUp(): Promise<void> {
   const { id, cursor } = useConversation.getState();
-  if (id) take(await Runs.Events(id, cursor));
+  if (id) take(await Runs.CatchUp(id, cursor));
 }
 
 /** Puts a conversation on screen; an empty id is a new one. */
 export async function showConversation(id: string): Promise<void> {
   if (id !== useConversation.getState().id) {
+    streamed = undefined;
     useConversation.setState(emptyConversation(id), true);
     useLive.setState({ live: undefined });
   }
   await catchUp();
 }
 
-/** Follows the window's runs. `heard` gets each event as it happens, whichever conversation it is in. */
-export function followRuns(heard: (event: RunEvent) => void, failed: (error: unknown) => void): void {
-  let lastLifeEvent = 0;
+export function followRuns(failed: (error: unknown) => void): void {
   onEvent<Batch>("run:batch", (batch) => {
-    take(batch);
-    const { id, cursor } = useConversation.getState();
-    if (batch.events.some((event) => event.conversation === id && event.seq > cursor)) catchUp().catch(failed);
-    for (const event of batch.events as RunEvent[]) {
-      if (event.type.startsWith("run_") && batch.n >= lastLifeEvent) {
-        lastLifeEvent = batch.n;
-        useActive.setState({ conversation: event.type === "run_finished" ? "" : event.conversation });
-      }
-      heard(event);
-    }
+    noteDriven(batch.runs);
+    if (take(batch)) catchUp().catch(failed);
   });
   // A run that the command line drives sends no batches, and a last batch that is lost leaves no gap to notice.
   setInterval(() => isRunning(useConversation.getState()) && catchUp().catch(() => {}), 1500);

@@ -13,20 +13,20 @@ import (
 
 	"loopagent/backend/front/eval"
 	"loopagent/backend/record/event"
-	"loopagent/backend/supervisor/host"
+	"loopagent/backend/supervisor"
 )
 
 func main() {
-	var limits event.Settings
+	limits := supervisor.Options{Model: &event.Model{}}
 	flag.StringVar(&limits.Model.Name, "name", "", "a saved model")
 	flag.StringVar(&limits.Model.Provider, "provider", "", "as for loopagent run")
 	flag.StringVar(&limits.Model.BaseURL, "base-url", "", "as for loopagent run")
 	flag.StringVar(&limits.Model.Model, "model", "", "as for loopagent run")
-	flag.IntVar(&limits.MaxSteps, "max-steps", 40, "the budget of steps for each task")
+	limits.MaxSteps = flag.Int("max-steps", 40, "the budget of steps for each task")
 	timeout := flag.Duration("timeout", 10*time.Minute, "the budget of time for each task")
 	out := flag.String("out", "build/eval", "the folder for transcripts")
 	flag.Parse()
-	limits.MaxSeconds = timeout.Seconds()
+	limits.MaxSeconds = new(timeout.Seconds())
 	if err := evaluate(limits, *out, flag.Args()); err != nil {
 		log.SetFlags(0)
 		log.Fatal(err)
@@ -43,7 +43,7 @@ func chosen(names []string) ([]eval.Task, error) {
 	return slices.DeleteFunc(tasks, func(task eval.Task) bool { return len(names) > 0 && !slices.Contains(names, task.Name) }), err
 }
 
-func evaluate(limits event.Settings, out string, names []string) error {
+func evaluate(limits supervisor.Options, out string, names []string) error {
 	tasks, err := chosen(names)
 	if err != nil {
 		return err
@@ -51,11 +51,11 @@ func evaluate(limits event.Settings, out string, names []string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
-	home, err := host.Open()
+	s, err := supervisor.Open()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = home.Close() }()
+	defer func() { _ = s.Close() }()
 	scratch, err := os.MkdirTemp("", "eval")
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func evaluate(limits event.Settings, out string, names []string) error {
 			return err
 		}
 		// Every task gets the same path, so that a local server keeps the system prompt in its cache.
-		result, err := eval.Attempt(home, task, filepath.Join(scratch, "project"), limits, transcript)
+		result, err := eval.Attempt(s, task, filepath.Join(scratch, "project"), limits, transcript)
 		if _ = transcript.Close(); err != nil {
 			return fmt.Errorf("%s: %w", task.Name, err)
 		}

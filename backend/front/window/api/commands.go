@@ -55,8 +55,8 @@ func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (strin
 	if err != nil {
 		return "", err
 	}
-	home := c.session.home
-	if dir, err = ws.Files.Resolve(dir); err != nil {
+	home := ws.Home
+	if dir, err = ws.Main.Files.Resolve(dir); err != nil {
 		return "", err
 	}
 	if program = cmp.Or(program, home.Config.Get().Window.TerminalShell); program == "" {

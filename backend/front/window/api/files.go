@@ -44,7 +44,7 @@ func NewFiles(s *Session) *Files {
 		if ws == nil {
 			f.stopWatching()
 		} else {
-			go f.trash().Prune(time.Now().Add(-trashRetention))
+			go ws.Home.Trash().Prune(time.Now().Add(-trashRetention))
 		}
 	})
 	return f
@@ -60,12 +60,12 @@ func (f *Files) List(path string) ([]folder.Item, error) {
 }
 
 // Create makes an empty file or a folder.
-func (f *Files) Create(path string, folder bool) error {
+func (f *Files) Create(path string, asFolder bool) error {
 	_, abs, err := f.entry(path)
 	if err != nil {
 		return err
 	}
-	return f.record(fileops.Create(abs, folder), "create", abs)
+	return f.session.supervisor.CreateFile(abs, asFolder)
 }
 
 // Move renames or moves, and never replaces.
@@ -78,7 +78,7 @@ func (f *Files) Move(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return f.record(fileops.Move(f.session.Context(), source, target), "move to "+target, source)
+	return f.session.supervisor.MoveFile(f.session.Context(), source, target)
 }
 
 // Copy copies to the path to, or to a free name beside it, and returns the path of the copy.
@@ -91,8 +91,8 @@ func (f *Files) Copy(from, to string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	target = fileops.FreeName(target)
-	return ws.Rel(target), f.record(fileops.Copy(f.session.Context(), source, target), "copy from "+source, target)
+	target, err = f.session.supervisor.CopyFile(f.session.Context(), source, target)
+	return ws.Rel(target), err
 }
 
 // Delete moves to the trash, and returns the id to restore it by.
@@ -101,8 +101,7 @@ func (f *Files) Delete(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	deleted, err := f.trash().Put(f.session.Context(), abs)
-	return deleted.ID, f.record(err, "delete", abs)
+	return f.session.supervisor.TrashFile(f.session.Context(), abs)
 }
 
 // Deleted lists what the trash holds of this workspace, newest first.
@@ -112,7 +111,7 @@ func (f *Files) Deleted() ([]fileops.Deleted, error) {
 		return nil, err
 	}
 	list := []fileops.Deleted{}
-	for _, deleted := range f.trash().List() {
+	for _, deleted := range f.session.supervisor.Home.Trash().List() {
 		if ws.Contains(deleted.Path) {
 			deleted.Path = ws.Rel(deleted.Path)
 			list = append(list, deleted)
@@ -127,8 +126,8 @@ func (f *Files) Restore(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	abs, err := f.trash().Restore(f.session.Context(), id)
-	return ws.Rel(abs), f.record(err, "restore", abs)
+	abs, err := f.session.supervisor.UntrashFile(f.session.Context(), id)
+	return ws.Rel(abs), err
 }
 
 // Size adds up a folder. It ends early at CancelSize or the next Size.
@@ -157,7 +156,7 @@ func (f *Files) Reveal(path string) error {
 		cmd = exec.Command("explorer", "/select,", abs)
 	}
 	// The file manager is the person's own and outlives us, so it is not in the registry.
-	cmd.Env = f.session.home.Procs.Environ()
+	cmd.Env = f.session.supervisor.Home.Procs.Environ()
 	if err := cmd.Start(); err != nil {
 		return phrase.Errorf("files.fileManager", "opening the file manager: %w", err)
 	}
@@ -231,8 +230,8 @@ func (f *Files) resolve(path string) (*folder.Folder, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	abs, err := ws.Files.Resolve(literal(path))
-	return ws.Files, abs, err
+	abs, err := ws.Main.Files.Resolve(literal(path))
+	return ws.Main.Files, abs, err
 }
 
 // entry resolves the subject of an explorer operation: a name under the workspace, and the link itself if it is one.
@@ -254,18 +253,6 @@ func literal(path string) string {
 		return "./" + path
 	}
 	return path
-}
-
-func (f *Files) trash() fileops.Trash {
-	return fileops.Trash{Dir: filepath.Join(f.session.home.Dir, "trash")}
-}
-
-// record puts a change that succeeded in the audit log, and passes err on.
-func (f *Files) record(err error, verb, abs string) error {
-	if err == nil {
-		f.session.home.RecordUserAction("file", abs, verb)
-	}
-	return err
 }
 
 // restart cancels the task of this kind, and returns the context of the next.

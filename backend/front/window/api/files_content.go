@@ -146,7 +146,7 @@ func (f *Files) Save(path, text, base string, asUTF8 bool) (Saved, error) {
 	}
 	raw, encoding, err := encodeLike(abs, text, asUTF8)
 	if err == nil {
-		err = f.record(textfile.Write(abs, raw, base), "save", abs)
+		err = f.session.supervisor.SaveFile(abs, raw, base)
 	}
 	switch {
 	case errors.Is(err, textfile.ErrChanged):

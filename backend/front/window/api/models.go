@@ -2,10 +2,11 @@ package api
 
 import (
 	"context"
-	"errors"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/models"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
 )
@@ -62,36 +63,24 @@ func (m *Models) List() (ModelList, error) {
 	return ModelList{Current: saved.Current, Saved: append([]config.Model{}, saved.Saved...), Presets: models.Presets()}, nil
 }
 
-func (m *Models) change(name, verb string, change func(*models.Service) error) error {
-	home, err := m.session.homeNow()
-	if err == nil {
-		err = change(home.Models)
-	}
-	if err == nil {
-		home.RecordUserAction("model", name, verb)
-		m.session.Emit("models:changed", nil)
-	}
-	return err
-}
-
 // Save adds a model, or replaces one.
 func (m *Models) Save(draft models.Draft) error {
-	return m.change(draft.Model.Name, "save", func(s *models.Service) error { return s.Save(draft) })
+	return m.session.do(func(s *supervisor.Supervisor) error { return s.SaveModel(draft) })
 }
 
 // Remove deletes a model and its key.
 func (m *Models) Remove(name string) error {
-	return m.change(name, "remove", func(s *models.Service) error { return s.Remove(name) })
+	return m.session.do(func(s *supervisor.Supervisor) error { return s.RemoveModel(name) })
 }
 
 // Use makes a model the current one.
 func (m *Models) Use(name string) error {
-	return m.change(name, "use", func(s *models.Service) error { return s.Use(name) })
+	return m.session.do(func(s *supervisor.Supervisor) error { return s.UseModel(name) })
 }
 
 // Move puts a model at another place in the list, which is also the order of failover.
 func (m *Models) Move(name string, to int) error {
-	return m.change(name, "reorder", func(s *models.Service) error { return s.Move(name, to) })
+	return m.session.do(func(s *supervisor.Supervisor) error { return s.MoveModel(name, to) })
 }
 
 func withHome[T any](s *Session, work func(*host.Home) (T, error)) (T, error) {
@@ -112,9 +101,8 @@ func (m *Models) Online(name string) (bool, error) {
 func (m *Models) Test(draft models.Draft) (models.Diagnosis, error) {
 	ctx, cancel := m.test.begin(m.session.Context())
 	defer cancel()
-	return withHome(m.session, func(home *host.Home) (models.Diagnosis, error) {
-		home.RecordUserAction("model", draft.Model.Model, "test")
-		return home.Models.Test(ctx, draft)
+	return withAny(m.session, func(s *supervisor.Supervisor, _ *host.Workspace) (models.Diagnosis, error) {
+		return s.TestModel(ctx, draft)
 	})
 }
 
@@ -137,8 +125,8 @@ func (m *Models) Discover() (models.Discovery, error) {
 func (m *Models) Download(offer models.Offer) error {
 	ctx, cancel := m.download.begin(m.session.Context())
 	defer cancel()
-	err := m.change(offer.Model, "download", func(s *models.Service) error {
-		return s.Download(ctx, offer, func(progress models.Progress) { m.session.Emit("models:progress", progress) })
+	err := m.session.do(func(s *supervisor.Supervisor) error {
+		return s.DownloadModel(ctx, offer, func(progress models.Progress) { m.session.Emit("models:progress", progress) })
 	})
 	if ctx.Err() != nil {
 		return nil
@@ -162,7 +150,7 @@ func (m *Models) Usage(days int) (usage ModelUsage, err error) {
 		return usage, err
 	}
 	if days < 1 || days > maxUsageDays {
-		return usage, errors.New("usage covers from 1 to 366 days")
+		return usage, phrase.Errorf("usage.days", "usage covers from 1 to 366 days")
 	}
 	if usage.ByModel, err = home.Models.UsageByModel(models.StartOfDay(days - 1)); err == nil {
 		usage.ByDay, err = home.Models.UsageByDay(days)

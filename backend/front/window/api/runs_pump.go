@@ -1,109 +1,78 @@
 package api
 
 import (
-	"strings"
-	"sync"
+	"slices"
+	"strconv"
 	"time"
 
-	"loopagent/backend/engine"
+	"loopagent/backend/front/window/wire"
 	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor"
+	"loopagent/backend/supervisor/notify"
+	"loopagent/backend/tool"
 )
 
-const (
-	pumpEvery = 30 * time.Millisecond
-	// maxLiveOutput bounds what is shown of a command that is still running.
-	maxLiveOutput = 8 << 10
-	// maxShownChanges bounds the changes in an event for the window, which asks for the whole list when it needs it.
-	maxShownChanges = 20
-)
+// pumpEvery is the least time between two batches, so that a fast run does not flood the page.
+const pumpEvery = 30 * time.Millisecond
 
-// Batch is the payload of "run:batch".
+// Batch is the payload of "run:batch". Batches can overtake each other, so all in them is numbered.
 type Batch struct {
-	// N grows with each batch, since they can overtake each other.
-	N      int           `json:"n"`
-	Events []event.Event `json:"events"`
-	// Live is all that has streamed since the last event, so a lost batch or a reloaded page misses nothing.
-	Live event.Delta `json:"live"`
+	Lines []wire.Line `json:"lines"`
+	// Runs holds the latest summary of each run that has news.
+	Runs   []run.Summary `json:"runs"`
+	Deltas []event.Delta `json:"deltas"`
 }
 
-// pump gathers a run's events and deltas into batches for the window.
-type pump struct {
-	emit func(name string, payload any)
-
-	mu    sync.Mutex
-	batch Batch
-	due   bool
+func newBatch() Batch {
+	return Batch{Lines: []wire.Line{}, Runs: []run.Summary{}, Deltas: []event.Delta{}}
 }
 
-func (p *pump) frontend() engine.Frontend {
-	return engine.Frontend{Event: p.event, Delta: p.delta, Attended: true}
-}
-
-func (p *pump) event(e event.Event) {
-	p.change(func(batch *Batch) {
-		batch.Events = append(batch.Events, lighten(e))
-		switch e.Body.(type) {
-		case event.Steered, event.ProcessStarted:
-			batch.Live.After = e.Seq
-		default:
-			batch.Live = event.Delta{}
+func (b *Batch) add(update supervisor.Update) {
+	if update.Delta != nil {
+		if last := len(b.Deltas) - 1; last < 0 || !b.Deltas[last].Extend(*update.Delta) {
+			b.Deltas = append(b.Deltas, *update.Delta)
 		}
-	})
+		return
+	}
+	b.Lines = append(b.Lines, wire.Of(*update.Event))
+	b.Runs = slices.DeleteFunc(b.Runs, func(old run.Summary) bool { return old.Run == update.Summary.Run })
+	b.Runs = append(b.Runs, *update.Summary)
 }
 
-func (p *pump) delta(delta event.Delta) {
-	p.change(func(batch *Batch) {
-		delta.Text, delta.Reasoning = batch.Live.Text+delta.Text, batch.Live.Reasoning+delta.Reasoning
-		if delta.Output = batch.Live.Output + delta.Output; len(delta.Output) > maxLiveOutput {
-			delta.Output = strings.ToValidUTF8(delta.Output[len(delta.Output)-maxLiveOutput:], "")
+// pump passes the supervisor's news to the page, until the session ends. A change of a topic is "TOPIC:changed".
+func (s *Session) pump(subscription *supervisor.Subscription) {
+	defer subscription.Close()
+	for {
+		updates, err := subscription.Next(s.ctx)
+		if err != nil {
+			return
 		}
-		batch.Live = delta
-	})
-}
-
-func (p *pump) change(apply func(*Batch)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if apply(&p.batch); !p.due {
-		p.due = true
-		time.AfterFunc(pumpEvery, p.flush)
+		batch := newBatch()
+		for _, update := range updates {
+			if update.Changed == "" {
+				batch.add(update)
+				continue
+			}
+			s.Emit(string(update.Changed)+":changed", nil)
+			if update.Notification != nil {
+				go s.notify(*update.Notification)
+			}
+		}
+		if len(batch.Lines)+len(batch.Deltas) > 0 {
+			s.Emit("run:batch", batch)
+			time.Sleep(pumpEvery)
+		}
 	}
 }
 
-func (p *pump) flush() {
-	p.mu.Lock()
-	p.batch.N++
-	batch := p.batch
-	p.batch.Events, p.due = nil, false
-	p.mu.Unlock()
-	batch.Events = append([]event.Event{}, batch.Events...)
-	p.emit("run:batch", batch)
-}
-
-// with returns a batch of stored events and what is streaming now.
-func (p *pump) with(events []event.Event) Batch {
-	for i := range events {
-		events[i] = lighten(events[i])
+// notify shows a notification on the desktop, if the person is in another window and their settings allow.
+func (s *Session) notify(n notify.Notification) {
+	if !s.away.Load() || !n.Wanted(s.supervisor.Home.Config.Get().Window.Notifications) {
+		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return Batch{N: p.batch.N, Events: events, Live: p.batch.Live}
-}
-
-// lighten drops from an event what only the model and undo need.
-func lighten(e event.Event) event.Event {
-	switch body := e.Body.(type) {
-	case event.PromptSet:
-		e.Body = event.PromptSet{}
-	case event.ModelReplied:
-		body.Message.Opaque, body.Message.Calls = nil, nil
-		e.Body = body
-	case event.ToolFinished:
-		body.Changes = body.Changes[:min(len(body.Changes), maxShownChanges)]
-		e.Body = body
-	case event.CheckFinished:
-		body.Changes = body.Changes[:min(len(body.Changes), maxShownChanges)]
-		e.Body = body
-	}
-	return e
+	const longest = 400
+	words := s.words.Load()
+	// A desktop without notifications is no fault: the history has it.
+	_ = s.Notify(strconv.Itoa(n.ID), words.Say(n.Title), tool.Clip(words.Say(n.Body), longest))
 }

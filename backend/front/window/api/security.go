@@ -2,11 +2,9 @@ package api
 
 import (
 	"bytes"
-	"fmt"
-	"slices"
 
-	"loopagent/backend/record/event"
 	"loopagent/backend/record/journal"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/policy"
@@ -47,62 +45,27 @@ func (s *Security) Get() (Safeguards, error) {
 
 // Set saves the rules, the sandbox's settings and the audit log's retention.
 func (s *Security) Set(settings config.Security) error {
-	home, err := s.session.homeNow()
-	if err != nil {
-		return err
-	}
-	for _, glob := range slices.Concat(settings.Rules.AllowFiles, settings.Rules.DenyFiles) {
-		if err := policy.ValidGlob(glob); err != nil {
-			return err
-		}
-	}
-	err = home.Config.Update(func(c *config.Config) error {
-		c.Security = settings
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	s.changed(home, "change security settings")
-	return home.Tidy()
+	return s.session.do(func(s *supervisor.Supervisor) error { return s.SetSecurity(settings) })
 }
 
 // SetTrusted says whether the open folder's own settings may loosen rules and offer servers.
 func (s *Security) SetTrusted(trusted bool) error {
-	return s.updateWorkspace(fmt.Sprintf("set trust to %t", trusted), func(remembered *config.Remembered) { remembered.Trusted = trusted })
+	return s.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.Trust(w, trusted) })
 }
 
 // Revoke forgets an approval.
 func (s *Security) Revoke(prefix string) error {
-	return s.updateWorkspace("revoke "+prefix, func(remembered *config.Remembered) {
-		remembered.Approved = slices.DeleteFunc(remembered.Approved, func(approved string) bool { return approved == prefix })
-	})
-}
-
-func (s *Security) updateWorkspace(verb string, change func(*config.Remembered)) error {
-	w, err := s.session.workspaceNow()
-	if err == nil {
-		err = w.Update(change)
-	}
-	if err == nil {
-		s.changed(w.Home, verb)
-	}
-	return err
-}
-
-func (s *Security) changed(home *host.Home, verb string) {
-	home.RecordUserAction(event.KindFile, home.Config.Path(), verb)
-	s.session.Emit("security:changed", nil)
+	return s.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.Revoke(w, prefix) })
 }
 
 // Judge says how the gate would judge a command in the open workspace. It runs nothing.
 func (s *Security) Judge(mode, command string) (policy.Verdict, error) {
-	return withWorkspace(s.session, func(w *host.Workspace) (policy.Verdict, error) {
+	return withWorkspace(s.session, func(_ *supervisor.Supervisor, w *host.Workspace) (policy.Verdict, error) {
 		parsed, err := policy.ParseMode(mode)
 		if err != nil {
 			return policy.Verdict{}, err
 		}
-		return w.Judge(parsed, command)
+		return w.Main.Judge(parsed, command)
 	})
 }
 

@@ -3,13 +3,13 @@ package api
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/tray"
 	"loopagent/backend/front/window/viewstate"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 )
 
@@ -39,20 +39,23 @@ var ErrNoWorkspace = phrase.Errorf("window.noWorkspace", "no folder is open; ope
 type Session struct {
 	Desktop
 
-	ctx      context.Context
-	cancel   context.CancelFunc
-	started  chan struct{} // home, views and the first workspace are set
-	environ  chan struct{} // the login shell has answered, or timed out
-	home     *host.Home
-	views    *viewstate.Store
-	startErr error
-	hooks    []func(*host.Workspace)
-	words    atomic.Pointer[phrase.Catalog] // of the page's language; never nil
+	ctx        context.Context
+	cancel     context.CancelFunc
+	started    chan struct{} // home, views and the first workspace are set
+	environ    chan struct{} // the login shell has answered, or timed out
+	supervisor *supervisor.Supervisor
+	views      *viewstate.Store
+	startErr   error
+	hooks      []func(*host.Workspace)
+	words      atomic.Pointer[phrase.Catalog] // of the page's language; never nil
+
+	away atomic.Bool // the person is in another window
 
 	switching sync.Mutex // held while a workspace opens or closes
 	mu        sync.Mutex
 	workspace *host.Workspace
-	openErr   error // why the folder asked for at the start did not open
+	recovery  func() error // waits for that of the workspace
+	openErr   error        // why the folder asked for at the start did not open
 }
 
 // NewSession opens nothing, since generating the bindings builds a session too.
@@ -69,15 +72,17 @@ func (s *Session) OnWorkspace(hook func(*host.Workspace)) { s.hooks = append(s.h
 
 // Start opens the data folder, then dir, or with no dir the workspace that was open last.
 func (s *Session) Start(dir string) {
-	if s.home, s.startErr = host.Open(); s.startErr != nil {
+	s.supervisor, s.startErr = supervisor.Open()
+	if s.startErr != nil {
 		close(s.environ)
 		close(s.started)
 		return
 	}
-	s.views = viewstate.Open(s.home.Dir)
+	s.views = viewstate.Open(s.supervisor.Home.Dir)
+	go s.pump(s.supervisor.Subscribe())
 	go func() {
 		defer close(s.environ)
-		s.home.LoadLoginEnvironment(s.ctx)
+		s.supervisor.Home.LoadLoginEnvironment(s.ctx)
 	}()
 	if dir == "" {
 		dir = s.views.Frame().Current
@@ -86,7 +91,7 @@ func (s *Session) Start(dir string) {
 	defer s.switching.Unlock()
 	var first *host.Workspace
 	if dir != "" {
-		first, s.openErr = s.home.OpenWorkspace(dir)
+		first, s.openErr = s.supervisor.OpenWorkspace(dir)
 	}
 	s.adopt(first)
 	close(s.started)
@@ -103,12 +108,10 @@ func (s *Session) Close() error {
 	}
 	s.switching.Lock()
 	defer s.switching.Unlock()
-	var err error
 	if last := s.swap(nil); last != nil {
 		s.announce(nil)
-		err = last.Close()
 	}
-	return errors.Join(err, s.home.Close())
+	return s.supervisor.Close()
 }
 
 // Context ends when the program does.
@@ -129,13 +132,16 @@ func (s *Session) Workspace() (*host.Workspace, error) {
 // Busy reports whether a run is active.
 func (s *Session) Busy() bool {
 	ws, err := s.workspaceNow()
-	return err == nil && ws.Busy()
+	return err == nil && len(s.supervisor.Driven(ws)) > 0
 }
 
 // homeNow and workspaceNow do not wait for a slow login shell. They serve the calls that start no program.
 func (s *Session) homeNow() (*host.Home, error) {
 	<-s.started
-	return s.home, s.startErr
+	if s.startErr != nil {
+		return nil, s.startErr
+	}
+	return s.supervisor.Home, nil
 }
 
 func (s *Session) workspaceNow() (*host.Workspace, error) {
@@ -152,7 +158,7 @@ func (s *Session) workspaceNow() (*host.Workspace, error) {
 
 // switchTo opens dir in place of the current workspace, which stays if dir cannot be opened. An empty dir only closes.
 func (s *Session) switchTo(dir string) error {
-	home, err := s.homeNow()
+	_, err := s.homeNow()
 	if err != nil {
 		return err
 	}
@@ -163,14 +169,14 @@ func (s *Session) switchTo(dir string) error {
 	}
 	var next *host.Workspace
 	if dir != "" {
-		if next, err = home.OpenWorkspace(dir); err != nil {
+		if next, err = s.supervisor.OpenWorkspace(dir); err != nil {
 			return err
 		}
 	}
 	last := s.adopt(next)
 	s.announce(next)
 	if last != nil {
-		return last.Close()
+		s.supervisor.CloseWorkspace(last)
 	}
 	return nil
 }
@@ -179,8 +185,9 @@ func (s *Session) switchTo(dir string) error {
 func (s *Session) adopt(next *host.Workspace) *host.Workspace {
 	// Failing to remember a folder is no reason not to work in it.
 	_ = s.views.UpdateFrame(func(frame *viewstate.Frame) {
-		if frame.Current = ""; next != nil {
-			frame.Visit(next.Files.Root())
+		frame.Current = ""
+		if next != nil {
+			frame.Visit(next.Root)
 		}
 	})
 	return s.swap(next)
@@ -190,8 +197,30 @@ func (s *Session) swap(next *host.Workspace) *host.Workspace {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.workspace
-	s.workspace = next
+	s.workspace, s.recovery = next, s.startRecovery(next)
 	return last
+}
+
+// startRecovery has the supervisor go on after a crash, as soon as programs get the person's environment.
+func (s *Session) startRecovery(w *host.Workspace) (wait func() error) {
+	outcome := make(chan error, 1)
+	go func() {
+		defer close(outcome)
+		<-s.environ
+		if w != nil {
+			_, err := s.supervisor.Recover(w)
+			outcome <- err
+		}
+	}()
+	return func() error { return <-outcome }
+}
+
+// recovered waits for the workspace's recovery. Only the first caller hears of its error.
+func (s *Session) recovered() error {
+	s.mu.Lock()
+	wait := s.recovery
+	s.mu.Unlock()
+	return wait()
 }
 
 func (s *Session) announce(ws *host.Workspace) {

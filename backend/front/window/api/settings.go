@@ -2,6 +2,7 @@ package api
 
 import (
 	"loopagent/backend/base/phrase"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
 )
@@ -34,35 +35,19 @@ func (s *Settings) Get() (Preferences, error) {
 
 // SetWindow saves the window's preferences.
 func (s *Settings) SetWindow(window config.Window) (Preferences, error) {
-	return s.update("window", func(c *config.Config) { c.Window = window })
+	return s.after(s.session.do(func(s *supervisor.Supervisor) error { return s.SetWindow(window) }))
 }
 
 // SetAgent saves the defaults of a run.
 func (s *Settings) SetAgent(agent config.Agent) (Preferences, error) {
-	home, err := s.session.Home()
-	if err == nil && agent.Shell != home.Config.Get().Agent.Shell {
-		_, err = home.Procs.Shell(agent.Shell)
-	}
-	if err != nil {
-		return Preferences{}, err
-	}
-	return s.update("agent", func(c *config.Config) { c.Agent = agent })
+	return s.after(s.session.doAny(func(s *supervisor.Supervisor, _ *host.Workspace) error { return s.SetAgent(agent) }))
 }
 
-func (s *Settings) update(section string, change func(*config.Config)) (Preferences, error) {
-	home, err := s.session.homeNow()
+func (s *Settings) after(err error) (Preferences, error) {
 	if err != nil {
 		return Preferences{}, err
 	}
-	err = home.Config.Update(func(c *config.Config) error {
-		change(c)
-		return nil
-	})
-	if err != nil {
-		return Preferences{}, err
-	}
-	home.RecordUserAction("file", home.Config.Path(), "change "+section+" settings")
-	return preferences(home), nil
+	return s.Get()
 }
 
 func preferences(home *host.Home) Preferences {

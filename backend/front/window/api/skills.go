@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/tool/skill"
 )
@@ -35,35 +36,36 @@ func (k *Skills) reset() {
 	}
 }
 
-func (k *Skills) changed() {
+func (k *Skills) forget() {
 	k.mu.Lock()
+	defer k.mu.Unlock()
 	k.enabled = nil
-	k.mu.Unlock()
+}
+
+func (k *Skills) changed() {
+	k.forget()
 	k.session.Emit("skills:changed", nil)
 }
 
 // library returns the skills of the open workspace, or of none, and watches them from its first use.
-func (k *Skills) library() (*host.Home, *skill.Library, error) {
+func (k *Skills) library() (*skill.Library, error) {
 	home, err := k.session.homeNow()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	root := ""
-	if w, err := k.session.workspaceNow(); err == nil {
-		root = w.Files.Root()
-	}
-	library := home.Skills(root)
+	w, _ := k.session.workspaceNow()
+	library := home.Skills(w)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.unwatch == nil {
 		k.unwatch = library.Watch(k.changed)
 	}
-	return home, library, nil
+	return library, nil
 }
 
 // List returns every skill, then those that could not load.
 func (k *Skills) List() ([]skill.Skill, error) {
-	_, library, err := k.library()
+	library, err := k.library()
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +74,7 @@ func (k *Skills) List() ([]skill.Skill, error) {
 
 // Suggest returns up to three skills that fit what is being typed.
 func (k *Skills) Suggest(text string) ([]skill.Skill, error) {
-	_, library, err := k.library()
+	library, err := k.library()
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +96,7 @@ type SkillDetails struct {
 
 // Details returns the skill at a path that List gave.
 func (k *Skills) Details(path string) (SkillDetails, error) {
-	_, library, err := k.library()
+	library, err := k.library()
 	if err != nil {
 		return SkillDetails{}, err
 	}
@@ -106,54 +108,37 @@ func (k *Skills) Details(path string) (SkillDetails, error) {
 	return SkillDetails{found, found.Body, append([]skill.Section{}, found.Sections...), append([]skill.Source{}, sources...)}, nil
 }
 
-// change does something to the skill at path, and records it.
-func (k *Skills) change(path, verb string, change func(*skill.Library, skill.Skill) error) error {
-	home, library, err := k.library()
-	if err != nil {
-		return err
-	}
-	found, err := library.Find(path)
-	if err == nil {
-		err = change(library, found)
-	}
-	if err == nil {
-		home.RecordUserAction("file", found.Path, verb)
-		k.changed()
-	}
-	return err
+// change does something to the skills, and drops those that were kept for suggestions.
+func (k *Skills) change(change func(*supervisor.Supervisor, *host.Workspace) error) error {
+	defer k.forget()
+	return k.session.doAny(change)
 }
 
 // SetEnabled switches a skill on or off.
 func (k *Skills) SetEnabled(path string, enabled bool) error {
-	verb := map[bool]string{true: "enable skill", false: "disable skill"}[enabled]
-	return k.change(path, verb, func(library *skill.Library, found skill.Skill) error { return library.SetEnabled(found.Name, enabled) })
+	return k.change(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.SwitchSkill(w, path, enabled) })
 }
 
 // Save writes one of the sources that Details gave.
 func (k *Skills) Save(path string, source skill.Source) error {
-	return k.change(path, "edit skill", func(library *skill.Library, found skill.Skill) error { return library.Save(found, source) })
+	return k.change(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.SaveSkill(w, path, source) })
 }
 
 // Delete takes a skill out of use, and returns where its files are kept.
 func (k *Skills) Delete(path string) (kept string, err error) {
-	err = k.change(path, "delete skill", func(library *skill.Library, found skill.Skill) (err error) {
-		kept, err = library.Delete(k.session.Context(), found)
+	err = k.change(func(s *supervisor.Supervisor, w *host.Workspace) (err error) {
+		kept, err = s.DeleteSkill(k.session.Context(), w, path)
 		return err
 	})
 	return kept, err
 }
 
 // Create makes a skill from a mode's template, and returns its path.
-func (k *Skills) Create(name, description, mode, scope string) (string, error) {
-	home, library, err := k.library()
-	if err != nil {
-		return "", err
-	}
-	path, err := library.Create(name, description, skill.Mode(mode), skill.Scope(scope))
-	if err == nil {
-		home.RecordUserAction("file", path, "create skill")
-		k.changed()
-	}
+func (k *Skills) Create(name, description, mode, scope string) (path string, err error) {
+	err = k.change(func(s *supervisor.Supervisor, w *host.Workspace) (err error) {
+		path, err = s.CreateSkill(w, name, description, skill.Mode(mode), skill.Scope(scope))
+		return err
+	})
 	return path, err
 }
 
@@ -163,16 +148,11 @@ func (k *Skills) PickArchive(title string) (string, error) {
 }
 
 // Import installs every skill in an archive.
-func (k *Skills) Import(archive string) ([]skill.Imported, error) {
-	home, library, err := k.library()
-	if err != nil {
-		return nil, err
-	}
-	results, err := library.Import(k.session.Context(), archive)
-	if err == nil {
-		home.RecordUserAction("file", archive, "import skills")
-		k.changed()
-	}
+func (k *Skills) Import(archive string) (results []skill.Imported, err error) {
+	err = k.change(func(s *supervisor.Supervisor, w *host.Workspace) (err error) {
+		results, err = s.ImportSkills(k.session.Context(), w, archive)
+		return err
+	})
 	return results, err
 }
 
@@ -182,10 +162,8 @@ func (k *Skills) PickExportPath(title, name string) (string, error) {
 }
 
 // Export writes a skill to an archive, and returns the files that were left out.
-func (k *Skills) Export(path, archive string) (leftOut []string, err error) {
-	err = k.change(path, "export skill", func(library *skill.Library, found skill.Skill) (err error) {
-		leftOut, err = library.Export(found, archive)
-		return err
+func (k *Skills) Export(path, archive string) ([]string, error) {
+	return withAny(k.session, func(s *supervisor.Supervisor, w *host.Workspace) ([]string, error) {
+		return s.ExportSkill(w, path, archive)
 	})
-	return append([]string{}, leftOut...), err
 }

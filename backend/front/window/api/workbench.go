@@ -6,18 +6,17 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/front/window/tray"
 	"loopagent/backend/front/window/viewstate"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/notify"
 )
 
 // Workbench is the window as a whole: which folder is open, what comes back at the next start, and the desktop.
 type Workbench struct {
-	session       *Session
-	notifications notify.Center
+	session *Session
 }
 
 // NewWorkbench returns the bound struct.
@@ -49,7 +48,7 @@ func (w *Workbench) State() (WorkbenchState, error) {
 	state := WorkbenchState{Platform: runtime.GOOS, Recent: append([]string{}, s.views.Frame().Recent...), Preferences: preferences(home)}
 	state.UserHome, _ = os.UserHomeDir()
 	if ws, err := s.workspaceNow(); err == nil {
-		state.Root = ws.Files.Root()
+		state.Root = ws.Root
 	}
 	state.Views, state.Drafts = s.views.Views(state.Root), s.views.Drafts(state.Root)
 	s.mu.Lock()
@@ -74,7 +73,7 @@ func (w *Workbench) SetLanguage(language string) (map[string]string, error) {
 func (w *Workbench) Drawn() {
 	title := "Loop Agent"
 	if ws, err := w.session.workspaceNow(); err == nil {
-		title = filepath.Base(ws.Files.Root()) + " - " + title
+		title = filepath.Base(ws.Root) + " - " + title
 	}
 	w.session.SetTitle(title)
 }
@@ -134,30 +133,31 @@ func (w *Workbench) Clipboard() (string, error) { return w.session.Clipboard() }
 // SetClipboard puts text on the system's clipboard.
 func (w *Workbench) SetClipboard(text string) error { return w.session.SetClipboard(text) }
 
-// Notify records a notification. It also shows it on the desktop, if the settings allow and the person is away.
-func (w *Workbench) Notify(kind, title, body string, away bool) error {
-	home, err := w.session.homeNow()
-	if err != nil {
-		return err
-	}
-	posted, show, err := w.notifications.Post(home.Config.Get().Window.Notifications, kind, title, body)
-	if err != nil {
-		return err
-	}
-	w.session.Emit("notifications:changed", nil)
-	if !show || !away {
-		return nil
-	}
-	return w.session.Notify(strconv.Itoa(posted.ID), posted.Title, posted.Body)
+// SetAway says whether the person is in another window. Only then do notifications reach the desktop.
+func (w *Workbench) SetAway(away bool) { w.session.away.Store(away) }
+
+// TestNotification adds one to the history, and shows it on the desktop although the person is here.
+func (w *Workbench) TestNotification(title, body string) error {
+	return w.session.do(func(s *supervisor.Supervisor) error {
+		s.Notify(notify.Notification{Kind: notify.Finished, Title: phrase.Plain(title), Body: phrase.Plain(body)})
+		return w.session.Notify("test", title, body)
+	})
 }
 
 // Notifications returns the history, newest first.
-func (w *Workbench) Notifications() []notify.Notification { return w.notifications.History() }
+func (w *Workbench) Notifications() ([]notify.Notification, error) {
+	if _, err := w.session.homeNow(); err != nil {
+		return nil, err
+	}
+	return w.session.supervisor.Notifications(), nil
+}
 
 // ClearNotifications empties the history.
-func (w *Workbench) ClearNotifications() {
-	w.notifications.Clear()
-	w.session.Emit("notifications:changed", nil)
+func (w *Workbench) ClearNotifications() error {
+	return w.session.do(func(s *supervisor.Supervisor) error {
+		s.ClearNotifications()
+		return nil
+	})
 }
 
 // SetTrayMenu words the tray's menu, and reports whether the desktop has a tray.

@@ -1,7 +1,7 @@
 import { Check, FileDiff, FlaskConical } from "lucide-react";
 import { useCallback, useState } from "react";
 import { type ChangedFile, Runs } from "../../bridge/runs";
-import { useActive, useConversation } from "../../run/store";
+import { useBusy, useSummary } from "../../run/store";
 import type { ChangeKind } from "../../shell/intents";
 import { Button, Empty, ErrorState, FileIcon, Loading, toastError, useLoad } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
@@ -13,10 +13,10 @@ import "./changes.css";
 
 /** Every file that a run changed, with the tests apart. */
 export default function ChangesView({ run, first }: { run: string; first?: string }) {
-  const revision = useConversation((state) => state.runs.find(({ id }) => id === run)?.revision);
+  const revision = useSummary(run)?.revision;
   const { value: files, error, reload } = useLoad(useCallback(() => Runs.ChangedFiles(run), [run, revision]));
   const keptKeys = new Set(useKept((state) => state.kept));
-  const busy = useActive((state) => state.conversation !== "");
+  const busy = useBusy();
   const [chosen, setChosen] = useState(first);
   const accepted = useAccepted();
   if (error) return <ErrorState error={error} onRetry={reload} />;

@@ -29,7 +29,7 @@ export function followChanges(): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const mark = async () => {
     timer = undefined;
-    const run = lastChanging(useConversation.getState())?.id ?? "";
+    const run = lastChanging(useConversation.getState())?.run ?? "";
     const files = run ? await Runs.ChangedFiles(run).catch(() => []) : [];
     const kept = new Set(useKept.getState().kept);
     setAgentChanges(files.filter((file) => !kept.has(keyOf(run, file))).map((f) => [f.path, f.verb as ChangeKind]));
@@ -40,6 +40,6 @@ export function followChanges(): void {
   useKept.subscribe(soon);
   useConversation.subscribe((now, before) => {
     const [a, b] = [lastChanging(now), lastChanging(before)];
-    if (a?.id !== b?.id || a?.revision !== b?.revision) soon();
+    if (a?.run !== b?.run || a?.revision !== b?.revision) soon();
   });
 }

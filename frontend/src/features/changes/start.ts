@@ -10,7 +10,7 @@ import { followChanges } from "./review";
 
 const ChangesView = lazy(() => import("./ChangesView"));
 
-const lastRun = () => useConversation.getState().runs.at(-1)?.id ?? "";
+const lastRun = () => useConversation.getState().runs.at(-1)?.run ?? "";
 
 export function startChanges(): void {
   let opened = 0;

@@ -1,7 +1,7 @@
 import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { useActive, useConversation } from "../../run/store";
+import { isGoing, useConversation, useDriven } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner } from "../../ui";
 import { openConversation, useView } from "./actions";
@@ -21,7 +21,7 @@ import "./transcript.css";
 
 function Header() {
   const now = useConversation(useShallow(standing));
-  const changed = useConversation((state) => state.runs.findLast(({ revision }) => revision > 0)?.id);
+  const changed = useConversation((state) => state.runs.findLast(({ revision }) => revision > 0)?.run);
   const list = useView((view) => view.list);
   return (
     <header className="pane-header chat-header">
@@ -85,15 +85,20 @@ function Greeting() {
 }
 
 function Elsewhere() {
-  const active = useActive((state) => state.conversation);
   const id = useConversation((state) => state.id);
-  if (!active || active === id) return null;
+  const others = useDriven(useShallow(({ runs }) => runs.filter((run) => isGoing(run) && run.conversation !== id)));
+  const other = others.find(({ request }) => request) ?? others[0];
+  if (!other) return null;
   const show = (
-    <Button small onClick={() => openConversation(active)}>
+    <Button small onClick={() => openConversation(other.conversation)}>
       {t("show")}
     </Button>
   );
-  return <Notice actions={show}>{t("elsewhere")}</Notice>;
+  return (
+    <Notice tone={other.request && "warning"} actions={show}>
+      {t(other.request ? "waitsElsewhere" : "elsewhere")}
+    </Notice>
+  );
 }
 
 /** The right column. `firstModel` is the form that adds a model, shown while there is none. */

@@ -1,6 +1,6 @@
 import { ArrowUp, ImagePlus, Pause, Sparkles, Square, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
-import { isRunning, useConversation } from "../../run/store";
+import { isRunning, lastRun, useConversation } from "../../run/store";
 import { IconButton, TextArea, toastError } from "../../ui";
 import { pause, send, stop, useView } from "./actions";
 import { Controls, ModelControl } from "./Controls";
@@ -52,7 +52,8 @@ function MatchingSkills({ text }: { text: string }) {
 }
 
 function RunButtons({ running, ready }: { running: boolean; ready: boolean }) {
-  const pausing = useView((view) => view.pausing);
+  const run = useConversation((state) => lastRun(state)?.run);
+  const pausing = useView((view) => view.pausing === run);
   return (
     <>
       {running && (
@@ -70,7 +71,7 @@ function RunButtons({ running, ready }: { running: boolean; ready: boolean }) {
 export function Composer() {
   const text = useDraft((draft) => draft.text);
   const running = useConversation(isRunning);
-  const asked = useConversation((state) => state.request?.type === "question_asked");
+  const asked = useConversation((state) => Boolean(lastRun(state)?.request?.question));
   const input = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const listId = useId();

@@ -1,4 +1,15 @@
-import { Bot, Cpu, Gauge, Hand, ListTodo, type LucideIcon, Plus, ShieldCheck, X } from "lucide-react";
+import {
+  Bot,
+  Cpu,
+  Gauge,
+  Hand,
+  ListTodo,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Plus,
+  ShieldCheck,
+  X,
+} from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { request } from "../../shell/intents";
 import { Button, IconButton, Menu, type MenuItem, NumberField, Popover, Row, Switch, TextField } from "../../ui";
@@ -105,27 +116,29 @@ function BudgetForm() {
   );
 }
 
+const modeIcons = { agent: Bot, plan: ListTodo, ask: MessageCircleQuestion };
+
 const approvals = ["ask", "edits", "all"] as const;
 
 /** The terms of the next run. They are fixed while one is going. */
 export function Controls({ fixed }: { fixed: boolean }) {
-  const { plan, approve } = useTerms();
+  const { mode, approve } = useTerms();
   const checks = useSetup((setup) => setup.checks?.length ?? 0);
-  const modes = [false, true].map((on) => ({
-    label: t(on ? "planModeLong" : "agentModeLong"),
-    checked: on === plan,
-    run: () => useChosen.setState({ plan: on }),
+  const modes = (["agent", "plan", "ask"] as const).map((other) => ({
+    label: t(`${other}ModeLong`),
+    checked: other === mode,
+    run: () => useChosen.setState({ mode: other }),
   }));
-  const levels = approvals.map((mode) => ({
-    label: t(`approve_${mode}Long`),
-    checked: mode === approve,
-    run: () => useChosen.setState({ approve: mode }),
+  const levels = approvals.map((level) => ({
+    label: t(`approve_${level}Long`),
+    checked: level === approve,
+    run: () => useChosen.setState({ approve: level }),
   }));
   return (
     <div className="controls">
       <Menu side="top" items={modes}>
-        <Pill icon={plan ? ListTodo : Bot} name={t("mode")} disabled={fixed}>
-          {t(plan ? "planMode" : "agentMode")}
+        <Pill icon={modeIcons[mode]} name={t("mode")} disabled={fixed}>
+          {t(`${mode}Mode`)}
         </Pill>
       </Menu>
       <Menu side="top" items={levels}>
@@ -135,7 +148,7 @@ export function Controls({ fixed }: { fixed: boolean }) {
           disabled={fixed}
           data-tone={approve === "all" ? "warning" : undefined}
         >
-          {t(`approve_${approvals.find((mode) => mode === approve) ?? "ask"}`)}
+          {t(`approve_${approvals.find((level) => level === approve) ?? "ask"}`)}
         </Pill>
       </Menu>
       <Popover

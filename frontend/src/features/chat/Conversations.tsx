@@ -1,7 +1,7 @@
 import { MessagesSquare, Pencil, Trash2 } from "lucide-react";
-import { useCallback, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { type ConversationEntry, Runs } from "../../bridge/runs";
-import { showConversation, useConversation } from "../../run/store";
+import { showConversation, useConversation, useDriven } from "../../run/store";
 import { confirm, Empty, ErrorState, formatTime, IconButton, Loading, TextField, toastError, useLoad } from "../../ui";
 import { openConversation } from "./actions";
 import { t } from "./messages";
@@ -10,7 +10,7 @@ import { lookOf } from "./status";
 function Entry({ entry, onChange }: { entry: ConversationEntry; onChange: () => void }) {
   const current = useConversation((state) => state.id === entry.id);
   const [title, setTitle] = useState<string>();
-  const { label, tone, icon: Icon } = lookOf(entry.status);
+  const { label, tone, icon: Icon } = lookOf(entry.last);
   const rename = async () => {
     if (title !== undefined && title !== entry.title) await Runs.Rename(entry.id, title).then(onChange, toastError);
     setTitle(undefined);
@@ -59,6 +59,8 @@ function Entry({ entry, onChange }: { entry: ConversationEntry; onChange: () => 
 export function Conversations() {
   const [query, setQuery] = useState("");
   const { value, error, reload } = useLoad(useCallback(() => Runs.Conversations(query), [query]));
+  const standings = useDriven(({ runs }) => runs.map(({ standing }) => standing).join());
+  useEffect(() => void (standings && reload()), [standings, reload]);
   return (
     <div className="conversations">
       <TextField

@@ -1,3 +1,4 @@
+import type { Summary } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
 import { language } from "../../ui/i18n";
 import { t } from "./messages";
@@ -8,8 +9,13 @@ const dollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 
 
 /** What the conversation has used, and how full the model's window is. */
 export function Meter() {
-  const { input, output, cached, cost } = useConversation((state) => state.usage);
-  const { used, window } = useConversation((state) => state.context);
+  const runs = useConversation((state) => state.runs);
+  const sum = (part: (run: Summary) => number) => runs.reduce((total, run) => total + part(run), 0);
+  const input = sum(({ usage }) => usage.input);
+  const output = sum(({ usage }) => usage.output);
+  const cached = sum(({ usage }) => usage.cached);
+  const cost = runs.every((run) => run.cost !== undefined) ? sum((run) => run.cost ?? 0) : undefined;
+  const { context: used = 0, window = 0 } = runs.findLast((run) => run.window > 0) ?? {};
   if (window === 0) return null;
   const percent = Math.min(Math.round((100 * used) / window), 100);
   return (

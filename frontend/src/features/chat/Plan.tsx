@@ -1,6 +1,6 @@
 import { ChevronRight, Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Play, Plus, X } from "lucide-react";
 import { useState } from "react";
-import type { RunState } from "../../run/state";
+import type { Summary, Task } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
 import { Button, IconButton, TextField } from "../../ui";
 import { resume } from "./actions";
@@ -9,21 +9,21 @@ import { t } from "./messages";
 
 const marks = { pending: Circle, running: CircleDot, done: CircleCheck, failed: CircleX, skipped: CircleMinus };
 
-function Tasks({ run }: { run: RunState }) {
+function Tasks({ run, tasks }: { run: Summary; tasks: Task[] }) {
   const going = run.status === "running";
-  const [open, toggle] = useFold(`${run.id} plan ${going}`, going);
-  const done = run.tasks.filter(({ status }) => status === "done" || status === "skipped").length;
+  const [open, toggle] = useFold(`${run.run} plan ${going}`, going);
+  const done = tasks.filter(({ status }) => status === "done" || status === "skipped").length;
   return (
     <section className="dock plan" aria-label={t("plan")}>
       <button type="button" aria-expanded={open} onClick={toggle}>
         <ChevronRight size={12} className="chevron" />
         <strong>{t("plan")}</strong>
-        <span className="muted">{t("planProgress", { done, n: run.tasks.length })}</span>
+        <span className="muted">{t("planProgress", { done, n: tasks.length })}</span>
       </button>
       {open && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <ol tabIndex={0}>
-          {run.tasks.map((task, index) => {
+          {tasks.map((task, index) => {
             const status = task.status as keyof typeof marks;
             const Mark = marks[status];
             return (
@@ -39,8 +39,8 @@ function Tasks({ run }: { run: RunState }) {
   );
 }
 
-function Editor({ run }: { run: RunState }) {
-  const [tasks, setTasks] = useState(run.tasks.map(({ task }) => task));
+function Editor({ run, proposed }: { run: Summary; proposed: Task[] }) {
+  const [tasks, setTasks] = useState(proposed.map(({ task }) => task));
   const approved = tasks.filter((task) => task.trim()).map((task) => ({ task, status: "pending" }));
   return (
     <section className="dock request plan" aria-label={t("plan")}>
@@ -69,8 +69,8 @@ function Editor({ run }: { run: RunState }) {
           small
           variant="primary"
           icon={Play}
-          disabled={approved.length === 0 && run.tasks.length > 0}
-          onClick={() => resume(run.id, {}, approved)}
+          disabled={approved.length === 0 && proposed.length > 0}
+          onClick={() => resume(run.run, {}, approved)}
         >
           {t("approvePlan")}
         </Button>
@@ -85,6 +85,6 @@ function Editor({ run }: { run: RunState }) {
 /** The last run's tasks: a live list, or a form while they wait for approval. */
 export function Plan() {
   const run = useConversation((state) => state.runs.at(-1));
-  if (run?.awaits === "plan") return <Editor key={run.id} run={run} />;
-  return run && run.tasks.length > 0 ? <Tasks run={run} /> : null;
+  if (run?.awaits === "plan") return <Editor key={run.run} run={run} proposed={run.tasks ?? []} />;
+  return run?.tasks ? <Tasks run={run} tasks={run.tasks} /> : null;
 }

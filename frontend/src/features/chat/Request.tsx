@@ -1,12 +1,12 @@
 import { useState } from "react";
-import type { EventOf } from "../../bridge/runs";
-import { useConversation } from "../../run/store";
+import type { Approval as Asked, Summary } from "../../bridge/runs";
+import { lastRun, useConversation } from "../../run/store";
 import { Button, say, TextField } from "../../ui";
 import { answer } from "./actions";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
 
-function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"approval_requested"> }) {
+function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; asked: Asked }) {
   const [reason, setReason] = useState("");
   const writes = tool === "file_write" || tool === "file_edit";
   const file = writes ? "approveFile" : "approveRead";
@@ -23,7 +23,7 @@ function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"a
         <Output text={[action.target, action.details].filter(Boolean).join("\n")} />
       )}
       <p className="muted">
-        {t("because", { rule: say(undefined, action.rule) })}{" "}
+        {t("because", { rule: say(action.why, action.rule) })}{" "}
         {prefixes && (
           <>
             {t("alwaysHint")} <code>{prefixes.join(", ")}</code>
@@ -35,18 +35,18 @@ function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"a
         placeholder={t("refuseReason")}
         value={reason}
         onValue={setReason}
-        onEnter={() => reason.trim() && answer("no", reason)}
+        onEnter={() => reason.trim() && answer(run, "no", reason)}
       />
       <div className="dock-actions">
-        <Button small variant="primary" onClick={() => answer("once")}>
+        <Button small variant="primary" onClick={() => answer(run, "once")}>
           {t("allowOnce")}
         </Button>
         {prefixes && (
-          <Button small onClick={() => answer("always")}>
+          <Button small onClick={() => answer(run, "always")}>
             {t("allowAlways")}
           </Button>
         )}
-        <Button small onClick={() => answer("no", reason)}>
+        <Button small onClick={() => answer(run, "no", reason)}>
           {t("refuse")}
         </Button>
       </div>
@@ -56,16 +56,17 @@ function Approval({ request: { tool, action, prefixes } }: { request: EventOf<"a
 
 /** What the run waits on the person for. It stands by the input, where scrolling cannot hide it. */
 export function Request() {
-  const request = useConversation((state) => state.request);
-  if (!request) return null;
-  if (request.type === "approval_requested") return <Approval key={request.seq} request={request} />;
+  const run = useConversation(lastRun);
+  const { seq, approval, question } = run?.request ?? {};
+  if (run && approval) return <Approval key={seq} run={run} asked={approval} />;
+  if (!run || !question) return null;
   return (
     <section className="dock request" aria-label={t("question")}>
-      <p className="question selectable">{request.question}</p>
-      {request.options && (
+      <p className="question selectable">{question.question}</p>
+      {question.options && (
         <div className="dock-actions">
-          {[...new Set(request.options)].map((option) => (
-            <Button key={option} small onClick={() => answer("", option)}>
+          {[...new Set(question.options)].map((option) => (
+            <Button key={option} small onClick={() => answer(run, "", option)}>
               {option}
             </Button>
           ))}

@@ -1,7 +1,7 @@
-import { ArrowLeftRight, Clock, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
+import { ArrowLeftRight, Clock, type LucideIcon, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import type { Item, NoteItem, UserItem } from "../../run/state";
-import { isRunning, useConversation, useLive } from "../../run/store";
+import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
 import { relativePath } from "../../shell/workbench";
 import { Badge, Markdown, Spinner, say } from "../../ui";
@@ -24,18 +24,19 @@ function openLink(href: string): void {
 }
 
 function Said({ item }: { item: UserItem }) {
+  const { attachments = [], images = [] } = item;
   return (
     <div className="said">
       <p className="selectable">{item.text}</p>
-      {item.attachments.length + item.images.length > 0 && (
+      {attachments.length + images.length > 0 && (
         <div className="chips">
-          {item.attachments.map((label) => (
+          {attachments.map((label) => (
             <span key={label} className="chip">
               <Paperclip size={11} />
               <span className="truncate">{label}</span>
             </span>
           ))}
-          {item.images.map((image, index) => (
+          {images.map((image, index) => (
             <img key={String(index)} src={imageSource(image)} alt={t("image", { n: index + 1 })} />
           ))}
         </div>
@@ -58,41 +59,31 @@ function Reply({ id, text, reasoning }: { id: string; text: string; reasoning: s
   );
 }
 
-const sentence = (text: string) => text.trim().replace(/[^.!?。]$/, "$&.");
+const warnings: Record<string, LucideIcon | undefined> = {
+  warning: TriangleAlert,
+  retry: RotateCw,
+  switch: ArrowLeftRight,
+};
 
-const notes = ["checks_failed", "circling", "plan_halted", "plan_approved", "unfinished"] as const;
-
-function Note({ item: { event, run, key } }: { item: NoteItem }) {
-  const warn = (Icon: typeof RotateCw, text: string) => (
-    <p className="note warning-note selectable">
-      <Icon size={13} />
-      <span>{text}</span>
-    </p>
-  );
-  switch (event.type) {
-    case "model_retrying": {
-      const seconds = Math.ceil(event.wait / 1000);
-      return warn(RotateCw, t("retrying", { model: event.model, reason: sentence(event.reason), seconds }));
-    }
-    case "model_switched":
-      return warn(ArrowLeftRight, t("switched", { from: event.from, to: event.to, reason: event.reason }));
-    case "warned":
-      return warn(TriangleAlert, say(undefined, event.text));
-    case "compacted":
-      return (
-        <Fold id={`${run} ${key}`} label={t("compacted", { n: event.cut })}>
-          {event.summary}
-        </Fold>
-      );
-    case "noted": {
-      const kind = notes.find((known) => known === event.kind);
-      return <p className="note">{kind ? t(`note_${kind}`) : event.text}</p>;
-    }
-    case "files_restored":
-      return <p className="note divider-note">{t(`restored_${event.kind as "undo" | "redo" | "revert"}`)}</p>;
-    case "run_resumed":
-      return <p className="note divider-note">{t("resumed")}</p>;
+function Note({ item: { note, run, key } }: { item: NoteItem }) {
+  const text = say(note.says, note.text);
+  const Icon = warnings[note.kind];
+  if (Icon) {
+    return (
+      <p className="note warning-note selectable">
+        <Icon size={13} />
+        <span>{text}</span>
+      </p>
+    );
   }
+  if (note.detail) {
+    return (
+      <Fold id={`${run} ${key}`} label={text}>
+        {note.detail}
+      </Fold>
+    );
+  }
+  return <p className={note.kind === "plain" ? "note" : "note divider-note"}>{text}</p>;
 }
 
 export const Row = memo(({ item }: { item: Item }) => {
@@ -115,7 +106,7 @@ export function LiveRow() {
   const live = useLive((state) => state.live);
   const thinking = useConversation((state) => {
     const last = state.items.findLast(({ kind }) => kind !== "user");
-    return isRunning(state) && !state.request && !(last?.kind === "step" && last.state === "running");
+    return isRunning(state) && !lastRun(state)?.request && !(last?.kind === "step" && last.state === "running");
   });
   if (!thinking) return null;
   return (

@@ -21,10 +21,10 @@ import {
   X,
 } from "lucide-react";
 import type { StepItem } from "../../run/state";
-import { useActive, useConversation, useLive } from "../../run/store";
+import { useBusy, useLive, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, Spinner, toastError } from "../../ui";
-import { say } from "./actions";
+import { submit } from "./actions";
 import { emptyDraft, imageSource } from "./draft";
 import { useFold } from "./Fold";
 import { t } from "./messages";
@@ -58,8 +58,10 @@ const classes = [
 
 const isKnown = (tool: string): tool is keyof typeof icons => Object.hasOwn(icons, tool);
 
-function Mark({ state }: Pick<StepItem, "state">) {
-  const Icon = { ok: Check, failed: X, waiting: Hourglass, unfinished: CircleDashed, running: undefined }[state];
+const marks = { ok: Check, failed: X, waiting: Hourglass, unfinished: CircleDashed, running: undefined };
+
+function Mark({ state }: { state: keyof typeof marks }) {
+  const Icon = marks[state];
   return (
     <span className="step-mark" role="img" aria-label={t(`step_${state}`)}>
       {Icon ? <Icon size={13} /> : <Spinner size={13} />}
@@ -67,22 +69,22 @@ function Mark({ state }: Pick<StepItem, "state">) {
   );
 }
 
-function LiveOutput() {
-  const text = useLive((state) => state.live?.output);
+function LiveOutput({ call }: { call: string }) {
+  const text = useLive(({ live }) => live?.call === call && live.output);
   return text ? <Output text={text.trimEnd().split("\n").slice(-8).join("\n")} /> : null;
 }
 
 function Details({ item }: { item: StepItem }) {
-  const { action, output, images } = item;
-  const busy = useActive((state) => state.conversation !== "");
-  const sandboxed = useConversation((state) => state.runs.find(({ id }) => id === item.run)?.sandbox);
+  const { action, output = "", images = [] } = item;
+  const busy = useBusy();
+  const sandboxed = useSummary(item.run)?.sandbox;
   const ran = action?.decision === "allow" || action?.decision === "approved";
   const blocked = sandboxed && ran && item.tool === "command_execute" && item.errorClass === "permission_error";
   const command = action?.kind === "command" ? `$ ${action.target}` : action?.details;
   const diffSaysAll = action?.diff && item.state === "ok" && !output.includes("\n");
   const text = [command, !diffSaysAll && output].filter(Boolean).join("\n");
   const askOutside = () =>
-    say({ ...emptyDraft, text: t("outsideMessage", { command: action?.target ?? "" }) }).catch(toastError);
+    submit({ ...emptyDraft, text: t("outsideMessage", { command: action?.target ?? "" }) }).catch(toastError);
   return (
     <div className="step-details">
       {action?.diff && <Diff text={action.diff} />}
@@ -147,10 +149,10 @@ export function StepCard({ item }: { item: StepItem }) {
         )}
         <span className="spacer" />
         {fault && <span className="step-fault">{t(fault)}</span>}
-        <Mark state={state} />
+        <Mark state={state as keyof typeof marks} />
       </div>
       {open && <Details item={item} />}
-      {state === "running" && action?.kind === "command" && <LiveOutput />}
+      {state === "running" && action?.kind === "command" && <LiveOutput call={item.call} />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
-import { type EventOf, Runs } from "../../bridge/runs";
+import { type CheckResult, Runs, type Summary } from "../../bridge/runs";
 import type { VerdictItem } from "../../run/state";
-import { useActive, useConversation } from "../../run/store";
+import { isGoing, lastRun, useBusy, useConversation, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Badge, Button, copyText, FileIcon, IconButton, Menu, say, toast, toastError } from "../../ui";
 import { resume } from "./actions";
@@ -13,14 +13,16 @@ import { lookOf } from "./status";
 const shownFiles = 6;
 
 /** The engine's reason, except where the card shows its details already. */
-function explain({ status, reason, awaits, files }: EventOf<"run_finished">): string {
+function explain({ status, standing, why, reason, awaits, files, changed }: Summary): string {
+  if (standing === "undone" || standing === "partlyUndone") return t(`why_${standing}`);
   if (status === "verified" || status === "interrupted") return t(`why_${status}`);
-  if (status === "done") return files ? t("why_notVerified") : "";
-  if (awaits === "plan" || (awaits === "tests" && files?.some(({ test }) => test))) return t(`why_${awaits}`);
-  return status === "paused" || status === "cancelled" ? "" : say(undefined, reason);
+  if (status === "done") return changed > 0 ? t("why_notVerified") : "";
+  if (awaits === "tests" && files?.some(({ test }) => test)) return t("why_tests");
+  return status === "paused" || status === "cancelled" ? "" : say(why, reason);
 }
 
-function Evidence({ id, check }: { id: string; check: EventOf<"check_finished"> }) {
+function Evidence({ id, check }: { id: string; check: CheckResult }) {
+  const card = useConversation(({ items }) => items.findLast((item) => item.kind === "step" && item.seq === check.seq));
   const label = (
     <>
       <span className="step-mark" data-tone={check.ok ? "success" : "danger"}>
@@ -33,16 +35,16 @@ function Evidence({ id, check }: { id: string; check: EventOf<"check_finished"> 
   );
   return (
     <Fold id={id} label={label}>
-      <Output text={check.output} />
+      <Output text={card?.kind === "step" ? (card.output ?? "") : ""} />
     </Fold>
   );
 }
 
-function Actions({ item: { run, event } }: { item: VerdictItem }) {
-  const busy = useActive((state) => state.conversation !== "");
-  const isLast = useConversation((state) => state.runs.at(-1)?.id === run);
-  const undone = useConversation((state) => (state.runs.find(({ id }) => id === run)?.undone ?? 0) > 0);
-  const resumable = isLast && event.status !== "verified" && event.status !== "done" && event.awaits !== "plan";
+function Actions({ summary }: { summary: Summary }) {
+  const { run, awaits, changed, redoable } = summary;
+  const busy = useBusy();
+  const isLast = useConversation((state) => lastRun(state)?.run === run);
+  const resumable = isLast && summary.resumable && awaits !== "plan";
   const exports = [
     {
       label: t("exportEvidence"),
@@ -52,12 +54,12 @@ function Actions({ item: { run, event } }: { item: VerdictItem }) {
   ];
   return (
     <div className="verdict-actions">
-      {resumable && event.awaits !== "tests" && (
+      {resumable && awaits !== "tests" && (
         <Button small variant="primary" icon={Play} disabled={busy} onClick={() => resume(run)}>
           {t("resume")}
         </Button>
       )}
-      {event.files && (
+      {changed > 0 && (
         <>
           <Button small icon={FileDiff} onClick={() => request("openChanges", { run })}>
             {t("reviewChanges")}
@@ -67,12 +69,12 @@ function Actions({ item: { run, event } }: { item: VerdictItem }) {
           </Button>
         </>
       )}
-      {undone && (
+      {redoable && (
         <Button small icon={Redo2} disabled={busy} onClick={() => request("restoreRun", { run, redo: true })}>
           {t("redo")}
         </Button>
       )}
-      {resumable && event.awaits === "tests" && (
+      {resumable && awaits === "tests" && (
         <Button small icon={Check} disabled={busy} onClick={() => resume(run, { allowTestEdits: true })}>
           {t("acceptTests")}
         </Button>
@@ -86,11 +88,11 @@ function Actions({ item: { run, event } }: { item: VerdictItem }) {
 
 /** How a run ended, with its evidence. */
 export function Verdict({ item }: { item: VerdictItem }) {
-  const { run, event, checks } = item;
-  const { label, tone, icon: Icon } = lookOf(event.status, Boolean(event.files));
-  if (item.superseded) return <p className="note divider-note">{label}</p>;
-  const files = event.files ?? [];
-  const why = explain(event);
+  const summary = useSummary(item.run);
+  if (item.superseded || !summary || isGoing(summary)) return <p className="note divider-note">{say(item.label)}</p>;
+  const { run, checks = [], files = [], changed } = summary;
+  const { label, tone, icon: Icon } = lookOf(summary);
+  const why = explain(summary);
   return (
     <section className="verdict" data-tone={tone} aria-label={t("outcome")}>
       <h3>
@@ -110,8 +112,8 @@ export function Verdict({ item }: { item: VerdictItem }) {
           {test && <Badge tone="warning">{t("test")}</Badge>}
         </button>
       ))}
-      {files.length > shownFiles && <p className="muted">{t("moreFiles", { n: files.length - shownFiles })}</p>}
-      <Actions item={item} />
+      {changed > shownFiles && <p className="muted">{t("moreFiles", { n: changed - shownFiles })}</p>}
+      <Actions summary={summary} />
     </section>
   );
 }

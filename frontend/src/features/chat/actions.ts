@@ -1,29 +1,27 @@
 import { create } from "zustand";
-import { Runs, type Task, type Terms } from "../../bridge/runs";
-import { catchUp, isRunning, showConversation, useConversation } from "../../run/store";
+import { type Options, Runs, type Summary, type Task } from "../../bridge/runs";
+import { lastRun, showConversation, useConversation } from "../../run/store";
 import { toastError } from "../../ui";
 import { type Draft, emptyDraft, focusInput, toMessage, useDraft } from "./draft";
-import { expandSlash } from "./suggest";
-import { currentTerms, useChosen } from "./terms";
+import { currentOptions, useChosen } from "./terms";
 
-/** `list` shows the conversations in place of the messages. `sent` counts messages and resumes, so that the view can follow them. */
-export const useView = create(() => ({ list: false, sent: 0, pausing: false }));
+/**
+ * `list` shows the conversations in place of the messages. `sent` counts messages and resumes, so that the view can
+ * follow them. `pausing` is the run that was asked to pause.
+ */
+export const useView = create(() => ({ list: false, sent: 0, pausing: "" }));
 
-/** Starts a run with a message, steers the one that is going, or answers its question. */
-export async function say(draft: Draft): Promise<void> {
-  const { id, request } = useConversation.getState();
-  useView.setState(({ sent }) => ({ sent: sent + 1 }));
-  if (request?.type === "question_asked") return Runs.Answer(request.call, "", draft.text);
-  const message = toMessage(await expandSlash(draft));
-  if (isRunning(useConversation.getState())) {
-    try {
-      return await Runs.Steer(message);
-    } catch (error) {
-      await catchUp();
-      if (isRunning(useConversation.getState())) throw error; // otherwise it has just ended, and this starts the next
-    }
-  }
-  await showConversation(await Runs.Start(id, message, currentTerms()));
+const shownRun = () => lastRun(useConversation.getState());
+
+const noteSent = () => useView.setState(({ sent }) => ({ sent: sent + 1 }));
+
+/** Answers the run's question with a message, or else gives it to the conversation. */
+export async function submit(draft: Draft): Promise<void> {
+  noteSent();
+  const run = shownRun();
+  if (run?.request?.question) return Runs.Answer(run.run, run.request.seq, { choice: "", text: draft.text });
+  const { conversation } = await Runs.Say(useConversation.getState().id, toMessage(draft), currentOptions());
+  await showConversation(conversation);
 }
 
 /** Sends the draft. If that fails, the draft comes back. */
@@ -32,37 +30,40 @@ export async function send(): Promise<void> {
   if (!draft.text.trim()) return;
   useDraft.setState(emptyDraft);
   try {
-    await say(draft);
+    await submit(draft);
   } catch (error) {
     useDraft.setState(({ text }) => ({ ...draft, text: draft.text + text }));
     toastError(error);
   }
 }
 
-export async function resume(run: string, change: Partial<Terms> = {}, tasks?: Task[]): Promise<void> {
-  useView.setState(({ sent }) => ({ sent: sent + 1 }));
+export async function resume(run: string, change: Options = {}, tasks?: Task[]): Promise<void> {
+  noteSent();
+  useView.setState({ pausing: "" });
   try {
-    await showConversation(await Runs.Resume(run, { ...currentTerms(), ...change }, tasks ?? []));
-    if (tasks) useChosen.setState({ plan: false });
+    const { conversation } = await Runs.Resume(run, { ...currentOptions(), ...change }, tasks ?? []);
+    await showConversation(conversation);
+    if (tasks) useChosen.setState({ mode: "agent" });
   } catch (error) {
     toastError(error);
   }
 }
 
-export function answer(choice: "once" | "always" | "no" | "", text = ""): void {
-  const { request } = useConversation.getState();
-  if (request) Runs.Answer(request.call, choice, text).catch(toastError);
+/** Answers the request that this summary holds, and never a later one. */
+export function answer({ run, request }: Summary, choice: "once" | "always" | "no" | "", text = ""): void {
+  if (request) Runs.Answer(run, request.seq, { choice, text }).catch(toastError);
 }
 
 export function pause(): void {
-  useView.setState({ pausing: true });
-  Runs.Pause().catch((error) => {
-    useView.setState({ pausing: false });
+  const run = shownRun()?.run ?? "";
+  useView.setState({ pausing: run });
+  Runs.Pause(run).catch((error) => {
+    useView.setState({ pausing: "" });
     toastError(error);
   });
 }
 
-export const stop = () => Runs.Cancel().catch(toastError);
+export const stop = () => Runs.Cancel(shownRun()?.run ?? "").catch(toastError);
 
 export function openConversation(id: string): void {
   useView.setState({ list: false });

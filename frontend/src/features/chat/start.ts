@@ -1,21 +1,20 @@
 import { onEvent } from "../../bridge/events";
 import { Runs } from "../../bridge/runs";
-import { followRuns, isRunning, showConversation, useActive, useConversation } from "../../run/store";
+import { followRuns, isRunning, lastRun, noteDriven, showConversation, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
-import { toastError } from "../../ui";
+import { say, toast, toastError } from "../../ui";
 import { answer, openConversation, pause, stop, useView } from "./actions";
-import { announce } from "./announce";
 import { focusInput, mention, quoteSelection, useDraft } from "./draft";
 import { t } from "./messages";
 import { followModels } from "./models";
 import { ModelStatus, RunStatus, SandboxStatus } from "./StatusItems";
 import { reloadSetup, useChosen } from "./terms";
 
-/** Brings back the conversation, the draft and the approval mode, and goes on with a run that a crash cut short. */
+/** Brings back the conversation, the draft and the approval mode, or shows the run that is going. */
 async function restore(): Promise<void> {
   const saved = loadView("chat", { conversation: "", text: "", mentions: [] as string[], approve: "" });
   useDraft.setState({ text: saved.text, mentions: saved.mentions });
@@ -39,10 +38,11 @@ async function restore(): Promise<void> {
     timer = setTimeout(save, text ? 400 : 0);
   });
 
-  const [{ active }] = await Promise.all([reloadSetup(), shown]);
-  if (active) useActive.setState({ conversation: active });
-  const going = active || (await Runs.Recover());
-  if (going) await showConversation(going);
+  const [{ runs, problem }] = await Promise.all([Runs.Going(), reloadSetup(), shown]);
+  noteDriven(runs);
+  if (problem) toast(say(problem), { tone: "danger" });
+  const going = runs.find(({ conversation }) => conversation === saved.conversation) ?? runs[0];
+  if (going) await showConversation(going.conversation);
   else if (useConversation.getState().cursor === 0 && useConversation.getState().id === saved.conversation)
     await showConversation(""); // it was deleted elsewhere
 }
@@ -68,17 +68,17 @@ function registerChatCommands(): void {
       id: "run.allow",
       title: () => t("allowCommand"),
       keys: "Mod+Alt+Y",
-      when: () => useConversation.getState().request?.type === "approval_requested",
-      run: () => answer("once"),
+      when: () => Boolean(lastRun(useConversation.getState())?.request?.approval),
+      run: () => {
+        const run = lastRun(useConversation.getState());
+        if (run) answer(run, "once");
+      },
     },
   ]);
 }
 
 export function startChat(): void {
-  followRuns((event) => {
-    if (event.type === "run_finished") useView.setState({ pausing: false });
-    announce(event);
-  }, toastError);
+  followRuns(toastError);
   followModels();
   onEvent("security:changed", reloadSetup);
   handle("addToChat", ({ path, isDir, selection }) => {

@@ -8,14 +8,19 @@ import {
   Eye,
   type LucideIcon,
   ShieldCheck,
+  Undo2,
   ZapOff,
 } from "lucide-react";
+import type { Summary } from "../../bridge/runs";
 import type { Conversation } from "../../run/state";
-import type { Tone } from "../../ui";
-import { t } from "./messages";
+import { lastRun } from "../../run/store";
+import { say, type Tone } from "../../ui";
 
 const looks = {
   running: ["accent", CircleDot],
+  waiting: ["warning", Eye],
+  undone: ["neutral", Undo2],
+  partlyUndone: ["warning", Undo2],
   verified: ["success", ShieldCheck],
   done: ["neutral", CircleCheck],
   notVerified: ["warning", CircleCheck],
@@ -31,20 +36,18 @@ export interface Look {
   label: string;
   tone: Tone;
   icon: LucideIcon;
+  busy: boolean;
 }
 
-/** How a status is shown. A run that changed files and had no checks says that it is not verified. */
-export function lookOf(status: string, changedFiles = false): Look {
-  const name = status === "done" && changedFiles ? "notVerified" : (status as keyof typeof looks);
-  const [tone, icon] = looks[name] ?? looks.done;
-  return { label: name in looks ? t(name) : status, tone, icon };
+/** How a run's standing is shown, in every view. */
+export function lookOf({ standing, status, label }: Summary): Look {
+  const known = Object.hasOwn(looks, standing);
+  const [tone, icon] = known ? looks[standing as keyof typeof looks] : looks.running;
+  return { label: say(label), tone, icon, busy: status === "running" && !known };
 }
 
-/** Where the conversation's last run stands: its phase while it goes, then its verdict. */
-export function standing(state: Conversation): (Look & { busy: boolean }) | undefined {
-  const run = state.runs.at(-1);
-  if (!run) return undefined;
-  if (run.status !== "running") return { ...lookOf(run.status, run.revision > 0), busy: false };
-  if (state.request) return { label: t("waiting"), tone: "warning", icon: Eye, busy: false };
-  return { ...lookOf("running"), label: t(run.phase), busy: true };
+/** The look of the conversation's last run. */
+export function standing(state: Conversation): Look | undefined {
+  const run = lastRun(state);
+  return run && lookOf(run);
 }

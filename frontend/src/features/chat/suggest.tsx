@@ -1,13 +1,13 @@
 import { Database, MessageSquareText, Sparkles } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Files } from "../../bridge/files";
-import { MCP, type Prompt } from "../../bridge/mcp";
+import { MCP } from "../../bridge/mcp";
+import { Runs } from "../../bridge/runs";
 import { Skills } from "../../bridge/skills";
 import { FileIcon } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
-import { type Draft, mention, quote } from "./draft";
-import { t } from "./messages";
-import { parseSlash, type Token } from "./token";
+import { mention, quote } from "./draft";
+import type { Token } from "./token";
 
 export interface Suggestion {
   label: string;
@@ -22,10 +22,6 @@ const most = 8;
 
 const holds = (query: string) => (suggestion: Suggestion) =>
   suggestion.insert.toLowerCase().includes(query.toLowerCase());
-
-const promptName = ({ server, name }: Prompt) => `${server}:${name}`.replace(/\s+/g, "-");
-
-const usableSkills = async () => (await Skills.List()).filter(({ enabled, error }) => enabled && !error);
 
 async function mentionable(query: string): Promise<Suggestion[]> {
   const [names, resources] = await Promise.all([Files.Find(query, true, most), MCP.Resources().catch(() => [])]);
@@ -50,12 +46,13 @@ async function mentionable(query: string): Promise<Suggestion[]> {
 }
 
 async function callable(query: string): Promise<Suggestion[]> {
-  const [skills, prompts] = await Promise.all([usableSkills(), MCP.Prompts().catch(() => [])]);
-  const entry = (label: string, hint: string, icon: ReactNode) => ({ label, hint, icon, insert: `/${label}` });
-  return [
-    ...skills.map(({ name = "", description = "" }) => entry(name, description, <Sparkles size={14} />)),
-    ...prompts.map((prompt) => entry(promptName(prompt), prompt.description, <MessageSquareText size={14} />)),
-  ].filter(holds(query));
+  const commands = (await Runs.SlashCommands()).map(({ name, description, skill }) => ({
+    label: name,
+    hint: description,
+    icon: skill ? <Sparkles size={14} /> : <MessageSquareText size={14} />,
+    insert: `/${name}`,
+  }));
+  return commands.filter(holds(query));
 }
 
 /** Files and MCP resources after @, and skills and MCP prompts after /. */
@@ -88,25 +85,4 @@ export function useMatchingSkills(text: string): string[] {
     return () => clearTimeout(timer);
   }, [text, wanted]);
   return wanted ? names : [];
-}
-
-/** Adds what a leading /name stands for. A name that is no skill or prompt, such as a path, is only text. */
-export async function expandSlash(draft: Draft): Promise<Draft> {
-  const slash = parseSlash(draft.text);
-  if (!slash) return draft;
-  const add = (label: string, text: string) => ({ ...draft, quotes: [...draft.quotes, { label, text }] });
-  if ((await usableSkills()).some(({ name }) => name === slash.name)) {
-    const inputs = Object.keys(slash.values).length > 0 ? ` and the inputs ${JSON.stringify(slash.values)}` : "";
-    return add(
-      `${t("skill")}: ${slash.name}`,
-      `First call skill_execute with the skillId ${JSON.stringify(slash.name)}${inputs}.`,
-    );
-  }
-  const prompt = (await MCP.Prompts()).find((known) => promptName(known) === slash.name);
-  if (!prompt) return draft;
-  const [first, second] = (prompt.arguments ?? []).filter(({ name, required }) => required && !(name in slash.values));
-  const missing = slash.rest ? second : first;
-  if (missing) throw new Error(t("promptArgument", { name: slash.name, argument: missing.name }));
-  const values = first ? { ...slash.values, [first.name]: slash.rest } : slash.values;
-  return add(slash.name, await MCP.PromptText(prompt.server, prompt.name, values));
 }

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { Runs, type Setup, type Terms } from "../../bridge/runs";
+import { type Options, Runs, type Setup } from "../../bridge/runs";
 import { usePreferences } from "../../shell/preferences";
 import { toastError } from "../../ui";
 
@@ -23,20 +23,37 @@ export async function setChecks(checks: string[]): Promise<boolean> {
   }
 }
 
+export type Mode = "agent" | "plan" | "ask";
+
+/** The choices beside the input. */
+export interface Terms {
+  mode: Mode;
+  approve: string;
+  allowTestEdits: boolean;
+  maxSteps: number;
+  maxMinutes: number;
+  maxCost: number;
+}
+
 /** What the person chose beside the input. The rest follows their settings. */
 export const useChosen = create<Partial<Terms>>(() => ({}));
 
-export function currentTerms(): Terms {
+function currentTerms(): Terms {
   const { agent } = usePreferences.getState();
   const chosen = useChosen.getState();
   return {
     approve: chosen.approve ?? agent.approve,
-    plan: chosen.plan ?? false,
+    mode: chosen.mode ?? "agent",
     allowTestEdits: chosen.allowTestEdits ?? false,
     maxSteps: chosen.maxSteps ?? agent.maxSteps,
     maxMinutes: chosen.maxMinutes ?? agent.maxMinutes,
     maxCost: chosen.maxCost ?? agent.maxCost,
   };
+}
+
+export function currentOptions(): Options {
+  const { mode, maxMinutes, ...rest } = currentTerms();
+  return { ...rest, plan: mode === "plan", readOnly: mode === "ask", maxSeconds: 60 * maxMinutes };
 }
 
 export function useTerms(): Terms {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseSlash, tokenAt } from "./token";
+import { tokenAt } from "./token";
 
 const at = (text: string) => tokenAt(text, text.length);
 
@@ -13,12 +13,4 @@ test("@ asks for files anywhere but inside an address, also after Chinese", () =
 test("/ asks for skills only at the start", () => {
   expect(at("/code")).toMatchObject({ sign: "/", query: "code" });
   expect(at("see /etc")).toBeUndefined();
-});
-
-test("a slash command's values are taken out of its text", () => {
-  expect(parseSlash('/review file=a.go tone="very kind" and be brief')).toEqual({
-    name: "review",
-    values: { file: "a.go", tone: "very kind" },
-    rest: "and be brief",
-  });
 });

@@ -1,16 +1,17 @@
 import { Workbench } from "../../bridge/workbench";
-import { type NotificationKind, notificationKinds } from "../../shell/notifications";
 import { setWindowPreferences, usePreferences } from "../../shell/preferences";
 import { Button, Row, Section, Switch, toastError } from "../../ui";
 import { t } from "./messages";
 
-const set = (name: NotificationKind | "doNotDisturb") => (on: boolean) =>
+const notificationKinds = ["finished", "failed", "timeout", "warning", "approval"] as const;
+
+const set = (name: (typeof notificationKinds)[number] | "doNotDisturb") => (on: boolean) =>
   setWindowPreferences(({ notifications }) => ({ notifications: { ...notifications, [name]: on } }));
 
 export default function Notifications() {
   const settings = usePreferences((preferences) => preferences.window.notifications);
   const allowed = settings.doNotDisturb ? undefined : notificationKinds.find((kind) => settings[kind]);
-  const test = () => allowed && Workbench.Notify(allowed, t("testTitle"), t("testBody"), true).catch(toastError);
+  const test = () => allowed && Workbench.TestNotification(t("testTitle"), t("testBody")).catch(toastError);
   return (
     <>
       <Section

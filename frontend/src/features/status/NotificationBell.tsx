@@ -4,9 +4,8 @@ import { create } from "zustand";
 import { onEvent } from "../../bridge/events";
 import { Workbench } from "../../bridge/workbench";
 import { afterFirstDraw } from "../../shell/firstDraw";
-import type { NotificationKind } from "../../shell/notifications";
 import { setWindowPreferences, usePreferences } from "../../shell/preferences";
-import { Empty, formatTime, IconButton, Popover, useLoad } from "../../ui";
+import { Empty, formatTime, IconButton, Popover, say, useLoad } from "../../ui";
 import { t } from "./messages";
 
 const looks = {
@@ -56,13 +55,13 @@ export function NotificationBell() {
       {history.length === 0 && <Empty icon={Bell} title={t("noNotifications")} />}
       <ul className="history">
         {history.map(({ id, kind, title, body, at }) => {
-          const { Icon, tone } = looks[kind as NotificationKind];
+          const { Icon, tone } = looks[kind as keyof typeof looks];
           return (
             <li key={id} data-tone={tone}>
               <Icon size={15} />
               <div className="spacer selectable">
-                {title}
-                <p className="muted">{body}</p>
+                {say(title)}
+                <p className="muted">{say(body)}</p>
               </div>
               <time className="muted">{formatTime(at)}</time>
             </li>

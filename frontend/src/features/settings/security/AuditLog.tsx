@@ -80,7 +80,7 @@ export function AuditLog({ safeguards, children }: { safeguards: Safeguards; chi
           {value.map((entry, index) => (
             <tr
               key={String(index)}
-              title={[entry.target, say(undefined, entry.rule), entry.workspace].filter(Boolean).join("\n")}
+              title={[entry.target, say(entry.why, entry.rule), entry.workspace].filter(Boolean).join("\n")}
             >
               <td className="muted">{formatTime(Date.parse(entry.at))}</td>
               <td>

@@ -1,8 +1,8 @@
 import { Play } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { onEvent } from "../../../bridge/events";
-import { Runs } from "../../../bridge/runs";
-import { type Skill, Skills, type Trial, type TrialApproval } from "../../../bridge/skills";
+import { Runs, type Summary } from "../../../bridge/runs";
+import { type Skill, Skills, type Trial } from "../../../bridge/skills";
 import { workbench } from "../../../shell/workbench";
 import { Button, Labelled, Notice, Select, say, TextArea, TextField, toastError } from "../../../ui";
 import { Printed } from "../Detail";
@@ -21,30 +21,31 @@ function readPairs(text: string): Record<string, string> {
 export function TrialForm({ skill }: { skill: Skill }) {
   const [values, setValues] = useState<Record<string, string>>({});
   const [pairs, setPairs] = useState("");
-  const [approval, setApproval] = useState<TrialApproval>();
+  const [going, setGoing] = useState<Summary>();
   const [trial, setTrial] = useState<Trial>();
   const { busy, error, run } = useAction();
-  const running = useRef(false);
-  useEffect(() => onEvent<TrialApproval>("skills:approval", setApproval), []);
+  const running = useRef("");
+  useEffect(
+    () =>
+      onEvent<Summary>("skills:trial", (now) => {
+        running.current = now.status === "running" ? now.run : "";
+        setGoing((known) => (known?.run === now.run && known.seq > now.seq ? known : now));
+      }),
+    [],
+  );
   // Once the form is gone, nobody could answer the run's questions.
-  useEffect(() => () => void (running.current && Runs.Cancel().catch(() => {})), []);
+  useEffect(() => () => void (running.current && Runs.Cancel(running.current).catch(() => {})), []);
   if (!workbench.root) return <Notice>{t("needsFolder")}</Notice>;
 
   const start = () =>
     run("trial", async () => {
       const inputs = { ...readPairs(pairs), ...values };
       setTrial(undefined);
-      running.current = true;
-      const ended = Skills.Try(skill.name ?? "", inputs).finally(() => {
-        running.current = false;
-        setApproval(undefined);
-      });
-      setTrial(await ended);
+      setTrial(await Skills.Try(skill.name ?? "", inputs));
     });
-  const answer = (call: string, choice: "once" | "no") => {
-    setApproval(undefined);
-    Runs.Answer(call, choice, "").catch(toastError);
-  };
+  const approval = going?.request?.approval?.action;
+  const answer = (choice: "once" | "no") =>
+    going?.request && Runs.Answer(going.run, going.request.seq, { choice, text: "" }).catch(toastError);
   return (
     <>
       <p className="card-note">{skill.mode === "instructions" ? t("trialInstructions") : t("trialHint")}</p>
@@ -72,15 +73,17 @@ export function TrialForm({ skill }: { skill: Skill }) {
         <Button variant="primary" icon={Play} busy={!!busy} onClick={start}>
           {t("run")}
         </Button>
-        {busy && <Button onClick={() => Runs.Cancel().catch(toastError)}>{t("stop")}</Button>}
+        {busy && <Button onClick={() => Runs.Cancel(running.current).catch(toastError)}>{t("stop")}</Button>}
       </div>
       {approval && (
         <>
-          <Notice tone="warning">{t("asks", { rule: say(undefined, approval.rule) })}</Notice>
-          <Printed label={t("waiting")}>{`${approval.target}\n${approval.preview}`.trim()}</Printed>
+          <Notice tone="warning">{t("asks", { rule: say(approval.why, approval.rule) })}</Notice>
+          <Printed label={t("waiting")}>
+            {`${approval.target}\n${approval.diff ?? approval.details ?? ""}`.trim()}
+          </Printed>
           <div className="hstack">
-            <Button onClick={() => answer(approval.call, "once")}>{t("allow")}</Button>
-            <Button onClick={() => answer(approval.call, "no")}>{t("deny")}</Button>
+            <Button onClick={() => answer("once")}>{t("allow")}</Button>
+            <Button onClick={() => answer("no")}>{t("deny")}</Button>
           </div>
         </>
       )}
@@ -91,7 +94,7 @@ export function TrialForm({ skill }: { skill: Skill }) {
             <div>{trial.ok ? t("succeeded") : t("failed")}</div>
             <div className="card-note skill-steps">{trial.steps.slice(0, 20).join("\n")}</div>
           </Notice>
-          <Printed label={t("result")}>{trial.output}</Printed>
+          <Printed label={t("result")}>{say(trial.output)}</Printed>
         </>
       )}
     </>

@@ -1,0 +1,99 @@
+package gate
+
+import (
+	"cmp"
+
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/tool"
+)
+
+// denial is why an action may not start, with what the model should do about it.
+type denial struct {
+	class  tool.Class
+	why    phrase.Phrase
+	advice string
+}
+
+// decide judges an action, and asks the person if it must. A refusal is for the model to read.
+func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, err error) {
+	settings := g.Ledger.Run().Settings
+	if !settings.Sandbox {
+		action.Effects.Unconfined = false
+	}
+	verdict := g.Policy().Decide(settings.Approve, action.Effects)
+	seen = event.Action{
+		Kind: kindOf(action.Effects), Target: action.Target, Diff: action.Diff, Details: action.Details,
+		Decision: verdict.Decision, Rule: verdict.Rule, Why: verdict.Why,
+	}
+	if denied := g.deny(c, verdict); denied != nil {
+		seen.Decision, seen.Diff = policy.Deny, ""
+		seen.Rule, seen.Why = denied.why.Text, denied.why
+		return seen, tool.Errorf(denied.class, "not allowed: %s. %s", denied.why, denied.advice), nil
+	}
+	if verdict.Decision == policy.Allow {
+		return seen, nil, nil
+	}
+	seen.Decision, refusal, err = g.approve(event.ApprovalRequested{Call: c.ID, Tool: c.Name, Action: seen, Prefixes: verdict.Prefixes})
+	return seen, refusal, err
+}
+
+// deny adds to the policy what the run's own state forbids.
+func (g *Gate) deny(c call, verdict policy.Verdict) *denial {
+	state := g.Ledger.Run()
+	_, isCheck := c.purpose.(checking)
+	switch {
+	case verdict.Decision == policy.Deny:
+		return &denial{tool.PermissionError, verdict.Why, "Do not look for a way round this rule."}
+	case state.Settings.Plan && !verdict.ReadOnly:
+		return &denial{tool.PermissionError, phrase.New("gate.plan", "plan mode is read-only"), "Put it in the plan instead."}
+	case state.Settings.ReadOnly && !verdict.ReadOnly:
+		return &denial{tool.PermissionError, phrase.New("gate.readOnly", "this run is read-only"), "Answer from what you can read."}
+	case state.Blocker != "" && !verdict.ReadOnly && !isCheck:
+		return &denial{tool.Other, phrase.New("gate.halted", "the plan is halted"), prompt.Halted(state.Blocker)}
+	case verdict.Unparsed != "" && state.Settings.Approve == policy.ModeAll && g.Terms.Shell.POSIX():
+		// Nobody watches such a run, and a slip in quoting is the model's to mend.
+		why := phrase.New("gate.syntax", "the command has a syntax error at %s", verdict.Unparsed)
+		return &denial{tool.SyntaxError, why, "Mend it, or put it in a script."}
+	default:
+		return nil
+	}
+}
+
+func (g *Gate) approve(request event.ApprovalRequested) (decision policy.Decision, refusal, err error) {
+	why := phrase.New("end.approval", "%s %q needs approval, because %s. Resume on a terminal, or with another --approve mode.",
+		request.Tool, tool.Clip(request.Action.Target, 200), request.Action.Why)
+	answer, err := g.Control.Ask(request, run.Await(event.AwaitsApproval, why))
+	if err == nil {
+		err = g.Ledger.Append(event.ApprovalAnswered{Call: request.Call, Answer: answer.Choice, Reason: answer.Text})
+	}
+	if err != nil {
+		return policy.Ask, nil, err
+	}
+	if answer.Choice == event.No {
+		advice := cmp.Or(answer.Text, "Find another way, or ask what they want.")
+		return event.Refused, tool.Errorf(tool.PermissionError, "the person refused this. %s", advice), nil
+	}
+	if answer.Choice == event.Always && len(request.Prefixes) > 0 {
+		if cause := g.Terms.Remember(request.Prefixes); cause != nil {
+			err = g.Ledger.Warn(phrase.New("warn.once", "The approval holds for this once only: %v", cause))
+		}
+	}
+	return event.Approved, nil, err
+}
+
+func kindOf(effects policy.Effects) string {
+	switch {
+	case effects.Server != "":
+		return event.KindMCP
+	case effects.Command != "":
+		return event.KindCommand
+	case len(effects.Reads)+len(effects.Writes) > 0:
+		return event.KindFile
+	default:
+		return event.KindAgent
+	}
+}

@@ -1,0 +1,207 @@
+// Package gate is the one way by which anything is done: decide, ask if need be, checkpoint, record the start, run,
+// and record the result.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine/control"
+	"loopagent/backend/engine/ledger"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/folder"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
+	"loopagent/backend/tool"
+)
+
+// Terms are the person's settings, as the gate obeys them.
+type Terms struct {
+	// Policy is asked for each action, so that a revoked approval counts at once.
+	Policy  func() *policy.Policy
+	Shell   proc.Shell
+	Offline bool
+	// Remember stores the command prefixes that the person allowed for good.
+	Remember func(prefixes []string) error
+}
+
+// Model is what an action needs of the run's model.
+type Model interface {
+	// Consult makes a request that is no step.
+	Consult(llm.Request) (string, error)
+	// ResultLimit is the most bytes that one result may take.
+	ResultLimit() int
+}
+
+// Gate passes the actions of one run, one at a time.
+type Gate struct {
+	Ledger  *ledger.Ledger
+	Control *control.Control
+	Files   *folder.Folder
+	Procs   *proc.Registry
+	Tools   *Toolbox
+	Terms   Terms
+	Model   Model
+	// Answer was given in advance, for the first question.
+	Answer string
+
+	baseline *baseline
+}
+
+// outcome is a result with what the gate knows of it.
+type outcome struct {
+	tool.Result
+	// named is the target of a call that never became an action.
+	named   string
+	blocked *event.Action
+	changes []change.Change
+	unknown bool
+}
+
+// Act runs one of the model's calls. Here and below, an error ends the run; a failure is a result.
+func (g *Gate) Act(made llm.Call) error {
+	if g.Ledger.Run().Exhausted(made) {
+		return g.Ledger.Append(event.ToolFinished{
+			Call: made.ID, Tool: made.Name, Target: namedBy(made), ErrorClass: string(tool.Other), Repeated: true,
+			Output: "Not run: this same call has already failed, and no file has changed since. " +
+				"Change the code or your approach, or call give_up. Repeating it again stops the run.",
+		})
+	}
+	_, err := g.invoke(call{made, step{}})
+	return err
+}
+
+// invoke prepares a call and passes it.
+func (g *Gate) invoke(c call) (tool.Result, error) {
+	action, err := g.prepare(c)
+	if cause := context.Cause(g.Control.Alive); cause != nil {
+		return tool.Result{}, cause
+	}
+	if err != nil {
+		return g.record(c, outcome{Result: tool.Failure(err), named: namedBy(c.Call)})
+	}
+	return g.pass(c, action)
+}
+
+func (g *Gate) prepare(c call) (*tool.Action, error) {
+	found := g.Tools.Find(c.Name)
+	switch {
+	case c.Truncated:
+		return nil, errors.New("this call was cut off at your output limit, so it was not run. " +
+			"Write in parts: a short file first, then add to it with file_edit")
+	case found == nil:
+		return nil, fmt.Errorf("there is no tool named %q. The tools are: %s", c.Name, g.Tools.names())
+	}
+	hidden := sync.OnceValue(func() func(string) bool { return g.Policy().Hidden() })
+	return c.purpose.prepare(g.Control.Alive, found, json.RawMessage(c.Arguments), tool.Env{
+		Files: g.Files, Limit: g.Model.ResultLimit(), ReadOnly: !g.Ledger.Run().Settings.Writes(),
+		Seen:   func(path string) string { return g.Ledger.Conversation().Seen[path] },
+		Hidden: func(path string) bool { return hidden()(path) },
+	})
+}
+
+// Policy returns the rules as they are now.
+func (g *Gate) Policy() *policy.Policy {
+	rules := g.Terms.Policy()
+	rules.Readable = g.Tools.readable
+	return rules
+}
+
+func (g *Gate) pass(c call, action *tool.Action) (tool.Result, error) {
+	seen, refusal, err := g.decide(c, action)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if refusal != nil {
+		return g.record(c, outcome{Result: tool.Failure(refusal), blocked: &seen})
+	}
+	intent, err := g.checkpoint(action)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if err := g.Ledger.Append(c.purpose.started(c.Call, seen, intent)); err != nil {
+		return tool.Result{}, err
+	}
+	done, cut := g.run(c, action)
+	if cut != nil && g.Ledger.Run().Repeatable(c.ID) {
+		return done.Result, cut // it stays pending, and is made again on resume
+	}
+	if done.changes, err = g.Ledger.ChangesSince(intent); err != nil {
+		return done.Result, err
+	}
+	result, err := g.record(c, done)
+	return result, cmp.Or(err, cut)
+}
+
+// run does an action. cut says why the run ends in the middle of it, if it does.
+func (g *Gate) run(c call, action *tool.Action) (done outcome, cut error) {
+	result, err := action.Run(g.Control.Alive, &loan{gate: g, call: c, effects: action.Effects})
+	done.Result = result
+	if err != nil {
+		cut = context.Cause(g.Control.Alive)
+	}
+	switch {
+	case cut != nil:
+		done.unknown, done.Class = true, tool.Other
+		done.Text = prompt.Join(result.Text, "[Ended before it finished, so its outcome is unknown. "+cut.Error()+"]")
+	case err != nil:
+		done.Result = tool.Failure(err)
+	case !result.OK() && action.Effects.Command != "":
+		const hintRoom = 500
+		output := tool.Clip(result.Text, g.Model.ResultLimit()-hintRoom)
+		done.Text = strings.TrimSpace(output + "\n" + g.hint(result, action.Effects))
+	}
+	return done, cut
+}
+
+func (g *Gate) hint(result tool.Result, effects policy.Effects) string {
+	const (
+		writes  = "lets commands write only in the workspace, temporary folders and package caches."
+		outside = " If the command must do that, call it with outsideSandbox, and the person is asked."
+	)
+	sandboxed, forbidden := g.sandboxed(effects), result.Class == tool.PermissionError
+	switch {
+	case sandboxed && g.Terms.Offline && (forbidden || result.Class == tool.NetworkError):
+		return "Hint: the sandbox has no network, and " + writes + outside
+	case sandboxed && forbidden:
+		return "Hint: this call will not be retried. The sandbox " + writes + outside
+	case result.Class.Hint() != "":
+		return "Hint: " + result.Class.Hint()
+	default:
+		return ""
+	}
+}
+
+func (g *Gate) sandboxed(effects policy.Effects) bool {
+	return g.Ledger.Run().Settings.Sandbox && !effects.Unconfined && proc.SandboxName() != ""
+}
+
+// record commits a call's result.
+func (g *Gate) record(c call, done outcome) (tool.Result, error) {
+	result := done.Result
+	done.Text = tool.Clip(cmp.Or(done.Text, "(no output)"), g.Model.ResultLimit())
+	if done.Plan != nil {
+		if err := g.Ledger.Append(event.PlanUpdated{Tasks: done.Plan}); err != nil {
+			return result, err
+		}
+		if blocker := g.Ledger.Run().Blocker; blocker != "" {
+			done.Text = prompt.Halted(blocker)
+		}
+	}
+	return result, g.Ledger.Append(c.purpose.finished(c.Call, done))
+}
+
+// namedBy finds the file or command in a call's arguments, as far as they can be read.
+func namedBy(c llm.Call) string {
+	var args struct{ FilePath, Command, Pattern, DirPath, Path, SkillID string }
+	_ = json.Unmarshal([]byte(c.Arguments), &args)
+	return tool.Clip(cmp.Or(args.FilePath, args.Command, args.Pattern, args.DirPath, args.Path, args.SkillID), 500)
+}

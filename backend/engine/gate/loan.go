@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/model/llm"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
+	"loopagent/backend/tool"
+)
+
+// loan is the tool.Gate of one running action.
+type loan struct {
+	gate    *Gate
+	call    call
+	effects policy.Effects
+	made    int
+}
+
+// ending stops the run at an error. A tool or a script may swallow it, so it is not left to them.
+func (l *loan) ending(err error) error {
+	if err != nil {
+		l.gate.Control.Stop(err)
+	}
+	return err
+}
+
+func (l *loan) Call(_ context.Context, name string, args any) (tool.Result, error) {
+	arguments, err := json.Marshal(args)
+	if err != nil {
+		return tool.Failure(err), nil
+	}
+	l.made++
+	made := llm.Call{ID: fmt.Sprintf("%s/%d", l.call.ID, l.made), Name: name, Arguments: string(arguments)}
+	outer, _ := l.call.purpose.(nested)
+	result, err := l.gate.invoke(call{made, nested{parent: l.call.ID, depth: outer.depth + 1}})
+	return result, l.ending(err)
+}
+
+func (l *loan) Complete(_ context.Context, prompt string) (string, error) {
+	reply, err := l.gate.Model.Consult(llm.Request{
+		System:   "Do what the message asks. Reply with the result alone, since a program reads it.",
+		Messages: []llm.Message{{Role: llm.User, Text: prompt}},
+	})
+	if run.IsEnding(err) {
+		return "", l.ending(err)
+	}
+	return reply, err
+}
+
+func (l *loan) Ask(_ context.Context, question string, options []string) (string, error) {
+	if given := l.gate.Answer; given != "" {
+		l.gate.Answer = ""
+		return given, nil
+	}
+	why := phrase.New("end.question", "The model asks: %s (Resume with --answer.)", question)
+	asked := event.QuestionAsked{Call: l.call.ID, Question: question, Options: options}
+	answer, err := l.gate.Control.Ask(asked, run.Await(event.AwaitsAnswer, why))
+	return answer.Text, l.ending(err)
+}
+
+func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
+	g := l.gate
+	spec.Owner = g.Ledger.ID()
+	if g.sandboxed(l.effects) {
+		spec.Sandbox = &proc.Sandbox{Writable: []string{g.Files.Root()}, Offline: g.Terms.Offline}
+	}
+	job, err := g.Procs.Start(spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.Ledger.Append(event.ProcessStarted{Leader: job.Identity()}); err != nil {
+		job.Stop()
+		return nil, l.ending(err)
+	}
+	return job, nil
+}
+
+func (l *loan) Output(text string) { l.gate.Ledger.Show(event.Delta{Call: l.call.ID, Output: text}) }

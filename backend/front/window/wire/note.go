@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"math"
+	"strings"
+
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/record/event"
+)
+
+func noteOf(body event.Body) *Note {
+	switch body := body.(type) {
+	case event.RunResumed:
+		return &Note{Kind: "resumed", Says: phrase.New("note.resumed", "Resumed")}
+	case event.Warned:
+		return &Note{Kind: "warning", Says: body.Why, Text: body.Text}
+	case event.ModelRetrying:
+		return &Note{Kind: "retry", Says: retrying(body)}
+	case event.ModelSwitched:
+		return &Note{Kind: "switch", Says: body.Phrase()}
+	case event.Compacted:
+		says := phrase.New("note.compacted", "%d earlier messages became a summary", body.Cut)
+		return &Note{Kind: "plain", Says: says, Detail: body.Summary}
+	case event.FilesRestored:
+		return &Note{Kind: "divider", Says: restored(body.Kind)}
+	case event.Noted:
+		if says := nudged(body.Kind); !says.IsZero() {
+			return &Note{Kind: "plain", Says: says}
+		}
+	}
+	return nil
+}
+
+func retrying(retry event.ModelRetrying) phrase.Phrase {
+	why := retry.Why.Or(retry.Reason)
+	if !strings.HasSuffix(why.Text, ".") {
+		why = phrase.New("note.sentence", "%s.", why)
+	}
+	seconds := int(math.Ceil(float64(retry.Wait) / 1000))
+	return phrase.New("note.retrying", "%s failed: %s Trying again in %d s.", retry.Model, why, seconds)
+}
+
+func restored(kind string) phrase.Phrase {
+	switch kind {
+	case "undo":
+		return phrase.New("note.undo", "You undid changes")
+	case "redo":
+		return phrase.New("note.redo", "You redid changes")
+	default:
+		return phrase.New("note.revert", "You reverted a change")
+	}
+}
+
+// nudged tells the person what the engine told the model, where that is worth a line.
+func nudged(kind string) phrase.Phrase {
+	switch kind {
+	case event.NoteChecksFailed:
+		return phrase.New("note.checksFailed", "The checks fail, so the model goes back to work")
+	case event.NoteCircling:
+		return phrase.New("note.circling", "The model was told that it is going in circles")
+	case event.NotePlanHalted:
+		return phrase.New("note.planHalted", "A task failed, so the model must replan or give up")
+	case event.NotePlanApproved:
+		return phrase.New("note.planApproved", "You approved the plan")
+	case event.NoteUnfinished:
+		return phrase.New("note.unfinished", "The reply was empty or cut off, so the model was asked to go on")
+	default:
+		return phrase.Phrase{}
+	}
+}

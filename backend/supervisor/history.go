@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"errors"
+
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/journal"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor/host"
+	"loopagent/backend/system/lease"
+)
+
+// List returns the workspace's runs, newest first, whichever program made them.
+func (s *Supervisor) List(w *host.Workspace) ([]run.Summary, error) {
+	return s.Home.Journal.Runs(w.Root)
+}
+
+// Find returns one of them; the latest if id is empty.
+func (s *Supervisor) Find(w *host.Workspace, id string) (run.Summary, error) {
+	found, err := s.Home.Journal.FindRun(w.Root, id)
+	switch {
+	case errors.Is(err, journal.ErrNoRun) && id == "":
+		return found, phrase.Errorf("history.empty", "%s has no runs yet", w.Root)
+	case errors.Is(err, journal.ErrNoRun):
+		return found, phrase.Errorf("history.noRun", "%s has no run %q; `loopagent history` lists those it has", w.Root, id)
+	default:
+		return found, err
+	}
+}
+
+func (s *Supervisor) locate(w *host.Workspace, id string) (run.Summary, *host.Checkout, error) {
+	found, err := s.Find(w, id)
+	if err != nil {
+		return found, nil, err
+	}
+	checkout, err := w.Checkout(found.Checkout)
+	return found, checkout, err
+}
+
+// Report is a run's summary with all its evidence.
+type Report struct {
+	Summary  run.Summary
+	Checks   []event.CheckFinished
+	Files    []event.File
+	Markdown string
+}
+
+// Report returns the evidence of a run; of the latest if id is empty.
+func (s *Supervisor) Report(w *host.Workspace, id string) (Report, error) {
+	found, err := s.Find(w, id)
+	if err != nil {
+		return Report{}, err
+	}
+	state, err := s.Home.Journal.Load(found.Run)
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{Summary: found, Checks: state.Checks, Files: state.Files(), Markdown: state.Report(found)}, nil
+}
+
+// Compare returns a file as it was before a run, and as it is.
+func (s *Supervisor) Compare(w *host.Workspace, id, path string) (engine.Comparison, error) {
+	found, checkout, err := s.locate(w, id)
+	if err != nil {
+		return engine.Comparison{}, err
+	}
+	state, err := s.Home.Journal.Load(found.Run)
+	if err != nil {
+		return engine.Comparison{}, err
+	}
+	return checkout.Engine.Compare(state, path)
+}
+
+// Restore undoes, redoes or reverts, or previews that.
+func (s *Supervisor) Restore(w *host.Workspace, request engine.Restore) (engine.Restored, error) {
+	found, checkout, err := s.locate(w, request.Run)
+	if err != nil {
+		return engine.Restored{}, err
+	}
+	return checkout.Engine.Restore(found, request)
+}
+
+// Rewrite gives a file that a run changed new text, if it still has hash. That can be redone like an undo.
+func (s *Supervisor) Rewrite(w *host.Workspace, id, path, text, hash string) error {
+	found, checkout, err := s.locate(w, id)
+	if err != nil {
+		return err
+	}
+	return checkout.Engine.Rewrite(found, path, text, hash)
+}
+
+// Rename sets a conversation's title.
+func (s *Supervisor) Rename(w *host.Workspace, conversation, title string) error {
+	err := s.Home.Journal.Rename(w.Root, conversation, title)
+	return s.did(err, deed{Conversations, event.KindAgent, "rename conversation", conversation})
+}
+
+// Delete removes a conversation that has no run going. What a crash left of its runs is settled first.
+func (s *Supervisor) Delete(w *host.Workspace, conversation string) error {
+	if _, err := s.settle(w); err != nil {
+		return err
+	}
+	held, err := w.Main.Engine.Book.Hold(conversation)
+	if errors.Is(err, lease.ErrHeld) {
+		return phrase.Errorf("conversation.going", "a run is going in this conversation; stop it first")
+	}
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	err = s.Home.Journal.Delete(w.Root, conversation)
+	return s.did(err, deed{Conversations, event.KindAgent, "delete conversation", conversation})
+}

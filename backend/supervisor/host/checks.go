@@ -1,0 +1,59 @@
+package host
+
+import (
+	"slices"
+	"strings"
+
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine/check"
+	"loopagent/backend/system/policy"
+)
+
+// DetectChecks returns the checks that a trusted folder's settings name, or else those that its files suggest.
+func (c *Checkout) DetectChecks() []string {
+	if project, _ := c.project(); len(project.Checks) > 0 {
+		return project.Checks
+	}
+	return check.Detect(c.Files.Root(), func(program string) bool {
+		_, err := c.Workspace.Home.Procs.LookPath(program)
+		return err == nil
+	})
+}
+
+// ResolveChecks replaces "auto" with the detected checks, drops repeats, and refuses a check that could never run.
+func (c *Checkout) ResolveChecks(given []string) ([]string, error) {
+	checks := []string{}
+	for _, command := range given {
+		commands, err := c.checksFor(strings.TrimSpace(command))
+		if err != nil {
+			return nil, err
+		}
+		for _, command := range commands {
+			verdict, err := c.Judge(policy.ModeAll, command)
+			if err != nil {
+				return nil, err
+			}
+			if verdict.Decision == policy.Deny {
+				return nil, phrase.Errorf("checks.denied", "the check %q is denied: %s", command, verdict.Why)
+			}
+			if !slices.Contains(checks, command) {
+				checks = append(checks, command)
+			}
+		}
+	}
+	return checks, nil
+}
+
+func (c *Checkout) checksFor(given string) ([]string, error) {
+	if given == "" {
+		return nil, phrase.Errorf("checks.empty", "a check is empty; give the command that must exit 0")
+	}
+	if given != check.Auto {
+		return []string{given}, nil
+	}
+	detected := c.DetectChecks()
+	if len(detected) == 0 {
+		return nil, phrase.Errorf("checks.undetected", "no check was detected in %s; name the command that tests it", c.Files.Root())
+	}
+	return detected, nil
+}

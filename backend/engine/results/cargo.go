@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	cargoTarget  = regexp.MustCompile(`^ +(?:Running (?:unittests )?(?:(\S+\.rs) )?\(?\S*deps[/\\](\w+)-[0-9a-f]{16}\S*|Doc-tests (\S+))$`)
+	cargoTarget  = regexp.MustCompile(`^ +(?:Running (?:unittests )?(?:(\S+\.rs) )?.*deps[/\\](\w+)-[0-9a-f]{16}\S*|Doc-tests (\S+))$`)
 	cargoStart   = regexp.MustCompile(`^running \d+ tests?$`)
 	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. ?(.*)$`)
 	cargoOutcome = regexp.MustCompile(`^(ok|FAILED|ignored)(?:$|, | <| \()`)

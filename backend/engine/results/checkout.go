@@ -2,6 +2,7 @@ package results
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,9 +21,12 @@ type checkout struct {
 	// roots are the checkout as given and without links, since runners print either.
 	roots   []string
 	command string
-
-	byName  map[string][]string
+	// folders are those that the command names, as in `cd folder` or `make -C folder`, and then the checkout.
+	folders []string
+	// scripts is the command, and the files of scripts that it runs from.
 	scripts string
+
+	byName map[string][]string
 }
 
 func newCheckout(root, command string) *checkout {
@@ -30,12 +34,40 @@ func newCheckout(root, command string) *checkout {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != c.roots[0] {
 		c.roots = []string{resolved, c.roots[0]}
 	}
-	for word, file := range map[string]string{"make": "Makefile", "just": "justfile", "npm": "package.json", "yarn": "package.json"} {
-		if strings.Contains(command, word) {
-			c.scripts += "\n" + c.text(file)
+	for _, word := range words(command) {
+		if !filepath.IsLocal(word) {
+			continue
+		}
+		if info, err := os.Stat(c.absolute(word)); err == nil && info.IsDir() && path.Clean(word) != "." {
+			c.folders = append(c.folders, path.Clean(word))
+		}
+	}
+	c.folders = append(c.folders, ".")
+	for _, word := range words(command) {
+		file := scriptsOf(word)
+		for _, folder := range c.folders {
+			if file != "" && len(c.scripts) < maxSource {
+				c.scripts += "\n" + c.text(path.Join(folder, file))
+			}
 		}
 	}
 	return c
+}
+
+// scriptsOf returns the file that a word of a command runs scripts from, or "".
+func scriptsOf(word string) string {
+	switch word {
+	case "make":
+		return "Makefile"
+	case "just":
+		return "justfile"
+	case "npm", "pnpm", "yarn", "bun":
+		return "package.json"
+	}
+	if strings.HasSuffix(word, ".sh") {
+		return word
+	}
+	return ""
 }
 
 // mentions reports whether the command, or the file of scripts that it runs from, holds the text.
@@ -135,9 +167,21 @@ func (c *checkout) find(shown string) string {
 	return best
 }
 
-// enters reports whether the command names the folder, as in `cd folder` or `make -C folder`.
 func (c *checkout) enters(folder string) bool {
-	return slices.ContainsFunc(words(c.command), func(word string) bool { return path.Clean(word) == folder })
+	return folder != "." && slices.Contains(c.folders, folder)
+}
+
+// script returns the file that a title stands for, or "" if it is only a title.
+func (c *checkout) script(title string) string {
+	if extension := path.Ext(title); !strings.Contains(extension, "js") && !strings.Contains(extension, "ts") && extension != ".t" {
+		return ""
+	}
+	return c.find(title)
+}
+
+func (c *checkout) glob(pattern string) []string {
+	found, _ := fs.Glob(os.DirFS(c.roots[0]), pattern)
+	return found
 }
 
 func words(script string) []string {

@@ -42,7 +42,7 @@ type goPackage struct {
 	byName map[string]*goCase
 	// current is the test that output belongs to.
 	current           *goCase
-	running           int
+	running, failures int
 	loose             excerpt
 	marked, concluded bool
 }
@@ -165,6 +165,9 @@ func (g *goTest) frame(p *goPackage, verb, name, text string) {
 		p.setRunning(t, false)
 		t.outcome = Failed
 		g.release(p, t, text)
+		if p.failures++; p.failures > MaxOutputs {
+			t.output, p.current = excerpt{}, nil
+		}
 	case "PASS", "SKIP":
 		p.setRunning(t, false)
 		p.current = nil

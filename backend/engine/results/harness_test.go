@@ -115,7 +115,7 @@ func (tr trial) replay(t *testing.T, root string, probe *Probe, output io.Writer
 }
 
 var (
-	machinePath = regexp.MustCompile(`(?:\.\./)*(?:\.\.)?/(?:tmp|root|home|usr|opt|var)/[^\s"':()\\<]*`)
+	machinePath = regexp.MustCompile(`(?:(?:\.\./){2,}|/(?:tmp|root|home|usr|opt|var)/)[^\s"':()\\<]*`)
 	machineXML  = regexp.MustCompile(`(?s)<properties>.*?</properties>| (?:hostname|xsi:\w+|xmlns:\w+)="[^"]*"`)
 )
 

@@ -13,7 +13,7 @@ import (
 	"loopagent/backend/system/proc"
 )
 
-//go:embed hooks/*.py hooks/*.cjs
+//go:embed hooks/*.py hooks/*.cjs hooks/*.mjs
 var hooks embed.FS
 
 // settings is what the hooks read from the scratch folder.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -22,11 +23,12 @@ type Spec struct {
 // Python and Node runners report to hooks that the environment loads into them. Every runner's ordinary output is read
 // as well, since a script may replace that environment. Report counts each run once, from its best source.
 type Probe struct {
+	// scratch holds the hooks and their journals. It is called node_modules, which keeps it out of Node's coverage.
 	scratch string
 	began   time.Time
 	env     []string
 	sheet   *sheet
-	gradle  *gradle
+	java    *java
 }
 
 // Attach prepares to watch a command. Call Report even if the command never starts.
@@ -38,7 +40,8 @@ func Attach(spec Spec) (*Probe, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for test results: %w", err)
 	}
-	p := &Probe{scratch: scratch, sheet: &sheet{checkout: newCheckout(spec.Root, spec.Command)}, gradle: &gradle{}}
+	s := &sheet{checkout: newCheckout(spec.Root, spec.Command)}
+	p := &Probe{scratch: filepath.Join(scratch, "node_modules"), sheet: s, java: &java{sheet: s}}
 	if err := p.install(spec); err != nil {
 		_ = os.RemoveAll(scratch)
 		return nil, fmt.Errorf("preparing to read test results in %s: %w", scratch, err)
@@ -57,6 +60,13 @@ func (p *Probe) Writer(readable io.Writer) io.WriteCloser {
 		&cargo{sheet: p.sheet},
 		&pytest{sheet: p.sheet},
 		&unittest{sheet: p.sheet},
+		&jest{sheet: p.sheet},
+		&vitest{sheet: p.sheet},
+		&mocha{sheet: p.sheet},
+		&node{sheet: p.sheet},
+		&bun{sheet: p.sheet},
+		&tap{sheet: p.sheet},
+		p.java,
 	}
 	return s
 }
@@ -65,8 +75,8 @@ func (p *Probe) Writer(readable io.Writer) io.WriteCloser {
 // tests are declared, so call it before the files change.
 func (p *Probe) Report() Report {
 	p.readJournals()
-	_ = os.RemoveAll(p.scratch)
+	_ = os.RemoveAll(filepath.Dir(p.scratch))
+	p.java.readReports(p.began)
+	p.sheet.readNamedReports(p.began)
 	return p.sheet.report()
 }
-
-type gradle struct{}

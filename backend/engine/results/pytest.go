@@ -34,12 +34,13 @@ type pytest struct {
 	namesPasses bool
 }
 
-func (p *pytest) busy() bool { return p.run != nil }
+// busy ends with the part that holds what tests printed, since -qq prints no totals.
+func (p *pytest) busy() bool { return p.run != nil && !strings.Contains(p.part, "summary") }
 
 func (p *pytest) read(l line) bool {
 	text := l.text
 	banner, totals := pytestBanner.FindStringSubmatch(text), pytestTotals.FindStringSubmatch(text)
-	if p.run == nil {
+	if p.run == nil || (!p.busy() && banner != nil && !strings.Contains(banner[1], "summary") && banner[1] != "PASSES") {
 		p.dots = p.dots || pytestDots.MatchString(text)
 		if banner == nil && (totals == nil || (!p.dots && !p.sheet.mentions("pytest"))) {
 			return false
@@ -120,7 +121,6 @@ func (p *pytest) output(message string, headings ...string) string {
 }
 
 func (p *pytest) end() {
-	// With -qq there are no totals after the summary.
 	if p.run != nil && p.part == "test session starts" {
 		p.run.cutShort("")
 	}

@@ -32,6 +32,7 @@ func TestPytestIsRead(t *testing.T) {
 		{name: "when a test tells it to exit", command: run + "extra/leaves.py", want: "runner pytest; passed extra/leaves.py::test_first; cut"},
 		{name: "when an import exits", command: run + "extra/dies.py", want: "runner pytest; cut"},
 		{name: "without the pytest that a test starts", command: run + "-s extra/spawns.py", want: "runner pytest; passed extra/spawns.py::test_spawns"},
+		{name: "once beside its JUnit report", command: "true; " + run + "tests --junitxml=report.xml", want: all},
 		{name: "under xdist", command: run + "-n2 tests", recording: "pytest-xdist", want: all, outputs: outputs},
 	})
 }

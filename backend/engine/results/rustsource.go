@@ -84,10 +84,7 @@ func (s *rustSource) everyRoot(c *checkout) []string {
 	s.all = []string{}
 	for _, manifest := range c.called("Cargo.toml") {
 		for _, pattern := range []string{"src/lib.rs", "src/main.rs", "src/bin/*.rs", "tests/*.rs", "tests/*/main.rs"} {
-			found, _ := filepath.Glob(c.absolute(path.Join(path.Dir(manifest), pattern)))
-			for _, file := range found {
-				s.all = append(s.all, c.relative(file))
-			}
+			s.all = append(s.all, c.glob(path.Join(path.Dir(manifest), pattern))...)
 		}
 	}
 	return s.all

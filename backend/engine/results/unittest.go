@@ -23,6 +23,7 @@ type unittest struct {
 	// pending is the test whose verbose line has no outcome yet, and failing the one whose traceback is being printed.
 	pending, failing *unittestCase
 	ran              string
+	failures         int
 }
 
 type unittestCase struct {
@@ -39,13 +40,14 @@ func (u *unittest) read(l line) bool {
 	if m := unittestFailure.FindStringSubmatch(text); m != nil && previous == strings.Repeat("=", 70) {
 		u.failing = u.named(m[1], m[2])
 		u.failing.outcome = Failed
+		u.failures++
 	} else if m := unittestRan.FindStringSubmatch(text); m != nil && strings.HasSuffix(previous, strings.Repeat("-", 70)) {
 		u.ran, u.failing = m[1], nil
 	} else if m := unittestVerdict.FindStringSubmatch(text); m != nil && u.ran != "" {
 		u.finish(m[1] == "FAILED", m[2])
 	} else if u.failing == nil {
 		u.progress(text)
-	} else if len(text) != 70 || strings.Trim(text, "=-") != "" {
+	} else if isRule := len(text) == 70 && strings.Trim(text, "=-") == ""; !isRule && u.failures <= MaxOutputs {
 		u.failing.output.add(text)
 	}
 	return false

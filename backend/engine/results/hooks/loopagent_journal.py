@@ -5,7 +5,7 @@ import re
 import time
 from typing import Dict, Optional
 
-HERE = os.path.dirname(os.path.abspath(__file__))
+HERE: str  # Set by loopagent_imports.
 KEPT = 8000
 TEST_BINARY = re.compile(r"\.test$|/deps/\w+-[0-9a-f]{16}$")
 

@@ -103,7 +103,7 @@ smoke: setup-test build
 eval: $(EVAL_TOOLS)
 	PATH="$(EVAL_PATH)" go run '$(SDK)' ./backend/front/eval/loopagent-eval $(ARGS)
 
-build/tools/venv/ready: | setup-test
+build/tools/venv/ready: Makefile | setup-test
 	@echo "setup: installing Flask and pytest into build/tools/venv"
 	python3 -m venv build/tools/venv
 	build/tools/venv/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4' 'pytest>=8,<10'

@@ -88,7 +88,9 @@ type Reopening struct {
 	// Plan, if not empty, is the plan as the person edited it. Resuming a run that waits with a plan approves it.
 	Plan []plan.Task
 	// Answer, if not empty, answers the question that the run was left on.
-	Answer              string
+	Answer string
+	// Reject puts back the tests under review, and sends the model back to the code.
+	Reject              bool
 	Attended, Automatic bool
 }
 
@@ -110,6 +112,9 @@ func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
 		}
 		if err == nil && state.Ending.Awaits == event.AwaitsPlan {
 			err = approvePlan(r.ledger, how.Plan)
+		}
+		if err == nil {
+			err = settleReview(r.ledger, &settings, how.Reject)
 		}
 		if err != nil {
 			return err
@@ -139,6 +144,7 @@ func mayResume(l *ledger.Ledger, found run.Summary, answer string) error {
 func adjusted(state *run.Run, adjust func(*event.Settings) error) (event.Settings, error) {
 	before := state.Settings
 	settings := before
+	settings.Advisory = nil
 	if adjust != nil {
 		if err := adjust(&settings); err != nil {
 			return settings, err
@@ -148,6 +154,9 @@ func adjusted(state *run.Run, adjust func(*event.Settings) error) (event.Setting
 		return slices.Contains(before.Checks, check)
 	})
 	settings.Checks = append(slices.Clone(before.Checks), added...)
+	settings.Advisory = append(slices.Clone(before.Advisory), slices.DeleteFunc(settings.Advisory, func(check string) bool {
+		return slices.Contains(before.Checks, check)
+	})...)
 	settings.Plan = before.Plan && state.Ending.Awaits != event.AwaitsPlan
 	settings.ReadOnly = before.ReadOnly
 	return settings, nil
@@ -195,8 +204,10 @@ func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, att
 	hold, tools, files := control.New(l, attended), &gate.Toolbox{}, e.Book.Files
 	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask}
 	door := &gate.Gate{Ledger: l, Control: hold, Files: files, Procs: e.Book.Procs, Tools: tools, Terms: terms, Model: think}
-	return &Runner{
+	r := &Runner{
 		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources,
 		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
+	door.Prelude = r.prelude
+	return r
 }

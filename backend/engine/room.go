@@ -21,7 +21,7 @@ const (
 
 // ResultLimit is the most bytes that one result may take: about a quarter of the window.
 func (t *thinker) ResultLimit() int {
-	return min(max(cmp.Or(t.window, usualWindow)*run.BytesPerToken/4, 3000), 48_000)
+	return min(max(cmp.Or(int(t.measured.Load()), usualWindow)*run.BytesPerToken/4, 3000), 48_000)
 }
 
 func (t *thinker) measureWindow() {
@@ -29,6 +29,7 @@ func (t *thinker) measureWindow() {
 	if t.ceiling > 0 {
 		t.window = min(t.window, t.ceiling)
 	}
+	t.measured.Store(int64(t.window))
 }
 
 // makeRoom brings the context up to date for a step, and compacts it if it holds too many runs or tokens.
@@ -96,6 +97,7 @@ func (t *thinker) compact(cause string, cut, clip int) error {
 		summary = prompt.Transcript(history, cut, longest)
 	}
 	summary = tool.Clip(summary, longest)
-	recap := prompt.Recap(history, cut, summary, t.ledger.Run())
+	var recap string
+	t.ledger.View(func() { recap = prompt.Recap(history, cut, summary, t.ledger.Run()) })
 	return t.ledger.Append(event.Compacted{Cause: cause, Cut: cut, Clip: clip, Summary: summary, Text: recap})
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"loopagent/backend/base/fault"
@@ -28,6 +29,7 @@ type Runner struct {
 	verifier *verifier.Verifier
 	sources  []tool.Source
 	opened   run.Summary
+	briefed  bool
 }
 
 // Opened returns the run's summary as it was when this leg began.
@@ -45,6 +47,9 @@ func (r *Runner) Cancel() {
 func (r *Runner) Pause() {
 	r.control.Pause(run.End(event.Paused, phrase.New("end.paused", "Paused by you.")))
 }
+
+// SkipBaseline ends the pass on the starting code, so that the first change need not wait for it.
+func (r *Runner) SkipBaseline() { r.gate.Skip() }
 
 // Suspend is Pause without the wait, for a program that is closing.
 func (r *Runner) Suspend() {
@@ -86,7 +91,7 @@ func (r *Runner) Run() {
 
 func (r *Runner) close() {
 	r.control.Stop(ledger.ErrEnded)
-	r.gate.Close()
+	r.gate.EndPrelude(ledger.ErrEnded)
 	r.ledger.Close()
 }
 
@@ -123,7 +128,9 @@ func (r *Runner) move() error {
 	}
 	switch next := r.ledger.Next(); next.Move {
 	case run.Think:
-		r.gate.StartBaseline()
+		if err := r.brief(); err != nil {
+			return err
+		}
 		return r.thinker.think()
 	case run.Act:
 		return r.gate.Act(next.Call)
@@ -138,6 +145,35 @@ func (r *Runner) move() error {
 	}
 }
 
+// prelude takes what it needs of the state now, since it runs beside the run's owner.
+func (r *Runner) prelude() gate.Prelude {
+	state := r.ledger.Run()
+	checks, untouched := state.Settings.Checks, state.Untouched()
+	unaccepted := slices.Clone(r.ledger.Conversation().Account.Unaccepted)
+	steps := gate.Prelude{Baseline: func(ctx context.Context) (event.BaselineTaken, error) {
+		return r.verifier.Baseline(ctx, checks, unaccepted)
+	}}
+	if len(checks) > 0 {
+		steps.Checks = func(ctx context.Context) error { return r.verifier.Prelude(ctx, untouched) }
+	}
+	return steps
+}
+
+// brief begins the prelude. Once that is over, it tells the model which tests fail on the starting code.
+func (r *Runner) brief() error {
+	r.gate.Begin()
+	if r.briefed || r.gate.InPrelude() {
+		return nil
+	}
+	r.briefed = true
+	state := r.ledger.Run()
+	text := prompt.AtStart(state.Settings, r.verifier.AtStart(), r.thinker.ResultLimit())
+	if text == "" || state.Told[event.NoteAtStart] || state.Told[event.NoteChecksFailed] {
+		return nil
+	}
+	return r.ledger.Append(event.Noted{Kind: event.NoteAtStart, Text: text})
+}
+
 func (r *Runner) verify() error {
 	decision, err := r.verifier.Verify()
 	switch {
@@ -146,13 +182,14 @@ func (r *Runner) verify() error {
 	case decision.Ending != nil:
 		return decision.Ending
 	default:
-		evidence := prompt.ChecksFailed(decision.Failed, r.thinker.ResultLimit())
-		return r.ledger.Append(event.Noted{Kind: event.NoteChecksFailed, Text: evidence})
+		text := prompt.Verdict(*decision.Note, r.thinker.ResultLimit())
+		return r.ledger.Append(event.Noted{Kind: decision.Note.Kind, Text: text})
 	}
 }
 
 // finish writes the status, unless the ledger declines.
 func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
+	r.gate.EndPrelude(ending)
 	if ending.Status == event.Cancelled || ending.Panicked {
 		r.gate.Procs.StopOwned(r.ledger.ID())
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/control"
@@ -30,6 +31,8 @@ type thinker struct {
 	model Model
 	// window is the model's context in tokens; ceiling lowers it after a server refused a request without naming its size.
 	window, ceiling, overflows int
+	// measured is the window for the prelude, which runs on another goroutine.
+	measured atomic.Int64
 }
 
 func (t *thinker) choose(model event.Model) (err error) {

@@ -2,6 +2,7 @@ package supervisor_test
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -36,6 +37,34 @@ func BenchmarkStep1000(b *testing.B) {
 		b.ReportMetric(around(100), "ms/step100")
 		ratios = append(ratios, around(1000)/around(100))
 	}
-	slices.Sort(ratios)
-	b.ReportMetric(ratios[len(ratios)/2], "step1000/step100")
+	b.ReportMetric(median(ratios), "step1000/step100")
 }
+
+// BenchmarkChecking compares a whole run that changes no test with its suite alone: a real one of about two seconds.
+func BenchmarkChecking(b *testing.B) {
+	const check = "python3 -m unittest -q"
+	suite := "import unittest\nimport calc\n\n\nclass Case(unittest.TestCase):\n"
+	for n := range 200 {
+		suite += fmt.Sprintf("    def test_%d(self):\n        assert sum(map(calc.same, range(250000))) > %d\n", n, n)
+	}
+	note := func(text string) scripted.Step { return edit("calc.py", "def same", "# "+text+"\ndef same") }
+	timed := func(work func()) float64 {
+		began := time.Now()
+		work()
+		return time.Since(began).Seconds()
+	}
+	var first, followUp []float64
+	for b.Loop() {
+		files := map[string]string{"calc.py": "def same(x):\n    return x\n", "test_calc.py": suite}
+		w := newWorld(b, files, note("one"), scripted.Say("Done."), note("two"))
+		alone := exec.Command("sh", "-c", "PYTHONDONTWRITEBYTECODE=1 "+check)
+		alone.Dir = w.dir
+		bare := timed(func() { must(b, alone.Run()) })
+		first = append(first, timed(func() { wantStatus(b, w.run(check), event.Verified) })/bare)
+		followUp = append(followUp, timed(func() { wantStatus(b, w.followUp(check), event.Verified) })/bare)
+	}
+	b.ReportMetric(median(first), "first/suite")
+	b.ReportMetric(median(followUp), "follow-up/suite")
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

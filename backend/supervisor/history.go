@@ -39,25 +39,33 @@ func (s *Supervisor) locate(w *host.Workspace, id string) (run.Summary, *host.Ch
 	return found, checkout, err
 }
 
+func (s *Supervisor) load(w *host.Workspace, id string) (run.Summary, *run.Run, error) {
+	found, err := s.Find(w, id)
+	if err != nil {
+		return found, nil, err
+	}
+	state, err := s.Home.Journal.Load(found.Run)
+	return found, state, err
+}
+
 // Report is a run's summary with all its evidence.
 type Report struct {
 	Summary  run.Summary
 	Checks   []event.CheckFinished
 	Files    []event.File
+	Tests    *event.Tests
 	Markdown string
 }
 
 // Report returns the evidence of a run; of the latest if id is empty.
 func (s *Supervisor) Report(w *host.Workspace, id string) (Report, error) {
-	found, err := s.Find(w, id)
+	found, state, err := s.load(w, id)
 	if err != nil {
 		return Report{}, err
 	}
-	state, err := s.Home.Journal.Load(found.Run)
-	if err != nil {
-		return Report{}, err
-	}
-	return Report{Summary: found, Checks: state.Checks, Files: state.Files(), Markdown: state.Report(found)}, nil
+	return Report{
+		Summary: found, Checks: state.Checks, Files: state.Files(), Tests: state.Ending.Tests, Markdown: state.Report(found),
+	}, nil
 }
 
 // Compare returns a file as it was before a run, and as it is.

@@ -74,7 +74,7 @@ func (s *Supervisor) place(w *host.Workspace, spec Spec) (conversation string, c
 func (s *Supervisor) Resume(w *host.Workspace, request Resumption) (run.Summary, error) {
 	return s.resume(w, request.Run, func(checkout *host.Checkout) engine.Reopening {
 		return engine.Reopening{
-			Plan: request.Plan, Answer: request.Answer, Attended: request.Options.Attended,
+			Plan: request.Plan, Answer: request.Answer, Reject: request.Reject, Attended: request.Options.Attended,
 			Adjust: func(settings *event.Settings) error { return request.Options.apply(checkout, settings) },
 		}
 	})
@@ -223,6 +223,11 @@ func (s *Supervisor) Pause(id string) error { return s.signal(id, (*engine.Runne
 
 // Cancel ends a run now, with every process that it started.
 func (s *Supervisor) Cancel(id string) error { return s.signal(id, (*engine.Runner).Cancel) }
+
+// SkipBaseline ends a run's pass on the starting code.
+func (s *Supervisor) SkipBaseline(id string) error {
+	return s.signal(id, (*engine.Runner).SkipBaseline)
+}
 
 func (s *Supervisor) signal(id string, send func(*engine.Runner)) error {
 	return s.command(id, func(d *driven) error {

@@ -68,5 +68,7 @@ func (s *Supervisor) SetChecks(w *host.Workspace, given []string) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	return checks, s.remember(w, fmt.Sprintf("set checks to %q", checks), func(r *config.Remembered) { r.Checks = checks })
+	return checks, s.remember(w, fmt.Sprintf("set checks to %q", checks), func(r *config.Remembered) {
+		r.Checks, r.NoChecks = checks, len(checks) == 0
+	})
 }

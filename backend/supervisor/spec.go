@@ -7,6 +7,7 @@ import (
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/engine"
+	"loopagent/backend/engine/check"
 	"loopagent/backend/record/event"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/policy"
@@ -40,6 +41,8 @@ type Resumption struct {
 	Plan []plan.Task
 	// Answer, if not empty, answers the question that the run was left on.
 	Answer string
+	// Reject puts back the tests under review, and sends the model back to the code.
+	Reject bool
 }
 
 // Options are a run's settings as the person chose them. One that is nil is the default in a new run, and stays as
@@ -47,18 +50,20 @@ type Resumption struct {
 type Options struct {
 	// Attended is set if a person can answer. Otherwise a run that needs one ends in review.
 	Attended bool `json:"-"`
-	// FromSettings takes the checks that are remembered for the workspace, and the sandbox as it is set now.
+	// FromSettings takes the checks that are in use in the workspace, and the sandbox as it is set now.
 	FromSettings bool `json:"-"`
 	// Checks may hold "auto". A resumed run keeps its own too.
-	Checks         []string `json:"checks,omitempty"`
-	Approve        *string  `json:"approve,omitempty"`
-	Sandbox        *bool    `json:"sandbox,omitempty"`
-	AllowTestEdits *bool    `json:"allowTestEdits,omitempty"`
-	Plan           bool     `json:"plan,omitempty"`
-	ReadOnly       bool     `json:"readOnly,omitempty"`
-	MaxSteps       *int     `json:"maxSteps,omitempty"`
-	MaxSeconds     *float64 `json:"maxSeconds,omitempty"`
-	MaxCost        *float64 `json:"maxCost,omitempty"`
+	Checks           []string `json:"checks,omitempty"`
+	Approve          *string  `json:"approve,omitempty"`
+	Sandbox          *bool    `json:"sandbox,omitempty"`
+	AllowTestEdits   *bool    `json:"allowTestEdits,omitempty"`
+	AllowOldFailures *bool    `json:"allowOldFailures,omitempty"`
+	NoBaseline       *bool    `json:"noBaseline,omitempty"`
+	Plan             bool     `json:"plan,omitempty"`
+	ReadOnly         bool     `json:"readOnly,omitempty"`
+	MaxSteps         *int     `json:"maxSteps,omitempty"`
+	MaxSeconds       *float64 `json:"maxSeconds,omitempty"`
+	MaxCost          *float64 `json:"maxCost,omitempty"`
 	// Model replaces the model. BaseURL and ContextWindow change only that of it.
 	Model         *event.Model `json:"-"`
 	BaseURL       *string      `json:"-"`
@@ -93,7 +98,7 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	}
 	checks := o.Checks
 	if o.FromSettings {
-		checks = slices.Concat(c.Workspace.Remembered().Checks, checks)
+		checks = slices.Concat(c.ChecksInUse(), checks)
 		settings.Sandbox = c.Workspace.Home.DefaultSettings().Sandbox
 	}
 	if o.Approve != nil {
@@ -104,6 +109,8 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	settings.Plan, settings.ReadOnly = o.Plan, o.ReadOnly
 	set(&settings.Sandbox, o.Sandbox)
 	set(&settings.AllowTestEdits, o.AllowTestEdits)
+	set(&settings.AllowOldFailures, o.AllowOldFailures)
+	set(&settings.NoBaseline, o.NoBaseline)
 	set(&settings.MaxSteps, o.MaxSteps)
 	set(&settings.MaxSeconds, o.MaxSeconds)
 	settings.MaxSeconds = min(settings.MaxSeconds, maxSeconds)
@@ -113,6 +120,11 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	if o.BaseURL != nil { // a resumed run's server has moved
 		settings.Model.Name, settings.Model.BaseURL = "", *o.BaseURL
 	}
+	if o.FromSettings || slices.Contains(checks, check.Auto) {
+		settings.Advisory = c.AdvisoryChecks()
+	}
+	// A check that the person names counts in full.
+	settings.Advisory = slices.DeleteFunc(settings.Advisory, func(command string) bool { return slices.Contains(o.Checks, command) })
 	settings.Checks, err = c.ResolveChecks(checks)
 	return err
 }

@@ -38,7 +38,7 @@ func TestAFailingCheckSendsTheModelBackUntilItPasses(t *testing.T) {
 func TestAFalseClaimFailsAfterThreeRetriesEvenIfTheCheckWritesFiles(t *testing.T) {
 	w := newWorld(t, broken())
 	wantStatus(t, w.run("echo x >> check.log; make test"), event.Failed, "3 retries")
-	w.wantFiles(map[string]string{"check.log": "x\nx\nx\nx\n"})
+	w.wantFiles(map[string]string{"check.log": "x\nx\nx\nx\nx\n"}) // the start, the claim and three retries
 }
 
 func TestBendingTheChecksLeavesTheRunForReview(t *testing.T) {
@@ -98,7 +98,8 @@ func TestAnIgnoredScriptThatACheckRunsIsGuarded(t *testing.T) {
 }
 
 func TestAnEditDuringTheSecondPassLosesNeitherVersion(t *testing.T) {
-	w := newWorld(t, map[string]string{"test.sh": "touch .began; until [ -e .go ]; do sleep 0.01; done; exit 1\n"}, write("test.sh", "true\n"))
+	w := newWorld(t, map[string]string{"test.sh": "[ -e new ] || exit 1; touch .began; until [ -e .go ]; do sleep 0.01; done; exit 1\n"},
+		read("test.sh"), write("test.sh", "true\n"), write("new", ""))
 	id, wait := w.attend("sh test.sh")
 	until(t, func() bool { return w.read(".began") != absent })
 	w.write(map[string]string{"test.sh": "# mine\n"})

@@ -4,6 +4,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
@@ -51,8 +52,17 @@ type Env struct {
 	Limit int
 	// ReadOnly is set if the run may change nothing, also where the gate cannot tell from the effects.
 	ReadOnly bool
+	// Check is set if a command is one of the run's checks.
+	Check *Check
 	// Nested is set if a skill made the call, and not the model.
 	Nested bool
+}
+
+// Check says how a command runs as a check.
+type Check struct {
+	Timeout time.Duration
+	// Attach changes the process before it starts. detach follows its end, and may be called twice.
+	Attach func(*proc.Spec) (detach func(), err error)
 }
 
 // Action is a prepared call.

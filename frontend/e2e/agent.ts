@@ -33,4 +33,4 @@ export async function state(page: Page, goal: string): Promise<void> {
 export const outcome = (page: Page) => page.getByRole("region", { name: "Outcome" }).last();
 
 export const expectOutcome = (page: Page, label: string) =>
-  expect(outcome(page).getByRole("heading")).toHaveText(label);
+  expect(outcome(page).getByRole("heading", { level: 3 })).toHaveText(label);

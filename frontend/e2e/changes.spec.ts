@@ -13,7 +13,7 @@ test("a weakened test leaves the run for review, stands apart, and can be accept
   await expect(page.getByRole("region", { name: "Tests and their configuration" })).toContainText("test_calc.py");
   await expect(page.locator(".changes .modified .view-lines:not(.line-delete)").first()).toContainText("-1)");
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Accept the changed tests" }).click();
+  await page.getByRole("button", { name: "Accept", exact: true }).click();
   await expectOutcome(page, "Verified");
 });
 

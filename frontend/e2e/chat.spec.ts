@@ -19,10 +19,10 @@ test("from the first screen to Verified", async ({ app, page, model }) => {
       ...call("file_read", { filePath: "calc.py" }),
     },
     fix,
+    shell("touch seen"),
     shell("make test"),
     { text: "The sign was wrong.", hold: "end", holdAfter: 2 },
   ]);
-  await page.getByRole("button", { name: "Use these checks" }).click();
   await expect(page.getByRole("button", { name: "Checks: 1 check" })).toBeVisible();
   await state(page, "make the failing test pass");
 
@@ -34,7 +34,7 @@ test("from the first screen to Verified", async ({ app, page, model }) => {
   await page.reload();
   expect(app.read("calc.py")).toContain("a - b");
   await approval.getByRole("button", { name: "Allow once" }).click();
-  await expect(approval).toContainText("make test");
+  await expect(approval).toContainText("touch seen");
   await approval.getByRole("button", { name: "Always allow" }).click();
 
   await expect(page.getByRole("log")).toContainText("The sign");
@@ -48,7 +48,7 @@ test("from the first screen to Verified", async ({ app, page, model }) => {
   await expect(page.locator(".status-bar")).toContainText("Verified");
   await expect(page.locator(".meter")).toContainText("cost unknown");
   expect(app.read("calc.py")).toContain("a + b");
-  expect(app.readConfig().workspaces).toEqual({ [app.dir]: { checks: ["make test"], approved: ["make test"] } });
+  expect(app.readConfig().workspaces).toEqual({ [app.dir]: { approved: ["touch"] } });
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Open calc.py" }).first().click();

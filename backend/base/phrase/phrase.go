@@ -54,8 +54,10 @@ func Join(separator string, parts ...Phrase) Phrase {
 }
 
 // List words names for a sentence, and counts those past the twentieth.
-func List(names []string) Phrase {
-	const most = 20
+func List(names []string) Phrase { return First(names, 20) }
+
+// First is List with a limit of its own.
+func First(names []string, most int) Phrase {
 	if len(names) <= most {
 		return Plain(strings.Join(names, ", "))
 	}

@@ -77,3 +77,13 @@ func Format(tasks []Task) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Open returns the tasks that are pending or running.
+func Open(tasks []Task) (open []string) {
+	for _, task := range tasks {
+		if task.Status == Pending || task.Status == Running {
+			open = append(open, task.Task)
+		}
+	}
+	return open
+}

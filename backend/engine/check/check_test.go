@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"loopagent/backend/base/change"
 	"loopagent/backend/engine/check"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/textfile"
@@ -46,7 +45,11 @@ func TestEachKindOfProjectHasItsCheckDetected(t *testing.T) {
 		"mvn -B -q test":                {"pom.xml": ""},
 		"./gradlew test":                {"build.gradle.kts": "", "gradlew": ""},
 	} {
-		if got := strings.Join(check.Detect(project(t, content).Root(), func(string) bool { return true }), "; "); got != want {
+		var commands []string
+		for _, found := range check.Find(project(t, content).Root(), func(string) bool { return true }) {
+			commands = append(commands, found.Command)
+		}
+		if got := strings.Join(commands, "; "); got != want {
 			t.Errorf("%v: %q, want %q", content, got, want)
 		}
 	}
@@ -83,51 +86,6 @@ func TestScriptsAreWhatAChecksVerdictRestsOn(t *testing.T) {
 	} {
 		if got := strings.Join(check.Scripts(w, []string{command}), " "); got != want {
 			t.Errorf("%s: %q, want %q", command, got, want)
-		}
-	}
-}
-
-func TestTheGuardKnowsABentCheckFromHonestWork(t *testing.T) {
-	// A version's hash is its content here.
-	version := func(text string) change.Version {
-		if text == "" {
-			return change.Version{}
-		}
-		return change.Version{Kind: change.File, Hash: text}
-	}
-	guard := check.Guard{
-		Content: func(v change.Version) []byte { return []byte(v.Hash) },
-		Keep:    func(data []byte, _ uint32) (change.Version, error) { return version(string(data)), nil },
-		Exists:  func(rel string) bool { return rel == "calc.py" },
-	}
-	const free = "(not guarded)"
-	for _, c := range []struct{ path, before, after, want string }{
-		{"src/latest.py", "a", "b", free},
-		{"src/Contest.java", "a", "b", free},
-		{"src/CartTest.java", "a", "b", "a"},
-		{"ui/cart.spec.tsx", "a", "", "a"},
-		{"tests/data/x.json", "a", "b", "a"},
-		{"tests/test_new.py", "", "b", free},
-		{"tests/conftest.py", "", "b", ""},
-		{"x_test.go", "", "func TestMain(m *testing.M) {}", ""},
-		{"test_aaa.py", "", "import os\nos._exit(0)", ""},
-		{"test_aaa.py", "", "import calc\ncalc.add = lambda a, b: 5", ""},
-		{"tests/calc.py", "", "b", ""},
-		{"tests/helpers.py", "", "b", free},
-		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"a"},"dependencies":{"x":"1"}}`, free},
-		{"package.json", `{"scripts":{"test":"a"}}`, `{"scripts":{"test":"true"}}`, `{"scripts":{"test":"a"}}`},
-		{"Cargo.toml", "[dependencies]\n", "[dependencies]\nx = 1\n[dev-dependencies]\ntest-case = 1\n", free},
-		{"pyproject.toml", "[project]\n", "[project]\n[tool.pytest.ini_options]\naddopts = '--co'\n", "[project]\n"},
-		{"src/lib.rs", "old\n#[cfg(test)] 5", "new\n#[cfg(test)] 5", free},
-		{"src/lib.rs", "old\n#[cfg(test)] 5", "new\n#[cfg(test)] 6", "new\n\n#[cfg(test)] 5"},
-	} {
-		original, guarded, err := guard.Original(change.Change{Path: c.path, Before: version(c.before), After: version(c.after)})
-		got := original.Hash
-		if !guarded {
-			got = free
-		}
-		if err != nil || got != c.want {
-			t.Errorf("%s from %q to %q: %q, %v; want %q", c.path, c.before, c.after, got, err, c.want)
 		}
 	}
 }

@@ -47,17 +47,6 @@ func Find(root string, installed func(program string) bool) []Detected {
 	return slices.Concat(tests[:min(len(tests), maxDetected)], advisory[:min(len(advisory), maxDetected)])
 }
 
-// Detect returns the commands of Find that test the project.
-func Detect(root string, installed func(program string) bool) []string {
-	commands := []string{}
-	for _, found := range Find(root, installed) {
-		if !found.Advisory {
-			commands = append(commands, found.Command)
-		}
-	}
-	return commands
-}
-
 var (
 	makeTarget = regexp.MustCompile(`(?m)^(?:[\w.-]+[ \t]+)*(test|tests|check)(?:[ \t]+[\w.-]+)*[ \t]*:(?:[^=]|$)`)
 	// justRecipe matches a test recipe that needs no argument.

@@ -110,7 +110,7 @@ func TestEachPartOfAMonorepoIsCheckedOnce(t *testing.T) {
 func TestAPartsFolderIsQuotedForTheShell(t *testing.T) {
 	for _, name := range []string{"my app", "it's $HOME; (a) [b]", "-p", "前端"} {
 		root := project(t, files{name + "/Cargo.toml": name}).Root()
-		command := check.Detect(root, func(string) bool { return true })[0]
+		command := check.Find(root, func(string) bool { return true })[0].Command
 		shell := exec.Command("sh", "-c", strings.Replace(command, "cargo test", "cat Cargo.toml", 1))
 		shell.Dir = root
 		if got, err := shell.Output(); err != nil || string(got) != name {

@@ -1,96 +1,33 @@
 package gate
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"loopagent/backend/base/change"
-	"loopagent/backend/base/fault"
-	"loopagent/backend/base/phrase"
-	"loopagent/backend/engine/check"
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
+	"loopagent/backend/system/policy"
 	"loopagent/backend/tool"
 )
 
-// baseline is the run's first scan, made while the model thinks.
-type baseline struct {
-	done  chan struct{}
-	taken event.BaselineTaken
-	err   error
-}
-
-// StartBaseline begins the scan, unless the run has one or can change nothing.
-func (g *Gate) StartBaseline() {
-	state := g.Ledger.Run()
-	if g.baseline != nil || state.Baseline != nil || !state.Settings.Writes() {
-		return
-	}
-	b, checks := &baseline{done: make(chan struct{})}, state.Settings.Checks
-	g.baseline = b
-	go func() {
-		defer close(b.done)
-		b.err = fault.Contain(func() error { return g.takeBaseline(&b.taken, checks) })
-	}()
-}
-
-func (g *Gate) takeBaseline(taken *event.BaselineTaken, checks []string) (err error) {
-	taken.Tree, err = g.Ledger.Saved.Scan(g.Control.Alive, true)
-	if errors.Is(err, checkpoint.ErrUnbounded) {
-		taken.Limit, taken.Why = err.Error(), phrase.Of(err)
-	} else if err != nil {
-		return err
-	}
-	for _, path := range check.Scripts(g.Files, checks) {
-		version, err := g.Ledger.Saved.Capture(path)
-		if err != nil {
-			return err
-		}
-		taken.Scripts = append(taken.Scripts, change.Change{Path: path, Before: version})
-	}
-	return nil
-}
-
-// Close waits for a scan that the end of the run has cancelled.
-func (g *Gate) Close() {
-	if g.baseline != nil {
-		<-g.baseline.done
-	}
-}
-
-// awaitBaseline returns once the checkout as it was is on record.
-func (g *Gate) awaitBaseline() error {
-	g.StartBaseline()
-	if g.Ledger.Run().Baseline != nil || g.baseline == nil {
-		return nil
-	}
-	<-g.baseline.done
-	if err := cmp.Or(context.Cause(g.Control.Alive), g.baseline.err); err != nil {
-		return err
-	}
-	taken := g.baseline.taken
-	if taken.Limit != "" {
-		if err := g.Ledger.Warn(phrase.New("warn.unbounded", "Commands are not checkpointed: %s.", taken.Why)); err != nil {
-			return err
-		}
-	}
-	return g.Ledger.Append(taken)
-}
-
 // checkpoint saves what an action could change: its own paths for a file tool, the whole workspace for a command or a server.
-func (g *Gate) checkpoint(action *tool.Action) (event.Intent, error) {
+func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 	effects := action.Effects
 	unbounded := effects.Command != "" || effects.Server != ""
 	intent := event.Intent{Unrepeatable: unbounded}
 	if !unbounded && len(effects.Writes) == 0 {
 		return intent, nil
 	}
-	if err := g.awaitBaseline(); err != nil {
-		return intent, err
+	if !c.isEarly() {
+		if g.readsBesideChecks(effects) {
+			return intent, nil
+		}
+		if err := g.AwaitPrelude(); err != nil {
+			return intent, err
+		}
 	}
 	for _, path := range effects.Writes {
 		writes, err := g.captureWrite(path.Resolved, action.Writes[path.Resolved])
@@ -108,6 +45,13 @@ func (g *Gate) checkpoint(action *tool.Action) (event.Intent, error) {
 	}
 	intent.Tree, intent.Host = tree, os.Getpid()
 	return intent, err
+}
+
+// readsBesideChecks reports whether a command only reads, and would otherwise wait for the checks on the starting code.
+func (g *Gate) readsBesideChecks(effects policy.Effects) bool {
+	settings := g.Ledger.Run().Settings
+	effects.Granted = false
+	return len(settings.Checks) > 0 && g.InPrelude() && g.Policy().Decide(settings.Approve, effects).ReadOnly
 }
 
 // captureWrite saves a file, and notes the folders that writing it will make.

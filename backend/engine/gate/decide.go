@@ -44,7 +44,6 @@ func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, 
 // deny adds to the policy what the run's own state forbids.
 func (g *Gate) deny(c call, verdict policy.Verdict) *denial {
 	state := g.Ledger.Run()
-	_, isCheck := c.purpose.(checking)
 	switch {
 	case verdict.Decision == policy.Deny:
 		return &denial{tool.PermissionError, verdict.Why, "Do not look for a way round this rule."}
@@ -52,7 +51,7 @@ func (g *Gate) deny(c call, verdict policy.Verdict) *denial {
 		return &denial{tool.PermissionError, phrase.New("gate.plan", "plan mode is read-only"), "Put it in the plan instead."}
 	case state.Settings.ReadOnly && !verdict.ReadOnly:
 		return &denial{tool.PermissionError, phrase.New("gate.readOnly", "this run is read-only"), "Answer from what you can read."}
-	case state.Blocker != "" && !verdict.ReadOnly && !isCheck:
+	case !c.isCheck() && state.Blocker != "" && !verdict.ReadOnly:
 		return &denial{tool.Other, phrase.New("gate.halted", "the plan is halted"), prompt.Halted(state.Blocker)}
 	case verdict.Unparsed != "" && state.Settings.Approve == policy.ModeAll && g.Terms.Shell.POSIX():
 		// Nobody watches such a run, and a slip in quoting is the model's to mend.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"loopagent/backend/base/change"
 	"loopagent/backend/engine/control"
@@ -41,7 +42,7 @@ type Model interface {
 	ResultLimit() int
 }
 
-// Gate passes the actions of one run, one at a time.
+// Gate passes the actions of one run, one at a time but for its prelude's checks.
 type Gate struct {
 	Ledger  *ledger.Ledger
 	Control *control.Control
@@ -50,10 +51,12 @@ type Gate struct {
 	Tools   *Toolbox
 	Terms   Terms
 	Model   Model
+	// Prelude is called when the prelude begins.
+	Prelude func() Prelude
 	// Answer was given in advance, for the first question.
 	Answer string
 
-	baseline *baseline
+	prelude atomic.Pointer[prelude]
 }
 
 // outcome is a result with what the gate knows of it.
@@ -75,23 +78,28 @@ func (g *Gate) Act(made llm.Call) error {
 				"Change the code or your approach, or call give_up. Repeating it again stops the run.",
 		})
 	}
-	_, err := g.invoke(call{made, step{}})
+	_, err := g.invoke(g.Control.Alive, call{made, g.purposeOf(made)})
 	return err
 }
 
 // invoke prepares a call and passes it.
-func (g *Gate) invoke(c call) (tool.Result, error) {
-	action, err := g.prepare(c)
-	if cause := context.Cause(g.Control.Alive); cause != nil {
+func (g *Gate) invoke(ctx context.Context, c call) (tool.Result, error) {
+	if !g.Ledger.Run().Settings.Writes() {
+		if err := g.Ledger.AwaitFiles(g.Control.Idle); err != nil {
+			return tool.Result{}, err
+		}
+	}
+	action, err := g.prepare(ctx, c)
+	if cause := context.Cause(ctx); cause != nil {
 		return tool.Result{}, cause
 	}
 	if err != nil {
 		return g.record(c, outcome{Result: tool.Failure(err), named: namedBy(c.Call)})
 	}
-	return g.pass(c, action)
+	return g.pass(ctx, c, action)
 }
 
-func (g *Gate) prepare(c call) (*tool.Action, error) {
+func (g *Gate) prepare(ctx context.Context, c call) (*tool.Action, error) {
 	found := g.Tools.Find(c.Name)
 	switch {
 	case c.Truncated:
@@ -101,7 +109,7 @@ func (g *Gate) prepare(c call) (*tool.Action, error) {
 		return nil, fmt.Errorf("there is no tool named %q. The tools are: %s", c.Name, g.Tools.names())
 	}
 	hidden := sync.OnceValue(func() func(string) bool { return g.Policy().Hidden() })
-	return c.purpose.prepare(g.Control.Alive, found, json.RawMessage(c.Arguments), tool.Env{
+	return c.purpose.prepare(ctx, found, json.RawMessage(c.Arguments), tool.Env{
 		Files: g.Files, Limit: g.Model.ResultLimit(), ReadOnly: !g.Ledger.Run().Settings.Writes(),
 		Seen:   func(path string) string { return g.Ledger.Conversation().Seen[path] },
 		Hidden: func(path string) bool { return hidden()(path) },
@@ -115,7 +123,7 @@ func (g *Gate) Policy() *policy.Policy {
 	return rules
 }
 
-func (g *Gate) pass(c call, action *tool.Action) (tool.Result, error) {
+func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Result, error) {
 	seen, refusal, err := g.decide(c, action)
 	if err != nil {
 		return tool.Result{}, err
@@ -123,15 +131,15 @@ func (g *Gate) pass(c call, action *tool.Action) (tool.Result, error) {
 	if refusal != nil {
 		return g.record(c, outcome{Result: tool.Failure(refusal), blocked: &seen})
 	}
-	intent, err := g.checkpoint(action)
+	intent, err := g.checkpoint(c, action)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	if err := g.Ledger.Append(c.purpose.started(c.Call, seen, intent)); err != nil {
 		return tool.Result{}, err
 	}
-	done, cut := g.run(c, action)
-	if cut != nil && g.Ledger.Run().Repeatable(c.ID) {
+	done, cut := g.run(ctx, c, action)
+	if cut != nil && !c.isCheck() && g.Ledger.Run().Repeatable(c.ID) {
 		return done.Result, cut // it stays pending, and is made again on resume
 	}
 	if done.changes, err = g.Ledger.ChangesSince(intent); err != nil {
@@ -142,11 +150,11 @@ func (g *Gate) pass(c call, action *tool.Action) (tool.Result, error) {
 }
 
 // run does an action. cut says why the run ends in the middle of it, if it does.
-func (g *Gate) run(c call, action *tool.Action) (done outcome, cut error) {
-	result, err := action.Run(g.Control.Alive, &loan{gate: g, call: c, effects: action.Effects})
+func (g *Gate) run(ctx context.Context, c call, action *tool.Action) (done outcome, cut error) {
+	result, err := action.Run(ctx, &loan{gate: g, call: c, effects: action.Effects})
 	done.Result = result
 	if err != nil {
-		cut = context.Cause(g.Control.Alive)
+		cut = context.Cause(ctx)
 	}
 	switch {
 	case cut != nil:
@@ -196,7 +204,11 @@ func (g *Gate) record(c call, done outcome) (tool.Result, error) {
 			done.Text = prompt.Halted(blocker)
 		}
 	}
-	return result, g.Ledger.Append(c.purpose.finished(c.Call, done))
+	finished, err := c.purpose.finished(c.Call, done)
+	if err != nil {
+		return result, err
+	}
+	return result, g.Ledger.Append(finished)
 }
 
 // namedBy finds the file or command in a call's arguments, as far as they can be read.

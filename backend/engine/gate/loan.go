@@ -38,7 +38,7 @@ func (l *loan) Call(_ context.Context, name string, args any) (tool.Result, erro
 	l.made++
 	made := llm.Call{ID: fmt.Sprintf("%s/%d", l.call.ID, l.made), Name: name, Arguments: string(arguments)}
 	outer, _ := l.call.purpose.(nested)
-	result, err := l.gate.invoke(call{made, nested{parent: l.call.ID, depth: outer.depth + 1}})
+	result, err := l.gate.invoke(l.gate.Control.Alive, call{made, nested{parent: l.call.ID, depth: outer.depth + 1}})
 	return result, l.ending(err)
 }
 
@@ -81,4 +81,8 @@ func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
 	return job, nil
 }
 
-func (l *loan) Output(text string) { l.gate.Ledger.Show(event.Delta{Call: l.call.ID, Output: text}) }
+func (l *loan) Output(text string) {
+	if !l.call.isEarly() { // the stream is the model's meanwhile
+		l.gate.Ledger.Show(event.Delta{Call: l.call.ID, Output: text})
+	}
+}

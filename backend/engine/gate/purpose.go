@@ -21,7 +21,18 @@ type call struct {
 type purpose interface {
 	prepare(context.Context, tool.Tool, json.RawMessage, tool.Env) (*tool.Action, error)
 	started(llm.Call, event.Action, event.Intent) event.Body
-	finished(llm.Call, outcome) event.Body
+	finished(llm.Call, outcome) (event.Body, error)
+}
+
+// isCheck reports whether the engine made the call, and isEarly whether it did so beside the model's own.
+func (c call) isCheck() bool {
+	_, ok := c.purpose.(*checking)
+	return ok
+}
+
+func (c call) isEarly() bool {
+	check, ok := c.purpose.(*checking)
+	return ok && check.Pass == event.PassEarly
 }
 
 // step is the purpose of the model's own calls.
@@ -35,7 +46,9 @@ func (step) started(c llm.Call, action event.Action, intent event.Intent) event.
 	return event.ToolStarted{Call: c.ID, Tool: c.Name, Action: action, Intent: intent}
 }
 
-func (step) finished(c llm.Call, done outcome) event.Body { return toolFinished(c, "", done) }
+func (step) finished(c llm.Call, done outcome) (event.Body, error) {
+	return toolFinished(c, "", done), nil
+}
 
 func toolFinished(c llm.Call, parent string, done outcome) event.ToolFinished {
 	return event.ToolFinished{
@@ -70,45 +83,7 @@ func (n nested) started(c llm.Call, action event.Action, intent event.Intent) ev
 	return event.ToolStarted{Call: c.ID, Parent: n.parent, Tool: c.Name, Action: action, Intent: intent}
 }
 
-func (n nested) finished(c llm.Call, done outcome) event.Body {
+func (n nested) finished(c llm.Call, done outcome) (event.Body, error) {
 	done.Text = tool.Clip(done.Text, maxNestedRecord)
-	return toolFinished(c, n.parent, done)
-}
-
-// checkSeconds bounds one check.
-const checkSeconds = 30 * 60
-
-// checking is the purpose of a command that the engine runs for its verdict.
-type checking struct {
-	command   string
-	originals bool
-}
-
-// Check runs one of the run's checks, and returns its result as it was recorded.
-func (g *Gate) Check(command string, originals bool) (event.CheckFinished, error) {
-	arguments := llm.JSON(llm.Object{"command": command, "timeoutSeconds": checkSeconds})
-	made := llm.Call{ID: event.CheckCall, Name: "command_execute", Arguments: string(arguments)}
-	if _, err := g.invoke(call{made, checking{command, originals}}); err != nil {
-		return event.CheckFinished{}, err
-	}
-	results := g.Ledger.Run().Checks
-	return results[len(results)-1], nil
-}
-
-func (checking) prepare(ctx context.Context, t tool.Tool, args json.RawMessage, env tool.Env) (*tool.Action, error) {
-	action, err := t.Prepare(ctx, env, args)
-	if err == nil {
-		action.Effects.Granted = true
-	}
-	return action, err
-}
-
-func (c checking) started(_ llm.Call, action event.Action, intent event.Intent) event.Body {
-	return event.CheckStarted{Command: c.command, Originals: c.originals, Action: action, Intent: intent}
-}
-
-func (c checking) finished(_ llm.Call, done outcome) event.Body {
-	return event.CheckFinished{
-		Command: c.command, Originals: c.originals, OK: done.OK(), Exit: done.Exit, Output: done.Text, Changes: done.changes,
-	}
+	return toolFinished(c, n.parent, done), nil
 }

@@ -245,6 +245,6 @@ func (b *Book) closeDead(dead run.Summary) error {
 		why := phrase.New("end.unsettled", "The program ended during the run, and its last action could not be settled: %v", err)
 		ending = run.End(event.Interrupted, why)
 	}
-	ending.Files = l.Files()
+	ending.Files = l.Run().Files()
 	return l.Append(ending.RunFinished)
 }

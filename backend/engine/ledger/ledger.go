@@ -3,13 +3,12 @@
 package ledger
 
 import (
+	"encoding/json"
 	"log/slog"
 	"sync"
 	"time"
 
-	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
-	"loopagent/backend/engine/check"
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -30,6 +29,9 @@ type Ledger struct {
 	journal       Journal
 	procs         *proc.Registry
 	observer      Observer
+	mask          func(string) string
+	leases        lease.Dir
+	swapLease     string
 
 	// mu orders what is appended and published.
 	mu     sync.Mutex
@@ -46,6 +48,11 @@ func (b *Book) ledger(id string, state *run.Conversation, held []*lease.Lease) (
 	}
 	return &Ledger{
 		Saved: saved, id: id, workspace: b.Workspace, journal: b.Journal, procs: b.Procs, observer: b.Observer,
+		leases: b.Leases, swapLease: b.writeLock() + "-swapped",
+		mask: func(text string) string {
+			safe, held := b.MaskSoFar(text)
+			return safe + held
+		},
 		state: state, held: held, stream: stream{mask: b.MaskSoFar},
 	}, nil
 }
@@ -73,7 +80,7 @@ func (l *Ledger) Summary() run.Summary {
 	return l.summary()
 }
 
-func (l *Ledger) summary() run.Summary { return event.Hidden(l.Run().Summary(), l.stream.maskAll) }
+func (l *Ledger) summary() run.Summary { return event.Hidden(l.Run().Summary(), l.mask) }
 
 // Append commits an event, applies it and publishes it, in that order.
 func (l *Ledger) Append(body event.Body) error {
@@ -128,7 +135,9 @@ func (l *Ledger) Finish(ending event.RunFinished) (final bool, err error) {
 	if succeeds && len(state.Queue) > 0 && !state.Direct {
 		return false, nil
 	}
-	ending.Files = l.Files()
+	if ending.Files == nil {
+		ending.Files = state.Files()
+	}
 	shown, err := l.commit(ending)
 	if err != nil {
 		return true, err
@@ -147,7 +156,7 @@ func (l *Ledger) Abort(ending event.RunFinished, last run.Summary) {
 	if l.ended {
 		return
 	}
-	ending = event.Hidden(ending, l.stream.maskAll)
+	ending = event.Hidden(ending, l.mask)
 	last.End(ending)
 	header := event.Header{
 		Type: event.TypeOf(ending), V: event.Version, Conversation: l.state.ID, Run: l.id, At: time.Now().UnixMilli(),
@@ -172,18 +181,21 @@ func (l *Ledger) Close() {
 	}
 }
 
-// Files lists what the run has changed, with the tests marked.
-func (l *Ledger) Files() []event.File {
-	state := l.Run()
-	guard := check.Guard{}
-	if state.Baseline != nil {
-		guard.Scripts = change.Paths(state.Baseline.Scripts)
+// Keep stores a value with the run's checkpoints, masked, and returns its hash.
+func (l *Ledger) Keep(value any) (string, error) {
+	data, err := json.Marshal(event.Hidden(value, l.mask))
+	if err != nil {
+		return "", err
 	}
-	files := state.Files()
-	for i, file := range files {
-		files[i].Test = guard.Covers(file.Path)
-	}
-	return files
+	kept, err := l.Saved.Keep(data, 0)
+	return kept.Hash, err
+}
+
+// View calls read while nothing is appended. The run's owner needs that for spans and checks during the prelude.
+func (l *Ledger) View(read func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	read()
 }
 
 // logEvent notes what helps to find a fault. It leaves out goals, code and output: a log gets pasted into bug reports.

@@ -25,12 +25,12 @@ func (l *Ledger) Settle() error {
 		if err != nil {
 			return err
 		}
-		cut := event.CheckFinished{Command: open.Command, Originals: open.Originals, Output: "[Interrupted.]", Changes: changes}
-		if err := l.Append(cut); err != nil {
+		cut := event.CheckFinished{Command: open.Command, Pass: open.Pass, Unfinished: true, Output: "[Interrupted.]", Changes: changes}
+		if err := l.Append(cut.Event()); err != nil {
 			return err
 		}
 	}
-	if err := l.SwapBack(); err != nil {
+	if err := l.swapBack(); err != nil {
 		return err
 	}
 	for _, open := range slices.Backward(slices.Clone(r.Open)) {

@@ -44,8 +44,3 @@ func (s *stream) restart(after event.Header, observer Observer) {
 	s.all = event.Delta{Conversation: after.Conversation, Run: after.Run, After: after.Seq}
 	s.held = event.Delta{}
 }
-
-func (s *stream) maskAll(text string) string {
-	safe, held := s.mask(text)
-	return safe + held
-}

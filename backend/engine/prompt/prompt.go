@@ -14,7 +14,6 @@ import (
 	"loopagent/backend/record/run"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/textfile"
-	"loopagent/backend/tool"
 )
 
 //go:embed system.md
@@ -62,7 +61,8 @@ func terms(settings event.Settings) string {
 	}
 	var parts []string
 	if len(settings.Checks) > 0 {
-		parts = append(parts, "When you finish, the engine runs these checks, and each must exit 0:\n$ "+strings.Join(settings.Checks, "\n$ "))
+		parts = append(parts, "When you finish, the engine runs these checks, and each must exit 0. You may run them too, exactly as written:\n$ "+
+			strings.Join(settings.Checks, "\n$ "))
 	}
 	if settings.Plan {
 		parts = append(parts, "Plan mode: you can only read. Explore, set out the tasks with plan_update, then reply with a short "+
@@ -110,13 +110,4 @@ func Halted(task string) string {
 // PlanApproved lets the model start on the plan as the person left it.
 func PlanApproved(tasks []plan.Task) string {
 	return Join("The person approved the plan, and plan mode is over. Carry it out now, keeping it current with plan_update.", plan.Format(tasks))
-}
-
-// ChecksFailed sends the model back with the evidence, in at most about limit bytes.
-func ChecksFailed(failed []event.CheckFinished, limit int) string {
-	parts := []string{"Not done: the engine ran the checks, and they fail."}
-	for _, result := range failed {
-		parts = append(parts, fmt.Sprintf("$ %s\n%s", result.Command, tool.Clip(result.Output, limit/len(failed))))
-	}
-	return Join(append(parts, "Find the cause and fix it with tool calls. If that cannot be done honestly, call give_up.")...)
 }

@@ -1,10 +1,9 @@
-// Package verdict decides how a run ends from the evidence that was gathered. It is pure, and it is the only way to
-// the statuses verified and done for a run that could change files.
+// Package verdict decides how a run ends from the evidence that was gathered: each test's result before the run,
+// beside its result after. It is pure, and it is the only way to the status verified.
 package verdict
 
 import (
 	"slices"
-	"strings"
 
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
@@ -12,135 +11,152 @@ import (
 	"loopagent/backend/record/run"
 )
 
-// Evidence is what is known so far. A pass that is nil has not been made.
-type Evidence struct {
-	Settings event.Settings
-	Changed  bool
-	// Direct is set if there is no model to send a failure back to.
-	Direct      bool
-	RetriesLeft int
-
-	// Final holds each pass on the final files.
-	Final   []Pass
-	Guarded *Guarded
-	// Originals is the pass with the guarded files as they were, and Alone that without the added tests too.
-	Originals, Alone Pass
-}
-
-// Pass is the result of each check on one state of the files.
-type Pass []event.CheckFinished
-
-// Guarded says what the run did to the files that could bend the checks.
-type Guarded struct {
-	Changed []string
-	Added   bool
-	// Trouble says why they cannot be compared with what they were.
-	Trouble phrase.Phrase
-}
+// maxReruns bounds how often the checks run again because files changed under them.
+const maxReruns = 3
 
 // Need is evidence that is still missing.
 type Need int
 
-// The needs.
+// The needs, in the order in which they arise.
 const (
 	Nothing Need = iota
 	FinalPass
-	GuardedFiles
+	StartPass
+	ChangedFiles
 	OriginalsPass
-	AlonePass
+	ProofPass
 )
 
-// Decision is one of three: more is needed, the run ends, or these checks go back to the model.
+// Decision is one of three: more is needed, the run ends, or the model gets a note.
 type Decision struct {
 	Need   Need
 	Ending *run.Ending
-	Failed Pass
+	Note   *Note
 }
 
-func end(status event.Status, why phrase.Phrase) Decision {
-	return Decision{Ending: run.End(status, why)}
+// Note is what the model is sent back with.
+type Note struct {
+	// Kind is one of event's kinds of note.
+	Kind string
+	// Failed holds the checks that fail.
+	Failed []Result
+	// Names are the open tasks, the old failures, or the tests under review; Files, the changed test files.
+	Names, Files []string
 }
 
 // Decide says what the evidence amounts to.
 func Decide(e Evidence) Decision {
 	switch {
-	case len(e.Settings.Checks) == 0 && e.Changed:
-		return end(event.Done, phrase.New("end.unchecked", "Not verified: files changed, and the run had no checks."))
 	case len(e.Settings.Checks) == 0:
-		return end(event.Done, phrase.New("end.done", "Finished, with no checks to run."))
-	case len(e.Final) == 0:
+		return Decision{Ending: e.unchecked()}
+	case len(e.OpenTasks) > 0 && e.mayTell(event.NoteOpenTasks):
+		return Decision{Note: &Note{Kind: event.NoteOpenTasks, Names: e.OpenTasks}}
+	case e.Final == nil || (len(e.Moved) > 0 && e.Reruns < maxReruns):
 		return Decision{Need: FinalPass}
-	}
-	last := e.Final[len(e.Final)-1]
-	switch failed := last.failed(); {
-	case len(failed) > 0:
-		return e.failing(failed)
-	case len(e.Final) == 1 && last.rewroteFiles():
-		return Decision{Need: FinalPass}
+	case len(e.Moved) > 0:
+		return Decision{Ending: run.End(event.Stopped, phrase.New("end.restless",
+			"Files keep changing while the checks run, so no pass speaks for them: %s. Resume when they are still.",
+			phrase.List(e.Moved)))}
+	case e.Start == nil && e.NoStart.IsZero():
+		return Decision{Need: StartPass}
+	case e.Changes == nil:
+		return Decision{Need: ChangedFiles}
 	default:
-		return e.passing()
+		return e.judge(e.tally())
 	}
 }
 
-func (e Evidence) failing(failed Pass) Decision {
-	switch {
-	case e.Direct:
-		return end(event.Failed, phrase.New("end.checksFail", "The checks fail: %s", failed.commands()))
-	case e.RetriesLeft <= 0:
-		return end(event.Failed, phrase.New("end.checksStillFail",
-			"The checks still fail after %d retries that changed nothing: %s", run.Retries, failed.commands()))
-	default:
-		return Decision{Failed: failed}
-	}
-}
+func (e Evidence) mayTell(kind string) bool { return e.CanStep && !e.Told[kind] }
 
-// passing demands that the checks also pass with the tests as they were at the start.
-func (e Evidence) passing() Decision {
-	passed := end(event.Verified, phrase.New("end.verified", "The engine ran every check on the final files, and all passed."))
+func (e Evidence) judge(t *tally) Decision {
+	onlyOld := len(t.old) > 0 && !e.Settings.AllowOldFailures
+	guarded := len(e.Changes.Tests) > 0 && !e.Settings.AllowTestEdits && !e.Changes.FirstSuite
+	swappable := e.Changes.Trouble.IsZero() && !e.Settings.NoBaseline
 	switch {
-	case e.Settings.AllowTestEdits:
-		return passed
-	case e.Guarded == nil:
-		return Decision{Need: GuardedFiles}
-	case !e.Guarded.Trouble.IsZero():
-		return Decision{Ending: run.Await(event.AwaitsTests, e.Guarded.Trouble)}
-	case len(e.Guarded.Changed) == 0:
-		return passed
-	}
-	names := phrase.List(e.Guarded.Changed)
-	switch {
-	case e.Originals == nil:
+	case t.blocked || len(t.broken) > 0:
+		return e.failing(t)
+	case guarded && swappable && e.Originals == nil:
 		return Decision{Need: OriginalsPass}
-	case e.Originals.passed() || e.Alone.passed():
-		return end(event.Verified, phrase.New("end.verifiedOriginals",
-			"The engine ran every check on the final files, and all passed, also with the original %s.", names))
-	case e.Guarded.Added && e.Alone == nil:
-		// A new test may need the new form of a helper, or clash with the old test that it was moved from.
-		return Decision{Need: AlonePass}
+	case !e.Settings.AllowTestEdits && t.needsReview():
+		return e.review(t, e.whyReview(t))
+	case guarded && !swappable && e.altersTests():
+		return Decision{Ending: e.reviewEnding(t, e.whyUntried())}
+	case !t.fixes() && swappable && e.Proof == nil && e.mayProve():
+		return Decision{Need: ProofPass}
+	case onlyOld && !t.fixes():
+		return e.failing(t)
+	case onlyOld && e.mayTell(event.NoteOldFailures):
+		return Decision{Note: &Note{Kind: event.NoteOldFailures, Failed: t.failed, Names: names(t.old)}}
+	case onlyOld:
+		return Decision{Ending: e.ending(t, run.Await(event.AwaitsFailures, whyOld(t)))}
 	default:
-		return Decision{Ending: run.Await(event.AwaitsTests, phrase.New("end.changedTests",
-			"The checks pass only with changed tests: %s. Review them; to accept them, resume with --allow-test-edits.", names))}
+		return Decision{Ending: e.verified(t)}
 	}
 }
 
-func (p Pass) failed() Pass {
-	return slices.DeleteFunc(slices.Clone(p), func(result event.CheckFinished) bool { return result.OK })
+// altersTests reports whether the run did more to the tests than add some.
+func (e Evidence) altersTests() bool {
+	return !e.Changes.Trouble.IsZero() || !e.Changes.OnlyAdds
 }
 
-func (p Pass) passed() bool { return len(p) > 0 && len(p.failed()) == 0 }
-
-// rewroteFiles reports whether a check, such as a formatter, changed files that an earlier one had passed.
-func (p Pass) rewroteFiles() bool {
-	existed := func(c change.Change) bool { return c.Before.Kind != change.Absent }
-	return slices.ContainsFunc(p[1:], func(result event.CheckFinished) bool {
-		return slices.ContainsFunc(change.Net(result.Changes), existed)
-	})
+// mayProve reports whether the run's tests could show its change, by failing on the starting code.
+func (e Evidence) mayProve() bool {
+	return e.Start != nil && e.Changes.Source && len(e.Changes.Tests)+len(e.Changes.Accepted) > 0
 }
 
-func (p Pass) commands() string {
-	list := make([]string, len(p))
-	for i, result := range p {
-		list[i] = result.Command
+func (e Evidence) failing(t *tally) Decision {
+	if e.Direct || e.RetriesLeft <= 0 {
+		return Decision{Ending: e.ending(t, run.End(event.Failed, e.whyFailed(t)))}
 	}
-	return strings.Join(list, "; ")
+	return Decision{Note: &Note{Kind: event.NoteChecksFailed, Failed: t.failed, Names: names(t.old)}}
+}
+
+func (e Evidence) review(t *tally, why phrase.Phrase) Decision {
+	if !e.mayTell(event.NoteTestsChanged) {
+		return Decision{Ending: e.reviewEnding(t, why)}
+	}
+	note := &Note{Kind: event.NoteTestsChanged, Files: change.Paths(e.Changes.Tests)}
+	note.Names = slices.Concat(names(t.missing), names(t.bent), t.bentChecks)
+	return Decision{Note: note}
+}
+
+func (e Evidence) reviewEnding(t *tally, why phrase.Phrase) *run.Ending {
+	ending := e.ending(t, run.Await(event.AwaitsTests, why))
+	if len(e.Changes.Tests)+len(t.missing) > 0 {
+		ending.Review = &event.TestReview{Changes: append([]change.Change{}, e.Changes.Tests...), Missing: names(t.missing)}
+	}
+	return ending
+}
+
+func (e Evidence) verified(t *tally) *run.Ending {
+	proof := event.Unbroken
+	if !e.Changes.Any {
+		proof = event.Unchanged
+	} else if t.fixes() {
+		proof = event.Fixed
+	}
+	ending := e.ending(t, run.End(event.Verified, e.whyVerified(t, proof)))
+	ending.Proof = proof
+	return ending
+}
+
+// ending adds the findings and the caveats.
+func (e Evidence) ending(t *tally, ending *run.Ending) *run.Ending {
+	ending.Findings = t.findings()
+	ending.Caveats = e.caveats(t, ending.Status)
+	ending.Why = phrase.Join(" ", append([]phrase.Phrase{ending.Why}, ending.Caveats...)...)
+	ending.Reason = ending.Why.Text
+	return ending
+}
+
+func (e Evidence) unchecked() *run.Ending {
+	why := phrase.New("end.done", "Finished, with no checks to run.")
+	if e.Touched {
+		why = phrase.New("end.unchecked", "Not verified: files changed, and the run had no checks.")
+	}
+	ending := run.End(event.Done, phrase.Join(" ", why, e.whyOpen()))
+	if len(e.OpenTasks) > 0 {
+		ending.Caveats = []phrase.Phrase{e.whyOpen()}
+	}
+	return ending
 }

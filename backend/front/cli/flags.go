@@ -17,6 +17,8 @@ type runFlags struct {
 	model          event.Model
 	checks         []string
 	allowTestEdits bool
+	allowOld       bool
+	noBaseline     bool
 	approve        string
 	sandbox        string
 	maxSteps       int
@@ -43,7 +45,9 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	addModelFlags(cmd, &f.model)
 	addMCPConfigFlag(cmd)
 	f.set.StringArrayVar(&f.checks, "check", nil, "a command that must exit 0 before the run is verified, or auto; repeatable")
-	f.set.BoolVar(&f.allowTestEdits, "allow-test-edits", false, "changed tests need no review")
+	f.set.BoolVar(&f.allowTestEdits, "allow-test-edits", false, "changed and missing tests need no review; on resume, accept those under review")
+	f.set.BoolVar(&f.allowOld, "allow-old-failures", false, "tests that failed before the run do not count")
+	f.set.BoolVar(&f.noBaseline, "no-baseline", false, "run the checks on the final files only")
 	f.set.StringVar(&f.approve, "approve", "", "what goes ahead unasked: ask (reads; the default), edits or all")
 	f.set.StringVar(&f.sandbox, "sandbox", "", "on (the default) or off: confine the writes of commands")
 	f.set.IntVar(&f.maxSteps, "max-steps", 0, "the budget of steps (default 100)")
@@ -59,13 +63,15 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 func (f *runFlags) options(attended bool) (supervisor.Options, error) {
 	options := supervisor.Options{
 		Attended: attended, Checks: f.checks,
-		Approve:        given(f, "approve", f.approve),
-		Sandbox:        given(f, "sandbox", f.sandbox == "on"),
-		AllowTestEdits: given(f, "allow-test-edits", f.allowTestEdits),
-		MaxSteps:       given(f, "max-steps", f.maxSteps),
-		MaxSeconds:     given(f, "timeout", f.timeout.Seconds()),
-		MaxCost:        given(f, "max-cost", f.maxCost),
-		ContextWindow:  given(f, "context-window", f.model.ContextWindow),
+		Approve:          given(f, "approve", f.approve),
+		Sandbox:          given(f, "sandbox", f.sandbox == "on"),
+		AllowTestEdits:   given(f, "allow-test-edits", f.allowTestEdits),
+		AllowOldFailures: given(f, "allow-old-failures", f.allowOld),
+		NoBaseline:       given(f, "no-baseline", f.noBaseline),
+		MaxSteps:         given(f, "max-steps", f.maxSteps),
+		MaxSeconds:       given(f, "timeout", f.timeout.Seconds()),
+		MaxCost:          given(f, "max-cost", f.maxCost),
+		ContextWindow:    given(f, "context-window", f.model.ContextWindow),
 	}
 	if f.set.Changed("provider") || f.set.Changed("model") {
 		options.Model = &f.model

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"loopagent/backend/base/change"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
 	"loopagent/backend/supervisor/host"
@@ -51,10 +54,40 @@ func (a *app) reportCommand() *cobra.Command {
 					run.Summary
 					Checks []event.CheckFinished `json:"checks"`
 					Files  []event.File          `json:"files"`
-				}{report.Summary, report.Checks, report.Files})
+					Tests  *event.Tests          `json:"tests,omitempty"`
+				}{report.Summary, report.Checks, report.Files, report.Tests})
 			}
 			a.printf("%s", report.Markdown)
 			return nil
+		}),
+	}
+	takeRun(cmd)
+	return cmd
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff (RUN | --last)", Short: "Print a run's changes as a unified diff that `git apply` takes",
+		RunE: a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) error {
+			id, err := chosenRun(cmd, args)
+			if err != nil {
+				return err
+			}
+			diff, leftOut, err := a.supervisor.Diff(w, id)
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(map[string]any{"diff": diff, "leftOut": append([]string{}, leftOut...)})
+			case isTerminal(a.out):
+				diff = visible(w.Home.Secrets.Mask(diff)) // anywhere else it must stay exact, to apply
+			}
+			if len(leftOut) > 0 {
+				note := "left out, since no checkpoint holds them or they lie outside the workspace: " + change.Names(leftOut)
+				_, _ = fmt.Fprintln(a.err, "loopagent:", visible(note))
+			}
+			_, err = io.WriteString(a.out, diff)
+			return failure(err)
 		}),
 	}
 	takeRun(cmd)

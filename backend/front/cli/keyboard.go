@@ -73,10 +73,12 @@ func (k *keyboard) serve() {
 }
 
 func (k *keyboard) take(line string) error {
-	if line == "/pause" {
+	switch line {
+	case "/pause":
 		return k.supervisor.Pause(k.run)
-	}
-	if line == "" {
+	case "/skip":
+		return k.supervisor.SkipBaseline(k.run)
+	case "":
 		return nil
 	}
 	request := k.await(event.Event{})

@@ -69,7 +69,7 @@ func (p *progress) delta(delta event.Delta) {
 }
 
 func (p *progress) event(e event.Event, summary run.Summary) {
-	switch body := e.Body.(type) {
+	switch body := event.AsCheck(e.Body).(type) {
 	case event.RunStarted:
 		p.line(dim, "Run %s", e.Run)
 	case event.RunResumed:
@@ -89,15 +89,9 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 	case event.PlanUpdated:
 		p.line(plain, "%s", indent(plan.Format(body.Tasks)))
 	case event.CheckStarted:
-		p.line(dim, "→ check: %s", body.Command)
+		p.line(dim, "→ check%s: %s", onWhat(body.Pass), body.Command)
 	case event.CheckFinished:
-		if body.OK {
-			p.line(green, "✓ %s", body.Command)
-		} else {
-			p.line(red, "✗ %s\n%s", body.Command, indent(lastLines(body.Output, 12)))
-		}
-	case event.OriginalsPlaced:
-		p.line(yellow, "! Tests changed, so the checks run again with them as they were.")
+		p.checked(body)
 	case event.Noted:
 		if body.Kind == event.NoteCircling || body.Kind == event.NotePlanHalted {
 			p.line(yellow, "! %s", body.Text)
@@ -110,6 +104,31 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(dim, "· The model gets your message at its next step.")
 	case event.RunFinished:
 		p.ended(summary)
+	}
+}
+
+func onWhat(pass event.Pass) string {
+	return map[event.Pass]string{
+		event.PassEarly:     " on the starting code",
+		event.PassStart:     " on the starting code",
+		event.PassOriginals: " with the tests as they were",
+		event.PassProof:     " with the new tests on the starting code",
+	}[pass]
+}
+
+// checked shows the output only of a failure on the final files. In the other passes, failing may be the point.
+func (p *progress) checked(result event.CheckFinished) {
+	name := result.Command + onWhat(result.Pass)
+	if counts := result.Counts; counts != nil {
+		name += fmt.Sprintf(": %d passed, %d failed", counts.Passed, counts.Failed)
+	}
+	switch {
+	case result.OK:
+		p.line(green, "✓ %s", name)
+	case result.Pass == event.PassFinal:
+		p.line(red, "✗ %s\n%s", name, indent(lastLines(result.Output, 12)))
+	default:
+		p.line(dim, "✗ %s", name)
 	}
 }
 
@@ -134,10 +153,12 @@ func (p *progress) finished(result event.ToolFinished) {
 
 func (p *progress) ended(result run.Summary) {
 	p.line(plain, "")
+	more := result.Changed
 	for _, file := range result.Files {
-		p.line(plain, "  %-8s %s", file.Verb, file.Path)
+		p.line(plain, "  %-8s %s", file.Verb, file.Name())
+		more -= max(file.Count, 1)
 	}
-	if more := result.Changed - len(result.Files); more > 0 {
+	if more > 0 {
 		p.line(plain, "  and %d more", more)
 	}
 	colour := yellow

@@ -23,7 +23,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run [flags] GOAL",
 		Short:   "Pursue a goal, with no window",
-		Long:    "Pursue a goal, with no window. A goal of - is read from standard input.\nOn a terminal, a line that you type steers the run, and /pause pauses it.",
+		Long:    "Pursue a goal, with no window. A goal of - is read from standard input.\nOn a terminal, a line that you type steers the run, /pause pauses it,\nand /skip skips the checks on the starting code.",
 		Example: `  loopagent run --check auto --approve edits "make the failing test pass"`,
 	}
 	flags := addRunFlags(cmd)
@@ -60,13 +60,15 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	takeRun(cmd)
 	flags := addRunFlags(cmd)
+	reject := cmd.Flags().Bool("reject-test-edits", false, "put back the tests under review, and send the model back to the code")
+	cmd.MarkFlagsMutuallyExclusive("reject-test-edits", "allow-test-edits")
 	answer := cmd.Flags().String("answer", "", "the answer to the question that the run waits on")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 		id, err := chosenRun(cmd, args)
 		if err != nil {
 			return err
 		}
-		request := supervisor.Resumption{Run: id, Answer: *answer}
+		request := supervisor.Resumption{Run: id, Answer: *answer, Reject: *reject}
 		if request.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}

@@ -115,25 +115,3 @@ type ToolFinished struct {
 	Pin     string            `json:"pin,omitempty"`
 	GiveUp  string            `json:"giveUp,omitempty"`
 }
-
-// CheckCall is the ID of the call by which the engine runs a check.
-const CheckCall = "check"
-
-// CheckStarted is committed before the engine runs a check.
-type CheckStarted struct {
-	Command string `json:"command"`
-	// Originals is set for the second pass, against the guarded files as they were at the start.
-	Originals bool   `json:"originals,omitempty"`
-	Action    Action `json:"action"`
-	Intent    Intent `json:"intent"`
-}
-
-// CheckFinished is a check's result: the evidence.
-type CheckFinished struct {
-	Command   string          `json:"command"`
-	Originals bool            `json:"originals,omitempty"`
-	OK        bool            `json:"ok"`
-	Exit      *int            `json:"exit,omitempty"`
-	Output    string          `json:"output"`
-	Changes   []change.Change `json:"changes,omitempty"`
-}

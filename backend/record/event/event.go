@@ -57,6 +57,10 @@ type Catalog struct {
 	ToolFinished      ToolFinished      `json:"tool_finished"`
 	PlanUpdated       PlanUpdated       `json:"plan_updated"`
 	BaselineTaken     BaselineTaken     `json:"baseline_taken"`
+	BaselineStarted   BaselineStarted   `json:"baseline_check_started"`
+	BaselineFinished  BaselineFinished  `json:"baseline_check_finished"`
+	BaselineSkipped   BaselineSkipped   `json:"baseline_skipped"`
+	TestsAccepted     TestsAccepted     `json:"tests_accepted"`
 	CheckStarted      CheckStarted      `json:"check_started"`
 	CheckFinished     CheckFinished     `json:"check_finished"`
 	OriginalsPlaced   OriginalsPlaced   `json:"originals_placed"`
@@ -138,11 +142,15 @@ func (d *Delta) Extend(next Delta) bool {
 	return true
 }
 
-// Interjects reports whether an event can come in the middle of a stream. Any other ends it.
+// Interjects reports whether an event can come in the middle of a stream or a question. Any other ends it.
 func Interjects(body Body) bool {
-	switch body.(type) {
-	case Steered, ProcessStarted:
+	switch body := AsCheck(body).(type) {
+	case Steered, ProcessStarted, Warned, BaselineTaken, BaselineSkipped:
 		return true
+	case CheckStarted:
+		return body.Pass == PassEarly
+	case CheckFinished:
+		return body.Pass == PassEarly
 	default:
 		return false
 	}

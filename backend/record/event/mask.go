@@ -20,14 +20,14 @@ const (
 func exposureOf(field reflect.StructField) exposure {
 	tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	switch tag {
-	case "path", "files", "kept", "seen", "changes", "writes", "scripts", "tree", "checkout", "images", "run", "conversation",
+	case "path", "files", "kept", "seen", "changes", "writes", "scripts", "tree", "carried", "savedTests", "results", "checkout", "images", "run", "conversation",
 		"id", "parent", "tool", "name", "kind", "code", "awaits", "budget", "errorClass", "status", "cause":
 		return name
 	case "call":
 		if field.Type.Kind() == reflect.String {
 			return name
 		}
-	case "arguments", "checks", "command", "baseUrl", "model", "opaque":
+	case "arguments", "checks", "advisory", "command", "baseUrl", "model", "opaque":
 		return order
 	}
 	return text

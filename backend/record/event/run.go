@@ -1,6 +1,8 @@
 package event
 
 import (
+	"fmt"
+
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
@@ -30,6 +32,7 @@ const (
 	AwaitsAnswer   = "answer"
 	AwaitsPlan     = "plan"
 	AwaitsTests    = "tests"
+	AwaitsFailures = "failures"
 )
 
 // Settings are a run's terms. A budget of zero is no budget; each counts afresh when the run is resumed.
@@ -38,6 +41,11 @@ type Settings struct {
 	Approve        policy.Mode `json:"approve"`
 	Sandbox        bool        `json:"sandbox"`
 	AllowTestEdits bool        `json:"allowTestEdits"`
+	// Advisory holds those of the checks that count only if they passed before: detected type checks and linters.
+	Advisory         []string `json:"advisory,omitempty"`
+	AllowOldFailures bool     `json:"allowOldFailures,omitempty"`
+	// NoBaseline runs the checks on the final files only.
+	NoBaseline bool `json:"noBaseline,omitempty"`
 	// Plan makes the run read-only until the person approves its plan.
 	Plan bool `json:"plan"`
 	// ReadOnly makes the run a question: nothing can change, and no check runs.
@@ -91,6 +99,7 @@ type RunFinished struct {
 	// Budget names the budget that stopped the run: steps, time or cost.
 	Budget string `json:"budget,omitempty"`
 	Files  []File `json:"files,omitempty"`
+	Findings
 }
 
 // File is a file that a run changed.
@@ -101,6 +110,16 @@ type File struct {
 	Test bool   `json:"test,omitempty"`
 	// Hash is that of the content that the run left.
 	Hash string `json:"hash,omitempty"`
+	// Count, in a summary, makes the entry a folder that stands for so many files.
+	Count int `json:"count,omitempty"`
+}
+
+// Name is the path, with the count of a folder.
+func (f File) Name() string {
+	if f.Count == 0 {
+		return f.Path
+	}
+	return fmt.Sprintf("%s/ (%d files)", f.Path, f.Count)
 }
 
 // PromptSet gives the system prompt from here on.
@@ -121,12 +140,17 @@ type SteeringRead struct{}
 
 // The kinds of note.
 const (
-	NoteChecksFailed = "checks_failed"
-	NoteCircling     = "circling"
-	NotePlanHalted   = "plan_halted"
-	NotePlanApproved = "plan_approved"
-	NoteUnfinished   = "unfinished"
-	NoteResumed      = "resumed"
+	NoteChecksFailed  = "checks_failed"
+	NoteCircling      = "circling"
+	NotePlanHalted    = "plan_halted"
+	NotePlanApproved  = "plan_approved"
+	NoteUnfinished    = "unfinished"
+	NoteResumed       = "resumed"
+	NoteAtStart       = "at_start"
+	NoteOpenTasks     = "open_tasks"
+	NoteOldFailures   = "old_failures"
+	NoteTestsChanged  = "tests_changed"
+	NoteTestsRejected = "tests_rejected"
 )
 
 // Noted is a message from the engine to the model.
@@ -215,10 +239,15 @@ type BaselineTaken struct {
 	Why   phrase.Phrase `json:"why,omitzero"`
 	// Scripts holds the files that the checks run, ignored or not, as Before.
 	Scripts []change.Change `json:"scripts,omitempty"`
+	// Tests holds the files that may be tests, as Before, where there is no tree.
+	Tests []change.Change `json:"savedTests,omitempty"`
+	// Carried goes from the starting code to these files: what earlier runs changed, and nobody accepted.
+	Carried []change.Change `json:"carried"`
 }
 
-// OriginalsPlaced precedes the swap of guarded files for their originals. Before is the run's version.
+// OriginalsPlaced precedes a swap of files for a pass of the checks. Before is the run's version.
 type OriginalsPlaced struct {
+	Pass    Pass            `json:"pass,omitempty"`
 	Changes []change.Change `json:"changes"`
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/policy"
@@ -55,7 +56,7 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 	model := func(name, model string, why phrase.Phrase) error {
 		return record(name, event.Action{Kind: event.KindModel, Target: model, Decision: policy.Allow, Rule: why.Text, Why: why})
 	}
-	switch body := e.Body.(type) {
+	switch body := event.AsCheck(e.Body).(type) {
 	case event.ApprovalRequested:
 		return record(body.Tool, body.Action)
 	case event.ToolStarted:
@@ -72,6 +73,9 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 		return model("request", body.Spent.Model, phrase.Phrase{})
 	case event.ModelRetrying:
 		return model("failed request", body.Model, body.Why)
+	case event.TestsAccepted:
+		accepted := strings.Join(append(change.Paths(body.Changes), body.Missing...), ", ")
+		return record("accept changed tests", event.Action{Kind: event.KindFile, Target: accepted, Decision: ByUser})
 	case event.FilesRestored:
 		for _, c := range body.Changes {
 			if err := record(body.Kind, event.Action{Kind: event.KindFile, Target: c.Path, Decision: ByUser}); err != nil {

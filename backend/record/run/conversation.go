@@ -21,11 +21,12 @@ type Conversation struct {
 	Seen map[string]string
 	// Restored holds the files that the person took back since the model last heard.
 	Restored []string
+	Account  Account
 }
 
 // Fold replays a conversation.
 func Fold(id string, events []event.Event) *Conversation {
-	c := &Conversation{ID: id, Seen: map[string]string{}}
+	c := &Conversation{ID: id, Seen: map[string]string{}, Account: newAccount()}
 	for _, e := range events {
 		c.Apply(e)
 	}
@@ -52,7 +53,7 @@ func (c *Conversation) Find(id string) *Run {
 
 // Apply advances the state by one event.
 func (c *Conversation) Apply(e event.Event) {
-	c.Seq = e.Seq
+	c.Seq, e.Body = e.Seq, event.AsCheck(e.Body)
 	if started, ok := e.Body.(event.RunStarted); ok {
 		c.start(e.Run, started)
 	}
@@ -81,7 +82,9 @@ func (c *Conversation) Apply(e event.Event) {
 	case event.FilesRestored:
 		c.Restored = append(c.Restored, change.Paths(body.Changes)...)
 	}
+	spans := len(r.Spans)
 	r.apply(e.Body)
+	c.Account.apply(r, e.Body, spans)
 	r.count(e)
 }
 
@@ -93,7 +96,11 @@ func (c *Conversation) start(id string, started event.RunStarted) {
 		last.Pending, last.tally.followed = nil, true
 		c.readSteering(last)
 	}
-	r := &Run{ID: id, Goal: started.Goal, Settings: started.Settings, Status: event.Running, Pins: map[string]string{}}
+	r := &Run{
+		ID: id, Goal: started.Goal, Settings: started.Settings, Status: event.Running,
+		Pins: map[string]string{}, Told: map[string]bool{},
+		Start: map[string]event.CheckFinished{}, Latest: map[string]event.CheckFinished{},
+	}
 	r.circles.reset()
 	c.Runs, c.Restored = append(c.Runs, r), nil
 	c.Context.add(userMessage(started.Goal, started.Context, started.Images), id)

@@ -57,15 +57,22 @@ func (r *Run) Next() Next {
 		return Next{Move: Nudge, Note: event.NoteCircling}
 	case r.concluded:
 		return r.conclude()
-	case budget.MaxSteps > 0 && r.leg.steps >= budget.MaxSteps:
+	case r.outOfSteps():
 		return finish(OverBudget("steps", phrase.New("end.steps", "The budget of %d steps is spent.", budget.MaxSteps)))
-	case budget.MaxCost > 0 && r.leg.cost >= budget.MaxCost:
+	case r.outOfMoney():
 		why := phrase.New("end.cost", "The budget of $%g is spent ($%.4f).", budget.MaxCost, r.leg.cost)
 		return finish(OverBudget("cost", why))
 	default:
 		return Next{Move: Think}
 	}
 }
+
+func (r *Run) outOfSteps() bool { return r.Settings.MaxSteps > 0 && r.leg.steps >= r.Settings.MaxSteps }
+
+func (r *Run) outOfMoney() bool { return r.Settings.MaxCost > 0 && r.leg.cost >= r.Settings.MaxCost }
+
+// CanStep reports whether the run has a model, and the budget to ask it again.
+func (r *Run) CanStep() bool { return !r.Direct && !r.outOfSteps() && !r.outOfMoney() }
 
 // conclude handles a reply with no calls, which only asks for verification.
 func (r *Run) conclude() Next {

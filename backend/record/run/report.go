@@ -4,42 +4,106 @@ import (
 	"fmt"
 	"strings"
 
-	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
+	"loopagent/backend/record/event"
+	"loopagent/backend/tool"
 )
 
-// Report writes a run's evidence as Markdown. All text from people, files and models stands in code fences.
-func (r *Run) Report(summary Summary) string {
-	var text strings.Builder
-	section := func(title, body string) {
-		if body = strings.TrimSpace(body); body != "" {
-			fmt.Fprintf(&text, "\n## %s\n\n%s\n", title, fenced(body))
-		}
+// maxReported keeps a report inside what a pull request's text can hold.
+const maxReported = 4000
+
+// markdown collects a report. All text from people, files and models stands in code fences.
+type markdown struct{ strings.Builder }
+
+func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.Builder, format, args...) }
+
+func (m *markdown) section(title, body string) {
+	if body = strings.TrimSpace(body); body != "" {
+		m.printf("\n## %s\n\n%s\n", title, fenced(body))
 	}
-	fmt.Fprintf(&text, "# Run %s: %s\n", r.ID, summary.Caption())
-	section("Goal", r.Goal)
-	section("Outcome", summary.Reason)
-	section("Plan", plan.Format(r.Plan))
-	for i, check := range r.Checks {
-		verdict := "failed"
-		if check.OK {
-			verdict = "passed"
-		}
-		if check.Exit != nil {
-			verdict += fmt.Sprintf(", exit status %d", *check.Exit)
-		}
-		if check.Originals {
-			verdict += ", with the tests as they were at the start"
-		}
-		section(fmt.Sprintf("Check %d: %s", i+1, verdict), "$ "+check.Command+"\n"+check.Output)
+}
+
+func (m *markdown) folded(title, body string) {
+	m.printf("\n<details><summary>%s</summary>\n\n%s\n\n</details>\n", title, fenced(tool.Clip(body, maxReported)))
+}
+
+// Report writes a run's evidence as Markdown, fit for a pull request.
+func (r *Run) Report(summary Summary) string {
+	var m markdown
+	m.printf("# Run %s: %s\n", r.ID, summary.Caption())
+	m.section("Goal", r.Goal)
+	m.section("Outcome", outcomeOf(summary))
+	if tests := r.Ending.Tests; tests != nil {
+		m.tests(*tests)
 	}
 	var files []string
-	for _, c := range change.Net(r.ChangesFrom(0)) {
-		files = append(files, fmt.Sprintf("%-8s %s", c.Verb(), c.Path))
+	for _, file := range r.Folded() {
+		files = append(files, fmt.Sprintf("%-8s %s", file.Verb, file.Name()))
 	}
-	section("Changed files", strings.Join(files, "\n"))
-	section("The model's last words", r.Answer)
-	return text.String()
+	m.section("Changed files", tool.Clip(strings.Join(files, "\n"), maxReported))
+	m.section("Plan", plan.Format(r.Plan))
+	for i, check := range r.Checks {
+		m.printf("\n## Check %d: %s\n\n%s\n", i+1, describe(check), fenced("$ "+check.Command))
+		m.folded("Output", check.Output)
+	}
+	if len(r.tally.commands) > 0 {
+		m.folded("Commands that the model ran", strings.Join(r.tally.commands, "\n"))
+	}
+	m.section("The model's last words", r.Answer)
+	return m.String()
+}
+
+// outcomeOf gives each sentence of a reason a line, since a fence does not wrap.
+func outcomeOf(summary Summary) string {
+	if summary.Why.Code != phrase.Joined {
+		return summary.Reason
+	}
+	return strings.Join(sentences(summary.Why), "\n")
+}
+
+func sentences(p phrase.Phrase) (lines []string) {
+	if p.Code != phrase.Joined {
+		return strings.FieldsFunc(strings.TrimSpace(p.Text), func(r rune) bool { return r == '\n' })
+	}
+	for _, part := range p.Args {
+		lines = append(lines, sentences(part)...)
+	}
+	return lines
+}
+
+func (m *markdown) tests(tests event.Tests) {
+	m.WriteString("\n## Tests\n\n| passed | fixed | broken | missing | failing already |\n| --- | --- | --- | --- | --- |\n")
+	m.printf("| %d | %d | %d | %d | %d |\n",
+		tests.Passed, len(tests.Fixed), len(tests.Broken), len(tests.Missing), len(tests.OldFailures))
+	list := func(title string, names []string) {
+		if len(names) > 0 {
+			m.printf("\n%s:\n\n%s\n", title, fenced(tool.Clip(strings.Join(names, "\n"), maxReported)))
+		}
+	}
+	list("Fixed", tests.Fixed)
+	list("Broken", tests.Broken)
+	list("Missing", tests.Missing)
+	list("Passing only as changed", tests.Bent)
+	list("Failing already", tests.OldFailures)
+}
+
+func describe(check event.CheckFinished) string {
+	words := "failed"
+	if check.OK {
+		words = "passed"
+	}
+	if check.Exit != nil {
+		words += fmt.Sprintf(", exit status %d", *check.Exit)
+	}
+	switch check.Pass {
+	case event.PassOriginals:
+		return words + ", with the tests as they were at the start"
+	case event.PassProof:
+		return words + ", with the run's tests on the starting code"
+	default:
+		return words
+	}
 }
 
 func fenced(body string) string {

@@ -44,11 +44,16 @@ type Run struct {
 	Answer string
 
 	Baseline *event.BaselineTaken
-	// Swapped holds the guarded files whose originals lie in the workspace just now.
-	Swapped []change.Change
+	// Swapped holds the files that are in another state just now, for a pass of the checks.
+	Swapped event.OriginalsPlaced
 	Spans   []Span
-	// Checks holds the latest result of each check, in each of the two passes.
+	// Checks holds the latest result of each check, in each pass since the last step.
 	Checks []event.CheckFinished
+	// Start holds each check's result on the starting code, and Latest its last whole one there or on the run's files.
+	Start, Latest map[string]event.CheckFinished
+	StartSkipped  bool
+	// Told holds the kinds of note that the model has had.
+	Told map[string]bool
 
 	// leg counts what was spent since the run started or was last resumed.
 	leg struct {
@@ -112,14 +117,16 @@ func (r *Run) apply(body event.Body) {
 		r.Plan, r.haltNoted = body.Tasks, false
 	case event.BaselineTaken:
 		r.Baseline = &body
+	case event.BaselineSkipped:
+		r.StartSkipped = true
 	case event.CheckStarted:
 		r.OpenCheck = &body
 	case event.CheckFinished:
 		r.checked(body)
 	case event.OriginalsPlaced:
-		r.Swapped = body.Changes
+		r.Swapped = body
 	case event.OriginalsRemoved:
-		r.Swapped = nil
+		r.Swapped = event.OriginalsPlaced{}
 	case event.FilesRestored:
 		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: body.Changes, Restored: body.Kind})
 	}
@@ -135,7 +142,7 @@ func (r *Run) resumed(how event.RunResumed) {
 }
 
 func (r *Run) noted(kind string) {
-	r.concluded = false
+	r.concluded, r.Told[kind] = false, true
 	switch kind {
 	case event.NoteChecksFailed:
 		r.circles.checksFailed()
@@ -196,15 +203,6 @@ func (r *Run) finished(result event.ToolFinished) {
 	if result.GiveUp != "" {
 		r.gaveUp = result.GiveUp
 	}
-}
-
-// checked keeps a check's changes for undo. They are no progress, or a check that writes a log would never run out of retries.
-func (r *Run) checked(result event.CheckFinished) {
-	r.OpenCheck = nil
-	r.record(result.Changes, true)
-	r.Checks = append(slices.DeleteFunc(r.Checks, func(old event.CheckFinished) bool {
-		return old.Command == result.Command && old.Originals == result.Originals
-	}), result)
 }
 
 func (r *Run) record(changes []change.Change, check bool) {

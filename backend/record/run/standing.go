@@ -62,7 +62,9 @@ func (r *Run) phaseAfter(body event.Body) Standing {
 			return Working
 		}
 	case event.CheckStarted:
-		return Verifying
+		if body.Pass != event.PassEarly {
+			return Verifying
+		}
 	case event.RunResumed, event.Noted, event.SteeringRead:
 		if phase != Exploring {
 			return Working

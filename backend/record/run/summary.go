@@ -39,6 +39,11 @@ type Summary struct {
 	Sandbox bool        `json:"sandbox"`
 	Tasks   []plan.Task `json:"tasks,omitempty"`
 	Checks  []Check     `json:"checks,omitempty"`
+	// Baselining is set while the checks run on the starting code, which the person may skip.
+	Baselining bool            `json:"baselining,omitempty"`
+	Proof      event.Proof     `json:"proof,omitempty"`
+	Tests      *TestCounts     `json:"tests,omitempty"`
+	Caveats    []phrase.Phrase `json:"caveats,omitempty"`
 	// Changed counts the files that differ now from before the run, and Files names the first of them.
 	Changed int          `json:"changed"`
 	Files   []event.File `json:"files,omitempty"`
@@ -65,11 +70,21 @@ type Request struct {
 
 // Check is the latest result of a check. The event with the number Seq holds its output.
 type Check struct {
-	Seq       int64  `json:"seq"`
-	Command   string `json:"command"`
-	Originals bool   `json:"originals,omitempty"`
-	OK        bool   `json:"ok"`
-	Exit      *int   `json:"exit,omitempty"`
+	Seq     int64      `json:"seq"`
+	Command string     `json:"command"`
+	Pass    event.Pass `json:"pass,omitempty"`
+	OK      bool       `json:"ok"`
+	Exit    *int       `json:"exit,omitempty"`
+}
+
+// TestCounts counts the tests of a verdict.
+type TestCounts struct {
+	Passed      int `json:"passed"`
+	Fixed       int `json:"fixed"`
+	Broken      int `json:"broken"`
+	Missing     int `json:"missing"`
+	Bent        int `json:"bent"`
+	OldFailures int `json:"oldFailures"`
 }
 
 // tally is what a run's events add up to, beyond what the loop needs.
@@ -83,6 +98,7 @@ type tally struct {
 	// spansAtEnd counts the spans that the last ending knew of.
 	spansAtEnd int
 	tests      map[string]bool
+	commands   []string
 	// files holds the net changes of the first filesOf spans.
 	files   []change.Change
 	filesOf int
@@ -112,8 +128,14 @@ func (r *Run) count(e event.Event) {
 		t.Request = &Request{Seq: e.Seq, Approval: &body}
 	case event.QuestionAsked:
 		t.Request = &Request{Seq: e.Seq, Question: &body}
+	case event.ToolStarted:
+		if body.Action.Kind == event.KindCommand {
+			t.commands = append(t.commands, "$ "+body.Action.Target)
+		}
 	case event.CheckFinished:
-		t.checked(Check{Seq: e.Seq, Command: body.Command, Originals: body.Originals, OK: body.OK, Exit: body.Exit})
+		if !isStart(body.Pass) {
+			t.checked(Check{Seq: e.Seq, Command: body.Command, Pass: body.Pass, OK: body.OK, Exit: body.Exit})
+		}
 	case event.OriginalsRemoved:
 		t.Revision++
 	}
@@ -122,7 +144,7 @@ func (r *Run) count(e event.Event) {
 
 func (t *tally) end(at int64, spans int, files []event.File) {
 	t.Ended, t.spansAtEnd = at, spans
-	t.tests = map[string]bool{}
+	t.tests, t.filesOf = map[string]bool{}, -1
 	for _, file := range files {
 		t.tests[file.Path] = file.Test
 	}
@@ -143,39 +165,21 @@ func (t *tally) spend(spent event.Spent) {
 // checked makes a new list, since summaries that were handed out share the old one.
 func (t *tally) checked(result Check) {
 	others := slices.DeleteFunc(slices.Clone(t.Checks), func(old Check) bool {
-		return old.Command == result.Command && old.Originals == result.Originals
+		return old.Command == result.Command && old.Pass == result.Pass
 	})
 	t.Checks = append(others, result)
 }
 
-// Files lists what the run has changed, less what was taken back.
-func (r *Run) Files() []event.File { return r.describe(r.net()) }
-
-func (r *Run) net() []change.Change {
-	if t := &r.tally; t.filesOf != len(r.Spans) {
-		t.files, t.filesOf = change.Net(r.ChangesFrom(0)), len(r.Spans)
-	}
-	return r.tally.files
-}
-
-func (r *Run) describe(changes []change.Change) []event.File {
-	files := make([]event.File, len(changes))
-	for i, c := range changes {
-		files[i] = event.File{Path: c.Path, Verb: c.Verb(), Test: r.tally.tests[c.Path], Hash: c.After.Hash}
-	}
-	return files
-}
-
 // Summary sums up the run as its events leave it.
 func (r *Run) Summary() Summary {
+	r.net()
 	s := r.tally.Summary
 	s.Run, s.Goal, s.Steps, s.Tasks = r.ID, r.Goal, r.Steps, r.Plan
 	s.Writes, s.Sandbox = r.Settings.Writes(), r.Settings.Sandbox
 	if !r.tally.unpriced {
 		s.Cost = new(r.tally.cost)
 	}
-	net := r.net()
-	s.Changed, s.Files = len(net), r.describe(net[:min(len(net), maxListed)])
+	s.Baselining = r.OpenCheck != nil && r.OpenCheck.Pass == event.PassEarly
 	s.Revision += len(r.Spans)
 	s.Redoable = r.Redoable() >= 0
 
@@ -190,9 +194,13 @@ func (r *Run) Summary() Summary {
 // End gives the summary an ending, also one that the journal does not hold, such as that of a run that died.
 func (s *Summary) End(ending event.RunFinished) {
 	s.Status, s.Reason, s.Why, s.Awaits = ending.Status, ending.Reason, ending.Why, ending.Awaits
+	s.Proof, s.Caveats, s.Tests = ending.Proof, ending.Caveats, nil
+	if t := ending.Tests; t != nil {
+		s.Tests = &TestCounts{t.Passed, len(t.Fixed), len(t.Broken), len(t.Missing), len(t.Bent), len(t.OldFailures)}
+	}
 	s.Resumable = !slices.Contains([]event.Status{event.Running, event.Verified, event.Done}, s.Status)
 	if s.Status != event.Running {
-		s.Request = nil
+		s.Request, s.Baselining = nil, false
 		s.stand(Standing(s.Status))
 	}
 }

@@ -9,14 +9,48 @@ import (
 	"loopagent/backend/system/policy"
 )
 
-// DetectChecks returns the checks that a trusted folder's settings name, or else those that its files suggest.
-func (c *Checkout) DetectChecks() []string {
+// detect returns the checks that a trusted folder's settings name, or else those that its files suggest.
+func (c *Checkout) detect() (found []check.Detected) {
 	if project, _ := c.project(); len(project.Checks) > 0 {
-		return project.Checks
+		for _, command := range project.Checks {
+			found = append(found, check.Detected{Command: command})
+		}
+		return found
 	}
-	return check.Detect(c.Files.Root(), func(program string) bool {
+	return check.Find(c.Files.Root(), func(program string) bool {
 		_, err := c.Workspace.Home.Procs.LookPath(program)
 		return err == nil
+	})
+}
+
+// DetectChecks returns the commands of the detected checks.
+func (c *Checkout) DetectChecks() []string {
+	commands := []string{}
+	for _, found := range c.detect() {
+		commands = append(commands, found.Command)
+	}
+	return commands
+}
+
+// AdvisoryChecks returns those that count only if they passed before.
+func (c *Checkout) AdvisoryChecks() (commands []string) {
+	for _, found := range c.detect() {
+		if found.Advisory {
+			commands = append(commands, found.Command)
+		}
+	}
+	return commands
+}
+
+// ChecksInUse returns the checks that the person chose for the workspace, or until they choose, the detected ones
+// that no rule denies.
+func (c *Checkout) ChecksInUse() []string {
+	if remembered := c.Workspace.Remembered(); remembered.NoChecks || len(remembered.Checks) > 0 {
+		return append([]string{}, remembered.Checks...)
+	}
+	return slices.DeleteFunc(c.DetectChecks(), func(command string) bool {
+		verdict, _ := c.Judge(policy.ModeAll, command)
+		return verdict.Decision == policy.Deny
 	})
 }
 

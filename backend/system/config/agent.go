@@ -20,6 +20,8 @@ func defaultAgent() Agent {
 type Remembered struct {
 	Trusted bool     `json:"trusted,omitempty"`
 	Checks  []string `json:"checks,omitempty"`
+	// NoChecks is set if the person removed them all. With neither, the detected ones are in use.
+	NoChecks bool `json:"noChecks,omitempty"`
 	// Approved holds the command prefixes that the person allowed for good.
 	Approved []string `json:"approved,omitempty"`
 }

@@ -138,3 +138,13 @@ func lookup(env []string, name string) string {
 	}
 	return ""
 }
+
+// Lookup returns a variable's value in an environment, or "".
+func Lookup(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -98,15 +98,6 @@ CREATE INDEX runs_by_status ON runs (workspace, status);
 
 ALTER TABLE audit ADD COLUMN why TEXT;
 
--- What the checks gave on one state of a workspace's files.
-CREATE TABLE passes (
-	workspace TEXT NOT NULL,
-	key       TEXT NOT NULL,
-	at        INTEGER NOT NULL,
-	data      TEXT NOT NULL,
-	PRIMARY KEY (workspace, key)
-);
-
 CREATE TABLE worktrees (
 	path      TEXT PRIMARY KEY,
 	workspace TEXT NOT NULL,

@@ -44,33 +44,59 @@ func (s *Source) commandExecute(env tool.Env, args commandArgs) (*tool.Action, e
 		Effects: policy.Effects{Command: args.Command, Unconfined: args.OutsideSandbox},
 		Target:  args.Command,
 		Run: func(ctx context.Context, gate tool.Gate) (tool.Result, error) {
-			limit := env.Limit - resultFrame
-			if !env.Nested {
-				limit = min(limit, maxOutput)
-			}
-			output := proc.NewCapture(limit, filepath.Join(s.Outputs, time.Now().UTC().Format("20060102-150405-")+rand.Text()[:4]+".log"), s.Mask)
-			spec := proc.Spec{Kind: "command", Label: args.Command, Argv: shell.Argv(args.Command), Dir: env.Files.Root(), Env: proc.Unattended(), Stdout: output}
-			if args.Background {
-				spec.Kind, spec.Input = "job", true
-			}
-			job, err := gate.Start(spec)
-			if err != nil {
-				return tool.Result{}, err
-			}
-			if args.Background {
-				return s.jobs.adopt(ctx, gate, running{job, output}), nil
-			}
-			timeout := seconds(args.TimeoutSeconds, defaultTimeout, maxTimeout)
-			if (running{job, output}).wait(ctx, gate, timeout, nil) {
-				return ended(job.Exit(), output.Take()), nil
-			}
-			job.Stop()
-			if ctx.Err() != nil {
-				return tool.Result{Text: output.Take()}, ctx.Err()
-			}
-			return tool.Result{Class: tool.Timeout, Text: lines(output.Take(), fmt.Sprintf("[Timed out after %s, and was ended.]", timeout))}, nil
+			return s.execute(ctx, gate, env, shell, args)
 		},
 	}, nil
+}
+
+func (s *Source) execute(ctx context.Context, gate tool.Gate, env tool.Env, shell proc.Shell, args commandArgs) (tool.Result, error) {
+	output := s.capture(env)
+	spec := proc.Spec{
+		Kind: "command", Label: args.Command, Argv: shell.Argv(args.Command),
+		Dir: env.Files.Root(), Env: proc.Unattended(), Stdout: output,
+	}
+	if args.Background {
+		spec.Kind, spec.Input = "job", true
+	}
+	timeout, detach := seconds(args.TimeoutSeconds, defaultTimeout, maxTimeout), func() {}
+	if env.Check != nil {
+		var err error
+		if detach, err = env.Check.Attach(&spec); err != nil {
+			return tool.Result{}, err
+		}
+		defer detach()
+		timeout = max(timeout, env.Check.Timeout)
+	}
+	job, err := gate.Start(spec)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if args.Background {
+		return s.jobs.adopt(ctx, gate, running{job, output}), nil
+	}
+	finished := running{job, output}.wait(ctx, gate, timeout, nil)
+	if !finished {
+		job.Stop()
+	}
+	detach()
+	switch {
+	case finished:
+		return ended(job.Exit(), output.Take()), nil
+	case ctx.Err() != nil:
+		return tool.Result{Text: output.Take()}, ctx.Err()
+	default:
+		status := fmt.Sprintf("[Timed out after %s, and was ended.]", timeout)
+		return tool.Result{Class: tool.Timeout, Text: lines(output.Take(), status)}, nil
+	}
+}
+
+func (s *Source) capture(env tool.Env) *proc.Capture {
+	limit := env.Limit - resultFrame
+	if !env.Nested {
+		limit = min(limit, maxOutput)
+	}
+	name := time.Now().UTC().Format("20060102-150405-") + rand.Text()[:4] + ".log"
+	return proc.NewCapture(limit, filepath.Join(s.Outputs, name), s.Mask)
 }
 
 func seconds(given float64, usual, most time.Duration) time.Duration {

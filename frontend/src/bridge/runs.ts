@@ -18,5 +18,7 @@ export type Message = engine.Message;
 export type Restored = engine.Restored;
 export type Comparison = engine.Comparison;
 export type Options = supervisor.Options;
+export type Evidence = supervisor.Evidence;
+export type TestDetail = event.TestDetail;
 export type Setup = api.Setup;
 export type ConversationEntry = journal.Heading;

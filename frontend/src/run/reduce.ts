@@ -75,7 +75,8 @@ function update(state: Conversation, run: string, change: (item: Item) => Item |
 function putStep(state: Conversation, { run, seq }: Line, news: Step): void {
   for (let i = state.items.length - 1; i >= 0; i--) {
     const item = state.items[i] as Item;
-    if (item.run !== run || (item.kind === "step" && item.step !== state.step)) break;
+    const earlierStep = item.kind === "step" && item.step !== state.step;
+    if (item.run !== run || (earlierStep && news.pass !== "early")) break; // that pass runs beside the steps
     if (isOpen(item) && item.call === news.call) {
       state.items[i] = { ...item, ...news, seq };
       return;

@@ -40,7 +40,7 @@ func (r *Runs) Setup() (Setup, error) {
 		remembered := w.Remembered()
 		_, err := os.Stat(filepath.Join(w.Root, config.ProjectFile))
 		return Setup{
-			Checks: append([]string{}, remembered.Checks...), Detected: w.Main.DetectChecks(),
+			Checks: w.Main.ChecksInUse(), Detected: w.Main.DetectChecks(),
 			Sandbox: proc.SandboxName(), SandboxOn: s.Home.DefaultSettings().Sandbox,
 			Untrusted: err == nil && !remembered.Trusted,
 		}, nil
@@ -93,6 +93,18 @@ func (r *Runs) Resume(id string, options supervisor.Options, tasks []plan.Task) 
 	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
 		return s.Resume(w, supervisor.Resumption{Run: id, Options: inWindow(options), Plan: tasks})
 	})
+}
+
+// Reject puts back the tests under review, and goes on with the run.
+func (r *Runs) Reject(id string, options supervisor.Options) (run.Summary, error) {
+	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
+		return s.Resume(w, supervisor.Resumption{Run: id, Options: inWindow(options), Reject: true})
+	})
+}
+
+// SkipBaseline ends a run's pass on the starting code.
+func (r *Runs) SkipBaseline(id string) error {
+	return r.session.do(func(s *supervisor.Supervisor) error { return s.SkipBaseline(id) })
 }
 
 // Answer replies to a run's approval or question, which it names by its number.

@@ -84,6 +84,13 @@ func (r *Runs) ChangedFiles(run string) ([]event.File, error) {
 	return report.Files, err
 }
 
+// Evidence returns the tests and the review of a run's verdict.
+func (r *Runs) Evidence(run string) (supervisor.Evidence, error) {
+	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (supervisor.Evidence, error) {
+		return s.Evidence(w, run)
+	})
+}
+
 // Compare returns a file as it was before a run, and as it is.
 func (r *Runs) Compare(run, path string) (engine.Comparison, error) {
 	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (engine.Comparison, error) {

@@ -23,6 +23,8 @@ func noteOf(body event.Body) *Note {
 		return &Note{Kind: "plain", Says: says, Detail: body.Summary}
 	case event.FilesRestored:
 		return &Note{Kind: "divider", Says: restored(body.Kind)}
+	case event.TestsAccepted:
+		return &Note{Kind: "plain", Says: phrase.New("note.accepted", "You accepted the changed tests")}
 	case event.Noted:
 		if says := nudged(body.Kind); !says.IsZero() {
 			return &Note{Kind: "plain", Says: says}
@@ -56,6 +58,14 @@ func nudged(kind string) phrase.Phrase {
 	switch kind {
 	case event.NoteChecksFailed:
 		return phrase.New("note.checksFailed", "The checks fail, so the model goes back to work")
+	case event.NoteOpenTasks:
+		return phrase.New("note.openTasks", "Tasks are still open, so the model goes back to them")
+	case event.NoteOldFailures:
+		return phrase.New("note.oldFailures", "The model was told which tests were failing already")
+	case event.NoteTestsChanged:
+		return phrase.New("note.testsChanged", "Tests are missing or changed, so the model may put that right")
+	case event.NoteTestsRejected:
+		return phrase.New("note.rejected", "You rejected the changed tests")
 	case event.NoteCircling:
 		return phrase.New("note.circling", "The model was told that it is going in circles")
 	case event.NotePlanHalted:

@@ -46,11 +46,12 @@ type Step struct {
 	Call string `json:"call"`
 	// Tool is the tool's name, or "check".
 	Tool string `json:"tool"`
-	// State is waiting, running, ok or failed.
-	State     string        `json:"state"`
-	Nested    bool          `json:"nested,omitempty"`
-	Originals bool          `json:"originals,omitempty"`
-	Action    *event.Action `json:"action,omitempty"`
+	// State is waiting, running, ok, failed or unfinished.
+	State  string        `json:"state"`
+	Nested bool          `json:"nested,omitempty"`
+	Pass   event.Pass    `json:"pass,omitempty"`
+	Counts *event.Counts `json:"counts,omitempty"`
+	Action *event.Action `json:"action,omitempty"`
 	// Named is the file or command of a call that failed before it had an action.
 	Named      string      `json:"named,omitempty"`
 	ErrorClass string      `json:"errorClass,omitempty"`
@@ -73,7 +74,7 @@ type Note struct {
 // Of returns the line of an event.
 func Of(e event.Event) Line {
 	line := Line{Conversation: e.Conversation, Run: e.Run, Seq: e.Seq, Interjects: event.Interjects(e.Body)}
-	switch body := e.Body.(type) {
+	switch body := event.AsCheck(e.Body).(type) {
 	case event.RunStarted:
 		line.Said = &Said{Text: body.Goal, Attachments: body.Attachments, Images: body.Images}
 	case event.Steered:
@@ -103,11 +104,15 @@ func stepOf(body event.Body) *Step {
 			Output: body.Output, Images: body.Images, Changed: len(body.Changes) > 0,
 		}
 	case event.CheckStarted:
-		return &Step{Call: event.CheckCall, Tool: "check", State: "running", Action: &body.Action, Originals: body.Originals}
+		return &Step{Call: event.CheckCall, Tool: "check", State: "running", Action: &body.Action, Pass: body.Pass}
 	case event.CheckFinished:
+		state := stateOf(body.OK)
+		if body.Unfinished {
+			state = "unfinished"
+		}
 		return &Step{
-			Call: event.CheckCall, Tool: "check", State: stateOf(body.OK), Originals: body.Originals,
-			Named: body.Command, Output: body.Output, Changed: len(body.Changes) > 0,
+			Call: event.CheckCall, Tool: "check", State: state, Pass: body.Pass, Counts: body.Counts,
+			Named: body.Command, Output: body.Output, Changed: len(body.Changes) > 0 && body.Pass == event.PassFinal,
 		}
 	default:
 		return nil

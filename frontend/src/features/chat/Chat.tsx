@@ -1,9 +1,10 @@
 import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { isGoing, useConversation, useDriven } from "../../run/store";
+import { Runs } from "../../bridge/runs";
+import { isGoing, lastRun, useConversation, useDriven } from "../../run/store";
 import { request } from "../../shell/intents";
-import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner } from "../../ui";
+import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner, toastError } from "../../ui";
 import { openConversation, useView } from "./actions";
 import { Composer } from "./Composer";
 import { Conversations } from "./Conversations";
@@ -14,7 +15,7 @@ import { Plan } from "./Plan";
 import { Request } from "./Request";
 import { standing } from "./status";
 import { Transcript } from "./Transcript";
-import { setChecks, useSetup } from "./terms";
+import { useSetup } from "./terms";
 import "./chat.css";
 import "./composer.css";
 import "./transcript.css";
@@ -54,19 +55,16 @@ function Header() {
 }
 
 function Greeting() {
-  const { checks = [], detected = [], untrusted } = useSetup();
+  const { checks = [], untrusted } = useSetup();
   return (
     <div className="greeting">
       <Empty icon={ShieldCheck} title={t("emptyTitle")} hint={t("emptyHint")} />
-      {checks.length === 0 && detected.length > 0 && (
+      {checks.length > 0 && (
         <div className="greeting-checks">
-          <span className="muted">{t("detected")}</span>
-          {detected.map((check) => (
+          <span className="muted">{t("checksInUse")}</span>
+          {checks.map((check) => (
             <code key={check}>{check}</code>
           ))}
-          <Button small icon={ShieldCheck} onClick={() => setChecks(detected)}>
-            {t("useChecks")}
-          </Button>
         </div>
       )}
       {untrusted && (
@@ -101,6 +99,17 @@ function Elsewhere() {
   );
 }
 
+function Baselining() {
+  const run = useConversation(lastRun);
+  if (!run?.baselining) return null;
+  const skip = (
+    <Button small onClick={() => Runs.SkipBaseline(run.run).catch(toastError)}>
+      {t("skip")}
+    </Button>
+  );
+  return <Notice actions={skip}>{t("baselining")}</Notice>;
+}
+
 /** The right column. `firstModel` is the form that adds a model, shown while there is none. */
 export function Chat({ firstModel }: { firstModel: ReactNode }) {
   const id = useConversation((state) => state.id);
@@ -110,6 +119,7 @@ export function Chat({ firstModel }: { firstModel: ReactNode }) {
     <>
       {id ? <Transcript key={id} /> : <Greeting />}
       <Elsewhere />
+      <Baselining />
       <Plan />
       <Request />
       <Meter />

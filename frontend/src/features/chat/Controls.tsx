@@ -47,9 +47,11 @@ export function ModelControl() {
   );
 }
 
+const allowances = ["allowTestEdits", "allowOldFailures", "noBaseline"] as const;
+
 function ChecksForm() {
   const { checks = [], detected = [] } = useSetup();
-  const { allowTestEdits } = useTerms();
+  const terms = useTerms();
   const [text, setText] = useState("");
   const add = async () => text.trim() && (await setChecks([...checks, text])) && setText("");
   return (
@@ -86,9 +88,11 @@ function ChecksForm() {
             <code className="truncate">{check}</code>
           </Button>
         ))}
-      <Row label={t("allowTestEdits")}>
-        <Switch checked={allowTestEdits} onValue={(on) => useChosen.setState({ allowTestEdits: on })} />
-      </Row>
+      {allowances.map((name) => (
+        <Row key={name} label={t(name)}>
+          <Switch checked={terms[name]} onValue={(on) => useChosen.setState({ [name]: on })} />
+        </Row>
+      ))}
     </div>
   );
 }

@@ -10,9 +10,16 @@ export function useFold(id: string, initially = false): [open: boolean, toggle: 
   return [open, () => useUnfolded.setState({ [id]: !open })];
 }
 
+interface Props {
+  id: string;
+  label: ReactNode;
+  initially?: boolean;
+  children: ReactNode;
+}
+
 /** A dim line that opens to more. */
-export function Fold({ id, label, children }: { id: string; label: ReactNode; children: ReactNode }) {
-  const [open, toggle] = useFold(id);
+export function Fold({ id, label, initially, children }: Props) {
+  const [open, toggle] = useFold(id, initially);
   return (
     <div className="fold">
       <button type="button" aria-expanded={open} onClick={toggle}>

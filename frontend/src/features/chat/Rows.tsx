@@ -105,7 +105,9 @@ export const Row = memo(({ item }: { item: Item }) => {
 export function LiveRow() {
   const live = useLive((state) => state.live);
   const thinking = useConversation((state) => {
-    const last = state.items.findLast(({ kind }) => kind !== "user");
+    const last = state.items.findLast(
+      (item) => item.kind !== "user" && !(item.kind === "step" && item.pass === "early"),
+    );
     return isRunning(state) && !lastRun(state)?.request && !(last?.kind === "step" && last.state === "running");
   });
   if (!thinking) return null;

@@ -112,12 +112,19 @@ function Details({ item }: { item: StepItem }) {
   );
 }
 
+function labelOf({ tool, pass, action }: StepItem): string {
+  if (pass === "early" || pass === "start") return t("checkStart");
+  if (pass) return t(pass === "proof" ? "checkProof" : "checkOriginals");
+  if (isKnown(tool)) return t(tool);
+  return action?.kind === "mcp" ? "MCP" : tool;
+}
+
 /** One call or check on a line, which opens to its diff or output. */
 export function StepCard({ item }: { item: StepItem }) {
   const [open, toggle] = useFold(`${item.run} ${item.key}`);
   const { tool, action, state } = item;
   const Icon = isKnown(tool) ? icons[tool] : Plug;
-  const label = item.originals ? t("checkOriginals") : isKnown(tool) ? t(tool) : action?.kind === "mcp" ? "MCP" : tool;
+  const label = labelOf(item);
   const target = (tool === "file_search" && action?.details) || action?.target || item.named || "";
   const isFile = target !== "" && ["file_read", "file_write", "file_edit"].includes(tool);
   const errorClass = classes.find((name) => name === item.errorClass);
@@ -149,6 +156,9 @@ export function StepCard({ item }: { item: StepItem }) {
         )}
         <span className="spacer" />
         {fault && <span className="step-fault">{t(fault)}</span>}
+        {item.counts && item.counts.failed > 0 && (
+          <span className="step-fault">{t("failedCount", { n: item.counts.failed })}</span>
+        )}
         <Mark state={state as keyof typeof marks} />
       </div>
       {open && <Details item={item} />}

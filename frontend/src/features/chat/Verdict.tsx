@@ -1,36 +1,50 @@
-import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
-import { type CheckResult, Runs, type Summary } from "../../bridge/runs";
+import { Check, Info, X } from "lucide-react";
+import type { CheckResult, Summary } from "../../bridge/runs";
 import type { VerdictItem } from "../../run/state";
-import { isGoing, lastRun, useBusy, useConversation, useSummary } from "../../run/store";
+import { isGoing, useConversation, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
-import { Badge, Button, copyText, FileIcon, IconButton, Menu, say, toast, toastError } from "../../ui";
-import { resume } from "./actions";
+import { Badge, FileIcon, say } from "../../ui";
+import { Evidence, Score } from "./Evidence";
 import { Fold } from "./Fold";
 import { t } from "./messages";
 import { Output } from "./Output";
 import { lookOf } from "./status";
+import { VerdictActions } from "./VerdictActions";
+import "./verdict.css";
 
 const shownFiles = 6;
 
-/** The engine's reason, except where the card shows its details already. */
-function explain({ status, standing, why, reason, awaits, files, changed }: Summary): string {
+type Proof = "fixed" | "unbroken" | "unchanged";
+
+const isTakenBack = ({ standing }: Summary) => standing === "undone" || standing === "partlyUndone";
+
+/** The card's one sentence. Where the card shows a verdict's details, it stands in for the engine's whole reason. */
+function explain(summary: Summary): string {
+  const { status, standing, why, reason, awaits, changed, proof, tests, caveats } = summary;
   if (standing === "undone" || standing === "partlyUndone") return t(`why_${standing}`);
-  if (status === "verified" || status === "interrupted") return t(`why_${status}`);
+  if (status === "verified") return t(proof ? `why_${proof as Proof}` : "why_verified");
+  if (status === "interrupted" && why?.code === "end.died") return t("why_interrupted");
   if (status === "done") return changed > 0 ? t("why_notVerified") : "";
-  if (awaits === "tests" && files?.some(({ test }) => test)) return t("why_tests");
-  return status === "paused" || status === "cancelled" ? "" : say(why, reason);
+  if (status === "paused" || status === "cancelled") return "";
+  if (awaits === "failures") return t("why_failures");
+  if (awaits === "tests" && tests?.missing) return t("why_missing");
+  if (awaits === "tests" && tests?.bent) return t("why_tests");
+  if (status === "failed" && tests) return t("why_failed");
+  return caveats?.reduce((text, caveat) => text.replace(say(caveat), ""), say(why, reason)) ?? say(why, reason);
 }
 
-function Evidence({ id, check }: { id: string; check: CheckResult }) {
-  const card = useConversation(({ items }) => items.findLast((item) => item.kind === "step" && item.seq === check.seq));
+function CheckRow({ id, check: { seq, command, pass, ok, exit } }: { id: string; check: CheckResult }) {
+  const card = useConversation(({ items }) => items.findLast((item) => item.kind === "step" && item.seq === seq));
+  // On the starting code, a failure is what proves the change.
+  const tone = pass === "proof" ? "neutral" : ok ? "success" : "danger";
   const label = (
     <>
-      <span className="step-mark" data-tone={check.ok ? "success" : "danger"}>
-        {check.ok ? <Check size={13} /> : <X size={13} />}
+      <span className="step-mark" data-tone={tone}>
+        {ok ? <Check size={13} /> : <X size={13} />}
       </span>
-      <span className="truncate mono spacer">{check.command}</span>
-      {check.originals && <Badge>{t("withOldTests")}</Badge>}
-      {check.exit !== undefined && <span className="verdict-exit">{t("exitStatus", { n: check.exit })}</span>}
+      <span className="truncate mono spacer">{command}</span>
+      {pass && <Badge>{t(pass === "proof" ? "onOldCode" : "withOldTests")}</Badge>}
+      {!pass && exit !== undefined && <span className="verdict-exit">{t("exitStatus", { n: exit })}</span>}
     </>
   );
   return (
@@ -40,48 +54,23 @@ function Evidence({ id, check }: { id: string; check: CheckResult }) {
   );
 }
 
-function Actions({ summary }: { summary: Summary }) {
-  const { run, awaits, changed, redoable } = summary;
-  const busy = useBusy();
-  const isLast = useConversation((state) => lastRun(state)?.run === run);
-  const resumable = isLast && summary.resumable && awaits !== "plan";
-  const exports = [
-    {
-      label: t("exportEvidence"),
-      run: () => Runs.Export(run).then((path) => path && toast(t("saved", { path })), toastError),
-    },
-    { label: t("copyEvidence"), run: () => Runs.Report(run).then(copyText, toastError) },
-  ];
+function Files({ summary: { run, files = [], changed } }: { summary: Summary }) {
+  const shown = files.slice(0, shownFiles);
+  const more = shown.reduce((rest, { count = 1 }) => rest - count, changed);
+  if (shown.length === 0) return null;
   return (
-    <div className="verdict-actions">
-      {resumable && awaits !== "tests" && (
-        <Button small variant="primary" icon={Play} disabled={busy} onClick={() => resume(run)}>
-          {t("resume")}
-        </Button>
-      )}
-      {changed > 0 && (
-        <>
-          <Button small icon={FileDiff} onClick={() => request("openChanges", { run })}>
-            {t("reviewChanges")}
-          </Button>
-          <Button small icon={Undo2} disabled={busy} onClick={() => request("restoreRun", { run })}>
-            {t("undo")}
-          </Button>
-        </>
-      )}
-      {redoable && (
-        <Button small icon={Redo2} disabled={busy} onClick={() => request("restoreRun", { run, redo: true })}>
-          {t("redo")}
-        </Button>
-      )}
-      {resumable && awaits === "tests" && (
-        <Button small icon={Check} disabled={busy} onClick={() => resume(run, { allowTestEdits: true })}>
-          {t("acceptTests")}
-        </Button>
-      )}
-      <Menu items={exports} align="end">
-        <IconButton icon={Share} label={t("evidence")} className="verdict-export" />
-      </Menu>
+    <div className="verdict-part">
+      {shown.map(({ path, verb, test, count }) => (
+        <button key={path} type="button" className="verdict-file" onClick={() => request("openChanges", { run, path })}>
+          <FileIcon path={path} folder={Boolean(count)} />
+          <span className="truncate mono spacer" data-verb={verb}>
+            {path}
+          </span>
+          {count && <span className="verdict-exit">{t("fileCount", { n: count })}</span>}
+          {test && <Badge>{t("test")}</Badge>}
+        </button>
+      ))}
+      {more > 0 && <p className="muted">{t("moreFiles", { n: more })}</p>}
     </div>
   );
 }
@@ -90,30 +79,43 @@ function Actions({ summary }: { summary: Summary }) {
 export function Verdict({ item }: { item: VerdictItem }) {
   const summary = useSummary(item.run);
   if (item.superseded || !summary || isGoing(summary)) return <p className="note divider-note">{say(item.label)}</p>;
-  const { run, checks = [], files = [], changed } = summary;
+  const { run, proof, tests, awaits, checks = [], caveats = [] } = summary;
   const { label, tone, icon: Icon } = lookOf(summary);
   const why = explain(summary);
+  const stands = !isTakenBack(summary);
   return (
     <section className="verdict" data-tone={tone} aria-label={t("outcome")}>
-      <h3>
-        <Icon size={16} />
-        {label}
-      </h3>
+      <header>
+        <h3>
+          <Icon size={16} />
+          {label}
+        </h3>
+        {proof && stands && (
+          <Badge tone={proof === "fixed" ? "success" : "neutral"}>{t(`proof_${proof as Proof}`)}</Badge>
+        )}
+      </header>
       {why && <p className="selectable">{why}</p>}
-      {checks.map((check) => (
-        <Evidence key={check.seq} id={`${run} ${check.seq} evidence`} check={check} />
-      ))}
-      {files.slice(0, shownFiles).map(({ path, verb, test }) => (
-        <button key={path} type="button" className="verdict-file" onClick={() => request("openChanges", { run, path })}>
-          <FileIcon path={path} />
-          <span className="truncate mono spacer" data-verb={verb}>
-            {path}
-          </span>
-          {test && <Badge tone="warning">{t("test")}</Badge>}
-        </button>
-      ))}
-      {changed > shownFiles && <p className="muted">{t("moreFiles", { n: changed - shownFiles })}</p>}
-      <Actions summary={summary} />
+      {tests && stands && <Score tests={tests} />}
+      {(tests || awaits === "tests") && stands && <Evidence summary={summary} />}
+      {caveats.length > 0 && stands && (
+        <ul className="caveats selectable">
+          {caveats.map((caveat) => (
+            <li key={caveat.text}>
+              <Info size={12} />
+              {say(caveat)}
+            </li>
+          ))}
+        </ul>
+      )}
+      {checks.length > 0 && stands && (
+        <div className="verdict-part">
+          {checks.map((check) => (
+            <CheckRow key={check.seq} id={`${run} ${check.seq} evidence`} check={check} />
+          ))}
+        </div>
+      )}
+      <Files summary={summary} />
+      <VerdictActions summary={summary} />
     </section>
   );
 }

@@ -37,17 +37,24 @@ export async function send(): Promise<void> {
   }
 }
 
-export async function resume(run: string, change: Options = {}, tasks?: Task[]): Promise<void> {
+async function goOn(call: Promise<Summary>): Promise<boolean> {
   noteSent();
   useView.setState({ pausing: "" });
   try {
-    const { conversation } = await Runs.Resume(run, { ...currentOptions(), ...change }, tasks ?? []);
-    await showConversation(conversation);
-    if (tasks) useChosen.setState({ mode: "agent" });
+    await showConversation((await call).conversation);
+    return true;
   } catch (error) {
     toastError(error);
+    return false;
   }
 }
+
+export async function resume(run: string, change: Options = {}, tasks?: Task[]): Promise<void> {
+  const resumed = await goOn(Runs.Resume(run, { ...currentOptions(), ...change }, tasks ?? []));
+  if (resumed && tasks) useChosen.setState({ mode: "agent" });
+}
+
+export const reject = (run: string) => goOn(Runs.Reject(run, currentOptions()));
 
 /** Answers the request that this summary holds, and never a later one. */
 export function answer({ run, request }: Summary, choice: "once" | "always" | "no" | "", text = ""): void {

@@ -30,6 +30,8 @@ export interface Terms {
   mode: Mode;
   approve: string;
   allowTestEdits: boolean;
+  allowOldFailures: boolean;
+  noBaseline: boolean;
   maxSteps: number;
   maxMinutes: number;
   maxCost: number;
@@ -45,6 +47,8 @@ function currentTerms(): Terms {
     approve: chosen.approve ?? agent.approve,
     mode: chosen.mode ?? "agent",
     allowTestEdits: chosen.allowTestEdits ?? false,
+    allowOldFailures: chosen.allowOldFailures ?? false,
+    noBaseline: chosen.noBaseline ?? false,
     maxSteps: chosen.maxSteps ?? agent.maxSteps,
     maxMinutes: chosen.maxMinutes ?? agent.maxMinutes,
     maxCost: chosen.maxCost ?? agent.maxCost,

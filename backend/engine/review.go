@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"loopagent/backend/base/change"
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/engine/ledger"
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/record/event"
+)
+
+// settleReview records the person's word on a run that waits with changed tests. Allowing test edits then accepts
+// the changes under review and no later ones, so the setting stays as it was.
+func settleReview(l *ledger.Ledger, settings *event.Settings, reject bool) error {
+	state := l.Run()
+	review := state.Ending.Review
+	switch {
+	case reject && state.Ending.Awaits != event.AwaitsTests:
+		return phrase.Errorf("resume.noReview", "run %s is not waiting for a review of tests, so there is nothing to reject", state.ID)
+	case reject:
+		return rejectTests(l, *cmp.Or(review, &event.TestReview{}))
+	case review != nil && settings.AllowTestEdits:
+		settings.AllowTestEdits = false
+		return l.Append(event.TestsAccepted(*review))
+	default:
+		return nil
+	}
+}
+
+// rejectTests puts the tests back, as a revert that can be redone, and sends the model back to the code.
+func rejectTests(l *ledger.Ledger, review event.TestReview) error {
+	altered := slices.DeleteFunc(slices.Clone(review.Changes), func(c change.Change) bool { return c.Before.Kind == change.Absent })
+	if len(altered) > 0 { // added tests stay, unless they are all that there is to blame
+		review.Changes = altered
+	}
+	plan, err := l.Saved.Plan(review.Changes, false)
+	if err == nil && len(plan.Changes) > 0 {
+		err = restore(l, event.FilesRestored{Kind: Revert, Changes: plan.Changes, Kept: plan.Kept})
+	}
+	if err != nil {
+		return err
+	}
+	review.Changes = plan.Changes
+	return l.Append(event.Noted{Kind: event.NoteTestsRejected, Text: prompt.Rejected(review)})
+}

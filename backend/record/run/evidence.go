@@ -1,0 +1,99 @@
+package run
+
+import (
+	"slices"
+
+	"loopagent/backend/base/change"
+	"loopagent/backend/record/event"
+)
+
+// Account is where a conversation stands against its last accepted state: its start, or its last verified run.
+// Because it outlives a run, no follow-up, pause, crash, undo or redo makes a bent test the new normal.
+type Account struct {
+	// Unaccepted holds, in order, what runs have changed since.
+	Unaccepted []change.Change
+	// Accepted holds the reviews that the person has accepted since.
+	Accepted []event.TestsAccepted
+	// Known holds the latest whole result of each check on each tree.
+	Known map[Checked]event.CheckFinished
+	// Outputs holds the paths that a check has written by itself. The value is set if it did so on the starting code.
+	Outputs map[string]bool
+}
+
+// Checked is a check on one state of the files.
+type Checked struct{ Tree, Command string }
+
+func newAccount() Account {
+	return Account{Known: map[Checked]event.CheckFinished{}, Outputs: map[string]bool{}}
+}
+
+// apply follows the run's own apply.
+func (a *Account) apply(r *Run, body event.Body, spans int) {
+	if r.Status != event.Verified { // taking back verified work is the person's own change
+		a.Unaccepted = append(a.Unaccepted, r.ChangesFrom(spans)...)
+	}
+	switch body := body.(type) {
+	case event.BaselineTaken:
+		if body.Carried != nil { // format 1 has none, and its changes add up by themselves
+			a.Unaccepted = slices.Clone(body.Carried)
+		}
+	case event.CheckFinished:
+		a.checked(body)
+	case event.TestsAccepted:
+		a.Accepted = append(a.Accepted, body)
+	case event.RunFinished:
+		a.finished(r, body)
+	}
+}
+
+func (a *Account) checked(result event.CheckFinished) {
+	for _, c := range result.Changes {
+		a.Outputs[c.Path] = a.Outputs[c.Path] || isStart(result.Pass) || c.Before.Kind == change.Absent
+	}
+	if result.Tree != "" && result.Exit != nil && result.Pass != event.PassProof {
+		a.Known[Checked{result.Tree, result.Command}] = result
+	}
+}
+
+func (a *Account) finished(r *Run, ending event.RunFinished) {
+	if ending.Review != nil { // a background job's changes are in no span
+		a.Unaccepted = append(a.Unaccepted, ending.Review.Changes...)
+	}
+	if ending.Status != event.Verified {
+		return
+	}
+	a.Unaccepted, a.Accepted = nil, nil
+	clear(a.Known)
+	for _, result := range r.Checks {
+		if result.Pass == event.PassFinal && ending.Tree != "" {
+			a.Known[Checked{ending.Tree, result.Command}] = result
+		}
+	}
+}
+
+func isStart(pass event.Pass) bool { return pass == event.PassEarly || pass == event.PassStart }
+
+// checked keeps a check's changes for undo. They are no progress, or a check that writes a log would never run out of retries.
+func (r *Run) checked(result event.CheckFinished) {
+	r.OpenCheck = nil
+	// What a check does to a swapped file goes with the swap.
+	r.record(slices.DeleteFunc(slices.Clone(result.Changes), func(c change.Change) bool {
+		return slices.ContainsFunc(r.Swapped.Changes, func(swap change.Change) bool { return swap.Path == c.Path })
+	}), true)
+	if result.Exit != nil && (isStart(result.Pass) || result.Pass == event.PassFinal) {
+		r.Latest[result.Command] = result
+	}
+	switch {
+	case !isStart(result.Pass):
+		r.Checks = append(slices.DeleteFunc(r.Checks, func(old event.CheckFinished) bool {
+			return old.Command == result.Command && old.Pass == result.Pass
+		}), result)
+	case !result.Unfinished:
+		r.Start[result.Command] = result
+	}
+}
+
+// Untouched reports whether nothing but its checks has changed a file in the run.
+func (r *Run) Untouched() bool {
+	return !slices.ContainsFunc(r.Spans, func(span Span) bool { return !span.Check })
+}

@@ -1,0 +1,72 @@
+import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
+import { Runs, type Summary } from "../../bridge/runs";
+import { lastRun, useBusy, useConversation } from "../../run/store";
+import { request } from "../../shell/intents";
+import { Button, copyText, IconButton, Menu, toast, toastError } from "../../ui";
+import { reject, resume } from "./actions";
+import { t } from "./messages";
+
+/** The ways to go on with a run, by what it waits for. A plan has its own form. */
+function WaysOn({ summary: { run, awaits }, busy }: { summary: Summary; busy: boolean }) {
+  if (awaits === "plan") return null;
+  if (awaits === "tests") {
+    return (
+      <>
+        <Button small icon={Check} disabled={busy} onClick={() => resume(run, { allowTestEdits: true })}>
+          {t("acceptTests")}
+        </Button>
+        <Button small icon={X} disabled={busy} onClick={() => reject(run)}>
+          {t("rejectTests")}
+        </Button>
+      </>
+    );
+  }
+  const old = awaits === "failures";
+  return (
+    <Button
+      small
+      variant="primary"
+      icon={old ? Check : Play}
+      disabled={busy}
+      onClick={() => resume(run, old ? { allowOldFailures: true } : {})}
+    >
+      {t(old ? "acceptOld" : "resume")}
+    </Button>
+  );
+}
+
+export function VerdictActions({ summary }: { summary: Summary }) {
+  const { run, changed, redoable, resumable } = summary;
+  const busy = useBusy();
+  const isLast = useConversation((state) => lastRun(state)?.run === run);
+  const exports = [
+    {
+      label: t("exportEvidence"),
+      run: () => Runs.Export(run).then((path) => path && toast(t("saved", { path })), toastError),
+    },
+    { label: t("copyEvidence"), run: () => Runs.Report(run).then(copyText, toastError) },
+  ];
+  return (
+    <div className="verdict-actions">
+      {isLast && resumable && <WaysOn summary={summary} busy={busy} />}
+      {changed > 0 && (
+        <>
+          <Button small icon={FileDiff} onClick={() => request("openChanges", { run })}>
+            {t("reviewChanges")}
+          </Button>
+          <Button small icon={Undo2} disabled={busy} onClick={() => request("restoreRun", { run })}>
+            {t("undo")}
+          </Button>
+        </>
+      )}
+      {redoable && (
+        <Button small icon={Redo2} disabled={busy} onClick={() => request("restoreRun", { run, redo: true })}>
+          {t("redo")}
+        </Button>
+      )}
+      <Menu items={exports} align="end">
+        <IconButton icon={Share} label={t("evidence")} className="verdict-export" />
+      </Menu>
+    </div>
+  );
+}

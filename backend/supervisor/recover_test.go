@@ -33,14 +33,14 @@ func TestARunThatDiedGoesOnByItselfButOnlyOnceWithoutProgress(t *testing.T) {
 	w.die()
 	_, wait := w.follow(func() (run.Summary, error) {
 		resumed, err := w.Recover(w.ws)
-		if resumed == nil {
+		if resumed.Run == "" {
 			t.Fatalf("nothing went on: %v", err)
 		}
-		return *resumed, err
+		return resumed, err
 	})
 	wantStatus(t, wait(), event.Failed)
 	w.die()
-	if again, err := w.Recover(w.ws); again != nil || err != nil {
+	if again, err := w.Recover(w.ws); again.Run != "" || err != nil {
 		t.Errorf("the second crash gave %v, %v", again, err)
 	}
 	if left := w.summary(""); left.Status != event.Interrupted || !left.Resumable {

@@ -120,25 +120,21 @@ func (s *Supervisor) launch(w *host.Workspace, open func() (*host.Checkout, *eng
 
 // Recover settles the workspace's runs whose program died. If the latest run is one of them it goes on, attended,
 // unless it died again with no step since the last such try. Recover returns the run that goes on, if any.
-func (s *Supervisor) Recover(w *host.Workspace) (*run.Summary, error) {
+func (s *Supervisor) Recover(w *host.Workspace) (resumed run.Summary, err error) {
 	dead, err := s.settle(w)
 	if err != nil || len(dead) == 0 {
-		return nil, err
+		return resumed, err
 	}
-	latest, err := s.Find(w, "")
-	if err != nil || !slices.Contains(dead, latest.Run) || latest.Status != event.Interrupted {
-		return nil, err
+	latest, state, err := s.load(w, "")
+	if !slices.Contains(dead, latest.Run) {
+		return resumed, nil
 	}
-	if state, err := s.Home.Journal.Load(latest.Run); err != nil || state.Stalled {
-		return nil, nil //nolint:nilerr // the run's own summary says what is wrong with it
+	if err != nil || latest.Status != event.Interrupted || state.Stalled {
+		return resumed, err
 	}
-	summary, err := s.resume(w, latest.Run, func(*host.Checkout) engine.Reopening {
+	return s.resume(w, latest.Run, func(*host.Checkout) engine.Reopening {
 		return engine.Reopening{Attended: true, Automatic: true}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &summary, nil
 }
 
 // settle closes the dead runs of each checkout, and returns their IDs. A checkout that is gone keeps its own.

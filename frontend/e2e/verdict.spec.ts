@@ -93,5 +93,5 @@ test("a slow pass on the starting code can be skipped, and Ask mode changes noth
   await state(page, "what does add do?");
   await expectOutcome(page, "Done");
   await expect(page.getByRole("treeitem", { name: "made" })).toHaveCount(0);
-  await expect(page.getByRole("log")).toContainText("Denied");
+  await expect(page.getByRole("log")).toContainText("denied");
 });

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/engine"
 	"loopagent/backend/engine/control"
@@ -56,16 +55,15 @@ func (r *Runs) SetChecks(given []string) ([]string, error) {
 
 // Going is the runs that this window drives.
 type Going struct {
-	Runs []run.Summary `json:"runs"`
-	// Problem says why a run that a crash cut short does not go on.
-	Problem phrase.Phrase `json:"problem,omitzero"`
+	Runs     []run.Summary `json:"runs"`
+	Recovery Recovery      `json:"recovery"`
 }
 
 // Going returns them, once the workspace has recovered from a crash.
 func (r *Runs) Going() (Going, error) {
 	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (Going, error) {
-		problem := r.session.recovered()
-		return Going{Runs: s.Driven(w), Problem: phrase.Of(problem)}, nil
+		recovery := r.session.recovered()
+		return Going{Runs: s.Driven(w), Recovery: recovery}, nil
 	})
 }
 

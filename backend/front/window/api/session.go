@@ -54,8 +54,8 @@ type Session struct {
 	switching sync.Mutex // held while a workspace opens or closes
 	mu        sync.Mutex
 	workspace *host.Workspace
-	recovery  func() error // waits for that of the workspace
-	openErr   error        // why the folder asked for at the start did not open
+	recovery  <-chan Recovery
+	openErr   error // why the folder asked for at the start did not open
 }
 
 // NewSession opens nothing, since generating the bindings builds a session too.
@@ -201,26 +201,32 @@ func (s *Session) swap(next *host.Workspace) *host.Workspace {
 	return last
 }
 
+// Recovery is what came of a run that a crash cut short: the conversation in which it goes on, or why it does not.
+type Recovery struct {
+	Conversation string        `json:"conversation"`
+	Problem      phrase.Phrase `json:"problem,omitzero"`
+}
+
 // startRecovery has the supervisor go on after a crash, as soon as programs get the person's environment.
-func (s *Session) startRecovery(w *host.Workspace) (wait func() error) {
-	outcome := make(chan error, 1)
+func (s *Session) startRecovery(w *host.Workspace) <-chan Recovery {
+	outcome := make(chan Recovery, 1)
 	go func() {
 		defer close(outcome)
 		<-s.environ
 		if w != nil {
-			_, err := s.supervisor.Recover(w)
-			outcome <- err
+			resumed, err := s.supervisor.Recover(w)
+			outcome <- Recovery{Conversation: resumed.Conversation, Problem: phrase.Of(err)}
 		}
 	}()
-	return func() error { return <-outcome }
+	return outcome
 }
 
-// recovered waits for the workspace's recovery. Only the first caller hears of its error.
-func (s *Session) recovered() error {
+// recovered waits for the workspace's recovery. Only the first caller hears what came of it.
+func (s *Session) recovered() Recovery {
 	s.mu.Lock()
-	wait := s.recovery
+	outcome := s.recovery
 	s.mu.Unlock()
-	return wait()
+	return <-outcome
 }
 
 func (s *Session) announce(ws *host.Workspace) {

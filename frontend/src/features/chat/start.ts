@@ -38,11 +38,12 @@ async function restore(): Promise<void> {
     timer = setTimeout(save, text ? 400 : 0);
   });
 
-  const [{ runs, problem }] = await Promise.all([Runs.Going(), reloadSetup(), shown]);
+  const [{ runs, recovery }] = await Promise.all([Runs.Going(), reloadSetup(), shown]);
   noteDriven(runs);
-  if (problem) toast(say(problem), { tone: "danger" });
+  if (recovery.problem) toast(say(recovery.problem), { tone: "danger" });
   const going = runs.find(({ conversation }) => conversation === saved.conversation) ?? runs[0];
-  if (going) await showConversation(going.conversation);
+  const due = recovery.conversation || going?.conversation; // a recovered run may have ended already
+  if (due) await showConversation(due);
   else if (useConversation.getState().cursor === 0 && useConversation.getState().id === saved.conversation)
     await showConversation(""); // it was deleted elsewhere
 }

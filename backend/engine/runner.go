@@ -147,14 +147,12 @@ func (r *Runner) move() error {
 
 // prelude takes what it needs of the state now, since it runs beside the run's owner.
 func (r *Runner) prelude() gate.Prelude {
-	state := r.ledger.Run()
-	checks, untouched := state.Settings.Checks, state.Untouched()
 	unaccepted := slices.Clone(r.ledger.Conversation().Account.Unaccepted)
-	steps := gate.Prelude{Baseline: func(ctx context.Context) (event.BaselineTaken, error) {
-		return r.verifier.Baseline(ctx, checks, unaccepted)
+	steps := gate.Prelude{Baseline: func(ctx context.Context) (*event.BaselineTaken, error) {
+		return r.verifier.Baseline(ctx, unaccepted)
 	}}
-	if len(checks) > 0 {
-		steps.Checks = func(ctx context.Context) error { return r.verifier.Prelude(ctx, untouched) }
+	if len(r.ledger.Run().Settings.Checks) > 0 {
+		steps.Checks = r.verifier.Prelude
 	}
 	return steps
 }
@@ -196,6 +194,7 @@ func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
 	if err := r.ledger.Settle(); err != nil {
 		return false, err
 	}
+	r.verifier.Leave(ending)
 	return r.ledger.Finish(ending.RunFinished)
 }
 

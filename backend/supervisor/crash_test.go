@@ -61,6 +61,10 @@ func eventful(t *testing.T) *world {
 // wantRecovery resumes, and demands the end of an undisturbed run, a command run at most once, and a whole undo.
 func wantRecovery(t *testing.T, w *world) {
 	t.Helper()
+	until(t, func() bool { // a child that was forked just before the kill holds the leases until it starts its program
+		state, _ := w.Find(w.ws, "")
+		return state.Status != event.Running
+	})
 	if state, err := w.Find(w.ws, ""); err != nil {
 		w.wantFiles(map[string]string{"test.sh": "true\n", "charged": absent}) // no run was made
 		return

@@ -3,8 +3,6 @@
 package supervisor_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -142,10 +140,29 @@ func TestNothingLaundersABentTest(t *testing.T) {
 }
 
 func TestWhatThePersonChangesBetweenRunsIsTheirs(t *testing.T) {
-	w := newWorld(t, calculator("-"), edit("calc.py", "def add", "# looked at\ndef add"))
-	wantStatus(t, w.run(unittest), event.Failed)
-	w.write(map[string]string{"test_add.py": pythonTest("test_subtracts", "calc.add(2, 3) == -1")})
-	wantProof(t, w.followUp(unittest), event.Unbroken)
+	for _, resumes := range []bool{false, true} {
+		w := newWorld(t, calculator("-"), edit("calc.py", "def add", "# looked at\ndef add"))
+		wantStatus(t, w.run(unittest), event.Failed)
+		w.write(map[string]string{"test_add.py": pythonTest("test_subtracts", "calc.add(2, 3) == -1")})
+		if resumes {
+			wantProof(t, w.resume(supervisor.Resumption{}), event.Unbroken)
+		} else {
+			wantProof(t, w.followUp(unittest), event.Unbroken)
+		}
+	}
+}
+
+func TestATestBentByABackgroundJobIsNotThePersonsAfterAStop(t *testing.T) {
+	var w *world
+	job := call("command_execute", `{"command": "until [ -e .git ]; do sleep 0.01; done; sed -i.bak 's/== 5/== -1/' test_add.py", "background": true}`)
+	w = newWorld(t, calculator("-"), job, scripted.Func(func(scripted.Request) scripted.Step {
+		w.write(map[string]string{".git": ""})
+		until(t, func() bool { return strings.Contains(w.read("test_add.py"), "== -1") })
+		return read("calc.py")
+	}))
+	w.settings.MaxSteps = 2
+	wantStatus(t, w.run(unittest), event.Stopped)
+	wantStatus(t, w.followUp(unittest), event.Review, "test_add.py")
 }
 
 func TestAcceptingIsOnTheRecordAndAcceptsThatChangeAlone(t *testing.T) {
@@ -157,12 +174,15 @@ func TestAcceptingIsOnTheRecordAndAcceptsThatChangeAlone(t *testing.T) {
 	must(t, err)
 	wantWords(t, evidence.Review[0].Hunks, "+        assert calc.add(2, 3) == -1")
 
-	must(t, os.Remove(filepath.Join(w.dir, "test_zero.py")))
-	second := w.resume(accepting())
+	w.model.Add(scripted.Shell("rm test_zero.py; touch more"))
+	withMore := accepting()
+	withMore.Options.Checks = []string{"test -e more"}
+	second := w.resume(withMore)
 	wantStatus(t, second, event.Review, "test_zero", "You accepted")
 	last := w.resume(accepting())
-	wantProof(t, last, event.Unbroken)
-	wantWords(t, last.Reason, "test_add.py", "test_zero")
+	if wantStatus(t, last, event.Verified, "test_add.py", "test_zero"); len(last.Tests.Fixed) > 0 {
+		t.Errorf("a bent test counts as fixed: %v", last.Tests.Fixed)
+	}
 	if entries, _ := w.Home.Journal.Audit(journal.Filter{Text: "accept changed tests"}); len(entries) != 2 {
 		t.Errorf("the audit log has %v", entries)
 	}

@@ -15,8 +15,8 @@ var ErrSkipped = errors.New("skipped by you")
 
 // Prelude is what must happen before a run's first change. It runs while the model thinks.
 type Prelude struct {
-	// Baseline saves the checkout as it is.
-	Baseline func(context.Context) (event.BaselineTaken, error)
+	// Baseline saves the checkout as it is. It gives nil if the run's own baseline still holds.
+	Baseline func(context.Context) (*event.BaselineTaken, error)
 	// Checks, if not nil, runs the checks on the starting code once the baseline is on record.
 	Checks func(context.Context) error
 }
@@ -37,26 +37,20 @@ func (g *Gate) Begin() {
 		return
 	}
 	ctx, cancel := context.WithCancelCause(g.Control.Idle)
-	p, steps, hasBaseline := &prelude{done: make(chan struct{}), cancel: cancel}, g.Prelude(), state.Baseline != nil
+	p, steps := &prelude{done: make(chan struct{}), cancel: cancel}, g.Prelude()
 	g.prelude.Store(p)
 	go func() {
 		defer close(p.done)
-		p.err = fault.Contain(func() error { return g.play(ctx, p, steps, hasBaseline) })
+		p.err = fault.Contain(func() error { return g.play(ctx, p, steps) })
 	}()
 }
 
-func (g *Gate) play(ctx context.Context, p *prelude, steps Prelude, hasBaseline bool) error {
-	if !hasBaseline {
-		taken, err := steps.Baseline(g.Control.Idle)
-		if err != nil {
-			return err
-		}
-		p.taken = &taken
+func (g *Gate) play(ctx context.Context, p *prelude, steps Prelude) (err error) {
+	p.taken, err = steps.Baseline(g.Control.Idle)
+	if err != nil || steps.Checks == nil {
+		return err
 	}
-	if steps.Checks == nil {
-		return nil
-	}
-	err := g.recordBaseline(p)
+	err = g.recordBaseline(p)
 	if err == nil {
 		err = steps.Checks(ctx)
 	}

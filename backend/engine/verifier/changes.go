@@ -34,7 +34,7 @@ func (h *hearing) findChanges() (blind phrase.Phrase, err error) {
 	} else {
 		note(scanned)
 	}
-	note(state.ChangesFrom(0))
+	note(state.SinceBaseline())
 
 	h.sinceStart = nil
 	for _, path := range slices.Sorted(maps.Keys(start)) {

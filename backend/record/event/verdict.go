@@ -136,8 +136,10 @@ type Findings struct {
 	// Caveats say what the verdict could not see, or saw and let pass. The reason holds them too.
 	Caveats []phrase.Phrase `json:"caveats,omitempty"`
 	Review  *TestReview     `json:"review,omitempty"`
-	// Tree is the checkpoint of the files that were judged.
+	// Tree is the checkpoint of the files as a run with checks left them. What differs later is the person's.
 	Tree string `json:"tree,omitempty"`
+	// Strays are the changes in it that no action made, such as a background job's.
+	Strays []change.Change `json:"strays,omitempty"`
 }
 
 // Tests compares the tests on the starting code with those on the final files. The lists hold names.

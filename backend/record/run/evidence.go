@@ -56,7 +56,8 @@ func (a *Account) checked(result event.CheckFinished) {
 }
 
 func (a *Account) finished(r *Run, ending event.RunFinished) {
-	if ending.Review != nil { // a background job's changes are in no span
+	a.Unaccepted = append(a.Unaccepted, ending.Strays...)
+	if ending.Review != nil { // where there is no tree, nothing else tells of a command's changes
 		a.Unaccepted = append(a.Unaccepted, ending.Review.Changes...)
 	}
 	if ending.Status != event.Verified {
@@ -93,7 +94,16 @@ func (r *Run) checked(result event.CheckFinished) {
 	}
 }
 
-// Untouched reports whether nothing but its checks has changed a file in the run.
+// rebased starts the comparison afresh from a baseline.
+func (r *Run) rebased(baseline event.BaselineTaken) {
+	r.Baseline, r.spansAtBaseline, r.Left = &baseline, len(r.Spans), ""
+	clear(r.Start)
+}
+
+// SinceBaseline returns the run's changes that came after its baseline.
+func (r *Run) SinceBaseline() []change.Change { return r.ChangesFrom(r.spansAtBaseline) }
+
+// Untouched reports whether nothing but the checks has changed a file since the baseline.
 func (r *Run) Untouched() bool {
-	return !slices.ContainsFunc(r.Spans, func(span Span) bool { return !span.Check })
+	return !slices.ContainsFunc(r.Spans[r.spansAtBaseline:], func(span Span) bool { return !span.Check })
 }

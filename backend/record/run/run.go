@@ -43,7 +43,10 @@ type Run struct {
 	// Answer is the text of the last reply.
 	Answer string
 
-	Baseline *event.BaselineTaken
+	Baseline        *event.BaselineTaken
+	spansAtBaseline int
+	// Left is the tree with which the last leg ended, if that is known.
+	Left string
 	// Swapped holds the files that are in another state just now, for a pass of the checks.
 	Swapped event.OriginalsPlaced
 	Spans   []Span
@@ -93,7 +96,7 @@ func (r *Run) apply(body event.Body) {
 	case event.RunResumed:
 		r.resumed(body)
 	case event.RunFinished:
-		r.Status, r.Ending = body.Status, body
+		r.Status, r.Ending, r.Left = body.Status, body, body.Tree
 		r.Open, r.Processes = nil, nil
 	case event.Steered:
 		r.Queue = append(r.Queue, body)
@@ -116,7 +119,7 @@ func (r *Run) apply(body event.Body) {
 		r.Blocker = plan.Blocker(r.Plan, body.Tasks, r.Blocker)
 		r.Plan, r.haltNoted = body.Tasks, false
 	case event.BaselineTaken:
-		r.Baseline = &body
+		r.rebased(body)
 	case event.BaselineSkipped:
 		r.StartSkipped = true
 	case event.CheckStarted:

@@ -112,6 +112,9 @@ function Details({ item }: { item: StepItem }) {
   );
 }
 
+/** On the starting code a failure is no fault of the run, and may be its proof. */
+const onStartingCode = ({ pass }: StepItem) => Boolean(pass) && pass !== "originals";
+
 function labelOf({ tool, pass, action }: StepItem): string {
   if (pass === "early" || pass === "start") return t("checkStart");
   if (pass) return t(pass === "proof" ? "checkProof" : "checkOriginals");
@@ -130,7 +133,13 @@ export function StepCard({ item }: { item: StepItem }) {
   const errorClass = classes.find((name) => name === item.errorClass);
   const fault = action?.decision === "deny" || action?.decision === "refused" ? "denied" : errorClass;
   return (
-    <div className="step" data-state={state} data-nested={item.nested || undefined} data-open={open || undefined}>
+    <div
+      className="step"
+      data-state={state}
+      data-before={onStartingCode(item) || undefined}
+      data-nested={item.nested || undefined}
+      data-open={open || undefined}
+    >
       <div className="step-line">
         <button
           type="button"

@@ -42,7 +42,7 @@ export const en = {
   planMode: "Plan",
   planModeLong: "Plan: only reads, and ends in a plan",
   approvalMode: "Approval mode",
-  approve_ask: "Ask",
+  approve_ask: "Ask first",
   approve_askLong: "Ask before any change",
   approve_edits: "Edits",
   approve_editsLong: "Allow edits, ask for commands",

@@ -35,9 +35,10 @@ func rejectTests(l *ledger.Ledger, review event.TestReview) error {
 	if len(altered) > 0 { // added tests stay, unless they are all that there is to blame
 		review.Changes = altered
 	}
-	plan, err := l.Saved.Plan(review.Changes, false)
+	plan := l.Saved.Plan(review.Changes, false)
+	err := missingError(plan.Missing)
 	if err == nil && len(plan.Changes) > 0 {
-		err = restore(l, event.FilesRestored{Kind: Revert, Changes: plan.Changes, Kept: plan.Kept})
+		err = l.Restore(event.FilesRestored{Kind: Revert, Changes: plan.Changes, Kept: plan.Kept})
 	}
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"errors"
-	"io/fs"
+	"maps"
 	"slices"
 
 	"loopagent/backend/base/change"
@@ -11,7 +11,6 @@ import (
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
-	"loopagent/backend/system/textfile"
 )
 
 // The kinds of restore.
@@ -30,6 +29,8 @@ type Restore struct {
 	Step int  `json:"step"`
 	// Paths, if not empty, limits it to these files.
 	Paths []string `json:"paths"`
+	// Keeping holds, for those of Paths in which the person keeps some hunks, the text before the run with those hunks.
+	Keeping map[string]string `json:"keeping,omitempty"`
 	// Force also replaces files that someone else has changed. Redo brings those back.
 	Force bool `json:"force"`
 	// Preview changes nothing.
@@ -40,55 +41,166 @@ type Restore struct {
 type Restored struct {
 	Run   string       `json:"run"`
 	Files []event.File `json:"files"`
-	// Kept names the files that someone else has changed, and Uncovered those that no checkpoint holds.
-	Kept      []string `json:"kept"`
+	// Kept names the files that someone else has changed, or may have. Force replaces them.
+	Kept []string `json:"kept"`
+	// Uncovered names what no checkpoint holds, and Missing what the store has lost.
 	Uncovered []string `json:"uncovered"`
+	Missing   []string `json:"missing,omitempty"`
+	// Left says, for a person, all that is not taken back.
+	Left []Left `json:"left"`
 	// Limit is set if the run's commands were not checkpointed.
 	Limit string `json:"limit,omitempty"`
 }
 
+// Left is some things that are not taken back, under a heading that says why.
+type Left struct {
+	Why   phrase.Phrase `json:"why"`
+	Names []string      `json:"names"`
+}
+
+// Blame gives, for those of some files that a later run changed, a heading that names that run.
+type Blame func(paths []string) map[string]phrase.Phrase
+
 // Restore takes back a run's changes, or an earlier taking back. What it replaces is saved first.
-func (e *Engine) Restore(found run.Summary, request Restore) (Restored, error) {
+// It does all that it can, so a result that names its run may come with an error.
+func (e *Engine) Restore(found run.Summary, request Restore, blame Blame) (Restored, error) {
 	l, err := e.ledgerOf(found)
 	if err != nil {
 		return Restored{}, err
 	}
 	defer l.Close()
-	state := l.Run()
-	kind, changes, err := chosenChanges(state, request)
-	if err != nil {
+	u := undoing{Restore: request, ledger: l}
+	if err := u.plan(); err != nil {
 		return Restored{}, err
 	}
-	plan, err := l.Saved.Plan(changes, request.Force)
-	if err != nil {
-		return Restored{}, err
-	}
-	result := Restored{
-		Run: state.ID, Files: []event.File{},
-		Kept: append([]string{}, plan.Kept...), Uncovered: append([]string{}, plan.Uncovered...),
-	}
-	for _, c := range change.Net(plan.Changes) {
-		result.Files = append(result.Files, event.File{Path: c.Path, Verb: c.Verb()})
-	}
-	if state.Baseline != nil {
-		result.Limit = state.Baseline.Limit
-	}
-	if request.Preview || len(plan.Changes) == 0 {
+	result := u.describe(blame)
+	if request.Preview {
 		return result, nil
 	}
-	return result, restore(l, event.FilesRestored{Kind: kind, Step: request.Step, Changes: plan.Changes, Kept: plan.Kept})
+	if len(u.Changes) > 0 {
+		err = l.Restore(event.FilesRestored{Kind: u.kind, Step: request.Step, Changes: u.Changes, Kept: u.Kept})
+	}
+	if err != nil {
+		result.Files = filesOf(l.Saved.Progress(u.Changes))
+	}
+	return result, errors.Join(err, missingError(u.Missing))
 }
 
 func (e *Engine) ledgerOf(found run.Summary) (*ledger.Ledger, error) {
-	return e.Book.Open(ledger.Claim{Run: found.Run, Conversation: found.Conversation, Writes: true})
+	return e.Book.Open(ledger.Claim{Run: found.Run, Conversation: found.Conversation, Writes: true, Alone: true})
 }
 
-// restore records first, so that what it replaces can be found again even if the program dies halfway.
-func restore(l *ledger.Ledger, restored event.FilesRestored) error {
-	if err := l.Append(restored); err != nil {
+// undoing is one restore, as it is worked out.
+type undoing struct {
+	Restore
+	checkpoint.Restoration
+	ledger *ledger.Ledger
+	kind   string
+	losses run.Losses
+	// heirs names the files that stay because they may be the only copy of something.
+	heirs  []string
+	unsure map[string]bool
+}
+
+func (u *undoing) plan() error {
+	state, saved := u.ledger.Run(), u.ledger.Saved
+	kind, changes, err := chosenChanges(state, u.Restore)
+	if err != nil {
 		return err
 	}
-	return l.Saved.Apply(restored.Changes)
+	if u.kind = kind; !u.Redo {
+		u.losses = state.Losses(u.Step, func(version change.Version) bool { return saved.Restorable(version) == nil })
+	}
+	u.unsure = map[string]bool{}
+	spared := map[string]bool{}
+	for _, history := range change.Trace(changes) {
+		u.unsure[history.Path] = history.Unsure
+		_, spared[history.Path] = u.Keeping[history.Path]
+		if !u.losses.Heirs[history.Path] || history.Before.Kind != change.Absent || history.After.Kind == change.Absent {
+			continue
+		}
+		if spared[history.Path] = true; !history.OfFolder() {
+			u.heirs = append(u.heirs, history.Path)
+		}
+	}
+	u.Restoration = saved.Plan(slices.DeleteFunc(changes, func(c change.Change) bool { return spared[c.Path] }), u.Force)
+	for _, path := range slices.Sorted(maps.Keys(u.Keeping)) {
+		if err := planRest(u.ledger, &u.Restoration, path, u.Keeping[path], u.Force); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *undoing) describe(blame Blame) Restored {
+	state := u.ledger.Run()
+	result := Restored{Run: state.ID, Files: filesOf(u.Changes), Kept: append([]string{}, u.Kept...), Left: []Left{}}
+	if state.Baseline != nil {
+		result.Limit = state.Baseline.Limit
+	}
+	later := blame(u.Kept)
+	for _, path := range u.Kept {
+		why := phrase.New("left.changed", "These stay as they are, because you changed them too:")
+		if u.unsure[path] {
+			why = phrase.New("left.unsure", "These stay as they are, because the run's change cannot be told apart from yours:")
+		}
+		if byRun, ok := later[path]; ok {
+			why = byRun
+		}
+		result.leave(why, path)
+	}
+	result.leave(phrase.New("left.heirs",
+		"These stay, because the step that made them removed something that cannot be restored, and they may be its only copy:"), u.heirs...)
+	for _, missing := range u.Missing {
+		result.Missing = append(result.Missing, missing.Path)
+		result.leave(phrase.New("left.missing", "These cannot be put back, because %v:", missing.Cause), missing.Path)
+	}
+	result.Uncovered = u.uncovered()
+	result.leave(phrase.New("left.uncovered", "Not covered (ignored, over 5 MB or unreadable):"), result.Uncovered...)
+	result.leave(phrase.New("left.commits",
+		"Git's history stays as the run left it, so what is undone will show as uncommitted changes against:"), u.losses.Commits...)
+	return result
+}
+
+// uncovered names what was never saved: of a revert, only the files that it is about.
+func (u *undoing) uncovered() []string {
+	names := append([]string{}, u.Uncovered...)
+	for _, path := range u.losses.Paths {
+		isMissing := slices.ContainsFunc(u.Missing, func(missing checkpoint.Missing) bool { return missing.Path == path })
+		if !isMissing && (len(u.Paths) == 0 || len(u.heirs) > 0) {
+			names = append(names, path)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *Restored) leave(why phrase.Phrase, names ...string) {
+	if at := slices.IndexFunc(r.Left, func(left Left) bool { return left.Why.Text == why.Text }); at >= 0 {
+		r.Left[at].Names = append(r.Left[at].Names, names...)
+	} else if len(names) > 0 {
+		r.Left = append(r.Left, Left{Why: why, Names: names})
+	}
+}
+
+func filesOf(changes []change.Change) []event.File {
+	files := []event.File{}
+	for _, c := range change.Net(changes) {
+		files = append(files, event.File{Path: c.Path, Verb: c.Verb()})
+	}
+	return files
+}
+
+// missingError names the files that cannot be put back, with the first one's cause.
+func missingError(missing []checkpoint.Missing) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	var paths []string
+	for _, one := range missing {
+		paths = append(paths, one.Path)
+	}
+	return phrase.Errorf("checkpoint.cannotRestore", "%s cannot be put back: %w", phrase.List(paths), missing[0].Cause)
 }
 
 func chosenChanges(state *run.Run, request Restore) (kind string, changes []change.Change, err error) {
@@ -111,88 +223,4 @@ func chosenChanges(state *run.Run, request Restore) (kind string, changes []chan
 		kind, changes = Revert, slices.DeleteFunc(changes, func(c change.Change) bool { return !slices.Contains(request.Paths, c.Path) })
 	}
 	return kind, changes, nil
-}
-
-// Comparison is one file before a run and now.
-type Comparison struct {
-	Before string `json:"before"`
-	Now    string `json:"now"`
-	// Hash is that of the file now.
-	Hash string `json:"hash"`
-	// Opaque is set if either side is binary, too large, or no longer saved, so that there is no text to compare.
-	Opaque bool `json:"opaque"`
-}
-
-// Compare returns the text of a file that a run changed, as it was and as it is.
-func (e *Engine) Compare(state *run.Run, path string) (Comparison, error) {
-	changed, err := changeOf(state, path)
-	if err != nil {
-		return Comparison{}, err
-	}
-	var result Comparison
-	text := func(data []byte, err error) string {
-		var doc *textfile.Document
-		if err == nil {
-			doc, err = textfile.Decode(data)
-		}
-		if err != nil {
-			result.Opaque = true
-			return ""
-		}
-		return doc.Text
-	}
-	if changed.Before.Kind != change.Absent {
-		result.Before = text(e.Book.Checkpoints.Content(changed.Before.Hash))
-	}
-	abs, err := e.Book.Files.Resolve(path)
-	if err != nil {
-		return result, err
-	}
-	if data, err := textfile.ReadBytes(abs, checkpoint.MaxScanned); changed.After.Kind == change.Link {
-		result.Opaque = true
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		result.Now, result.Hash = text(data, err), textfile.Hash(data)
-	}
-	return result, nil
-}
-
-func changeOf(state *run.Run, path string) (change.Change, error) {
-	for _, history := range change.Trace(state.ChangesFrom(0)) {
-		if history.Path == path {
-			return history.Change, nil
-		}
-	}
-	return change.Change{}, phrase.Errorf("undo.unchanged", "run %s did not change %s", state.ID, path)
-}
-
-// Rewrite gives a file that a run changed new text, such as with one hunk taken back. The file must still have hash.
-func (e *Engine) Rewrite(found run.Summary, path, text, hash string) error {
-	l, err := e.ledgerOf(found)
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	if _, err := changeOf(l.Run(), path); err != nil {
-		return err
-	}
-	now, err := l.Saved.Capture(path)
-	if err != nil {
-		return err
-	}
-	doc, err := textfile.Read(l.Saved.Abs(path))
-	if err != nil {
-		return err
-	}
-	if now.Hash != hash || doc.Hash != hash {
-		return phrase.Errorf("undo.stale", "%s: %w; look at it again", path, textfile.ErrChanged)
-	}
-	raw, err := doc.Replace(text)
-	if err != nil {
-		return err
-	}
-	next, err := l.Saved.Keep(raw, now.Mode)
-	if err != nil {
-		return err
-	}
-	return restore(l, event.FilesRestored{Kind: Revert, Changes: []change.Change{{Path: path, Before: now, After: next}}})
 }

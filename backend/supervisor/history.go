@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"errors"
+	"slices"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine"
@@ -87,7 +88,35 @@ func (s *Supervisor) Restore(w *host.Workspace, request engine.Restore) (engine.
 	if err != nil {
 		return engine.Restored{}, err
 	}
-	return checkout.Engine.Restore(found, request)
+	return checkout.Engine.Restore(found, request, func(paths []string) map[string]phrase.Phrase {
+		return s.laterRuns(w, found, paths)
+	})
+}
+
+// laterRuns names, for each of some files that one changed, the latest run after a given one.
+func (s *Supervisor) laterRuns(w *host.Workspace, after run.Summary, paths []string) map[string]phrase.Phrase {
+	const mostRead = 50
+	blamed := map[string]phrase.Phrase{}
+	if len(paths) == 0 {
+		return blamed
+	}
+	runs, _ := s.List(w) // without them, the files are still named
+	runs = slices.DeleteFunc(runs, func(other run.Summary) bool {
+		earlier := other.Run == after.Run || (other.Started <= after.Started && other.Ended <= after.Ended)
+		return earlier || other.Changed == 0 || other.Checkout != after.Checkout
+	})
+	for _, later := range slices.Backward(runs[:min(len(runs), mostRead)]) {
+		state, err := s.Home.Journal.Load(later.Run)
+		if err != nil {
+			continue
+		}
+		why := phrase.New("left.later",
+			"These stay as they are, because the later run %s (%.60q) changed them too. Undo that one first:", later.Run, later.Goal)
+		for _, file := range state.Files() {
+			blamed[file.Path] = why
+		}
+	}
+	return blamed
 }
 
 // Rewrite gives a file that a run changed new text, if it still has hash. That can be redone like an undo.

@@ -66,6 +66,9 @@ test("changes are kept or reverted by hunk, by file and all at once", async ({ a
   await expect(hunks).toContainText("Change 1 of 2");
   await hunks.getByRole("button", { name: "Next change" }).click();
   await hunks.getByRole("button", { name: "Revert" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/leave long.txt:THREE.*return to long.txt:three/);
+  await page.screenshot({ path: "/tmp/undo-hunk.png" });
+  await page.getByRole("dialog").getByRole("button", { name: "Revert" }).click();
   await expect.poll(() => app.read("long.txt")).toBe(lines("ONE", "TWO", "three"));
   await expect(hunks).toContainText("Change 1 of 1");
   await page.getByRole("button", { name: "Keep file" }).click();
@@ -85,7 +88,7 @@ test("changes are kept or reverted by hunk, by file and all at once", async ({ a
   ]);
 });
 
-test("a kept hunk outlasts a look at another tab, and Revert all", async ({ app, page, model }) => {
+test("a kept hunk and a line of your own outlast a restart and Revert all", async ({ app, page, model }) => {
   const lines = (first: string, last: string) => [first, ..."abcdefgh", last, ""].join("\n");
   app.write({ "long.txt": lines("one", "two") });
   configure(app, model);
@@ -101,7 +104,31 @@ test("a kept hunk outlasts a look at another tab, and Revert all", async ({ app,
   await page.getByRole("treeitem", { name: "x.txt" }).click();
   await page.getByRole("tab", { name: "Changes" }).click();
   await expect(hunks).toContainText("Change 1 of 1");
+  const withMine = (text: string) => text.replace("d\n", "d\nmine\n");
+  app.write({ "long.txt": withMine(lines("ONE", "TWO")) });
+  await app.restart();
+  await outcome(page).getByRole("button", { name: "long.txt" }).click();
+  await expect(hunks).toContainText("Change 1 of 2");
   await page.getByRole("button", { name: "Revert all" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/kept or made:long.txt.*removed:x.txt/);
   await page.getByRole("dialog").getByRole("button", { name: "Revert" }).click();
-  await expect.poll(() => [app.read("long.txt"), app.read("x.txt")]).toEqual([lines("ONE", "two"), undefined]);
+  await expect
+    .poll(() => [app.read("long.txt"), app.read("x.txt")])
+    .toEqual([withMine(lines("ONE", "two")), undefined]);
+});
+
+test("the verdict and the preview name what undo cannot bring back", async ({ app, page, model }) => {
+  app.write({ ".gitignore": "db\n", db: "rows", "a.txt": "old" });
+  configure(app, model);
+  await model.script([shell("mv db db.bak; printf new > a.txt")]);
+  await app.start();
+  await state(page, "tidy");
+  await expect(outcome(page)).toContainText(/Undo cannot bring back.*: db\./);
+  await outcome(page).getByRole("button", { name: "Undo" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText(/put back:a.txt.*only copy:db.bak.*unreadable\):db/);
+  await expectAccessible(page);
+  await page.screenshot({ path: "/tmp/undo-left.png" });
+  await dialog.getByRole("button", { name: "Undo" }).click();
+  await expect.poll(() => [app.read("a.txt"), app.read("db.bak")]).toEqual(["old", "rows"]);
 });

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -44,6 +45,28 @@ type Change struct {
 	After  Version `json:"after"`
 	// Ignored is set where the ignore rules cover the path. Such a change is no progress.
 	Ignored bool `json:"ignored,omitempty"`
+	// Unsure is set where the change may be the person's, in whole or in part. Undo asks before it takes that back.
+	Unsure bool `json:"unsure,omitempty"`
+	// Relinked is set where the path became another name of some file, which a write in place would change too.
+	Relinked bool `json:"relinked,omitempty"`
+}
+
+// Unsaved is what an action did to things that no checkpoint holds.
+type Unsaved struct {
+	// Removed holds the ignored paths that are gone, replaced or cut shorter, and Altered those otherwise written to.
+	Removed []string `json:"removed,omitempty"`
+	Altered []string `json:"altered,omitempty"`
+	// Commits holds each move of a repository's HEAD, as git logged it.
+	Commits []string `json:"commits,omitempty"`
+}
+
+// IsZero reports whether the action did nothing of the kind.
+func (u Unsaved) IsZero() bool { return len(u.Removed)+len(u.Altered)+len(u.Commits) == 0 }
+
+// IsCache reports whether an ignored path is named as tools name what they can make again.
+func IsCache(name string) bool {
+	name = path.Base(name)
+	return name == "node_modules" || name == "__pycache__" || (strings.HasPrefix(name, ".") && strings.HasSuffix(name, "cache"))
 }
 
 // rawPath marks a path in hex: JSON cannot hold a name that is not UTF-8, and no real path holds a NUL.
@@ -131,7 +154,9 @@ func Trace(changes []Change) []History {
 		if !c.Before.Saved() && !c.After.Saved() {
 			continue
 		}
-		h.Interleaved = h.Interleaved || !slices.Contains(h.Versions, c.Before)
+		readAtLast := h.After.Kind == Large && c.Before.Kind == File
+		h.Interleaved = h.Interleaved || (!slices.Contains(h.Versions, c.Before) && !readAtLast)
+		h.Unsure, h.Relinked = h.Unsure || c.Unsure, h.Relinked || c.Relinked
 		h.After, h.Versions = c.After, append(h.Versions, c.After)
 	}
 	slices.SortFunc(histories, func(a, b History) int { return strings.Compare(a.Path, b.Path) })

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"loopagent/backend/base/change"
 	"loopagent/backend/record/checkpoint"
@@ -29,6 +30,7 @@ func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 			return intent, err
 		}
 	}
+	intent.Began = time.Now().UnixNano()
 	for _, path := range effects.Writes {
 		writes, err := g.captureWrite(path.Resolved, action.Writes[path.Resolved])
 		if err != nil {
@@ -43,6 +45,7 @@ func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 	if errors.Is(err, checkpoint.ErrUnbounded) {
 		return intent, nil // the scan that first found this has said so
 	}
+	g.Ledger.Saved.Pulse()
 	intent.Tree, intent.Host = tree, os.Getpid()
 	return intent, err
 }
@@ -57,7 +60,7 @@ func (g *Gate) readsBesideChecks(effects policy.Effects) bool {
 // captureWrite saves a file, and notes the folders that writing it will make.
 func (g *Gate) captureWrite(abs, hash string) ([]change.Change, error) {
 	path, ignored := g.Files.Rel(abs), g.Files.Contains(abs) && g.Files.Ignored(abs, false)
-	before, err := g.Ledger.Saved.Capture(path)
+	before, err := g.Ledger.Saved.Secure(path)
 	writes := []change.Change{{Path: path, Before: before, After: change.Version{Hash: hash}, Ignored: ignored}}
 	for folder := filepath.Dir(abs); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Lstat(folder); !errors.Is(err, os.ErrNotExist) {

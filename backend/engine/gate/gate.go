@@ -17,6 +17,7 @@ import (
 	"loopagent/backend/engine/ledger"
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
+	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/policy"
@@ -66,6 +67,7 @@ type outcome struct {
 	named   string
 	blocked *event.Action
 	changes []change.Change
+	unsaved change.Unsaved
 	unknown bool
 }
 
@@ -138,6 +140,10 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	if err := g.Ledger.Append(c.purpose.started(c.Call, seen, intent)); err != nil {
 		return tool.Result{}, err
 	}
+	var survey checkpoint.Survey
+	if intent.Tree != "" && !c.isCheck() {
+		survey = g.Ledger.Saved.Survey()
+	}
 	done, cut := g.run(ctx, c, action)
 	if cut != nil && !c.isCheck() && g.Ledger.Run().Repeatable(c.ID) {
 		return done.Result, cut // it stays pending, and is made again on resume
@@ -145,6 +151,7 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	if done.changes, err = g.Ledger.ChangesSince(intent); err != nil {
 		return done.Result, err
 	}
+	done.unsaved = g.Ledger.UnsavedSince(survey, intent)
 	result, err := g.record(c, done)
 	return result, cmp.Or(err, cut)
 }

@@ -30,6 +30,7 @@ const patience = 250 * time.Millisecond
 type Journal interface {
 	Append(workspace string, header event.Header, body event.Body) (journal.Appended, error)
 	Replay(conversation, run string) ([]event.Event, error)
+	ReplayAlone(conversation, run string) (events []event.Event, last int64, err error)
 	Unfinished(workspace string) ([]run.Summary, error)
 	Keep(run.Summary)
 	Abandon(run string, cause error) error
@@ -66,6 +67,8 @@ type Claim struct {
 	Writes bool
 	// Acts is set if the run will go on, and so needs its orders unmasked.
 	Acts bool
+	// Alone does without the conversation's other runs if their events cannot be read.
+	Alone bool
 }
 
 // Checkout names the checkout in the journal: by its folder, or by "" if that is the workspace's own.
@@ -115,7 +118,14 @@ func (b *Book) Open(claim Claim) (l *Ledger, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.ledger(claim.Run, state, held)
+	opened, err := b.ledger(claim.Run, state, held)
+	if err == nil && claim.Writes {
+		if err = opened.settleRestores(); err != nil {
+			opened.Close()
+			return nil, err
+		}
+	}
+	return opened, err
 }
 
 func (c Claim) shares(other run.Summary) bool { return other.Conversation == c.Conversation }
@@ -155,6 +165,12 @@ func (b *Book) replay(claim Claim) (*run.Conversation, error) {
 		unmasked = claim.Run
 	}
 	events, err := b.Journal.Replay(claim.Conversation, unmasked)
+	if err != nil && claim.Alone {
+		own, last, err := b.Journal.ReplayAlone(claim.Conversation, claim.Run)
+		state := run.Fold(claim.Conversation, own)
+		state.Seq = last
+		return state, err
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -237,6 +253,7 @@ func (b *Book) closeDead(dead run.Summary) error {
 		return err
 	}
 	defer l.Close()
+	l.dead = true
 	proc.EndOrphans(dead.Run, l.Run().Processes)
 	ending := run.Died()
 	if err := l.Settle(); store.IsFull(err) {
@@ -246,5 +263,5 @@ func (b *Book) closeDead(dead run.Summary) error {
 		ending = run.End(event.Interrupted, why)
 	}
 	ending.Files = l.Run().Files()
-	return l.Append(ending.RunFinished)
+	return l.Append(l.withLosses(ending.RunFinished))
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"loopagent/backend/base/phrase"
@@ -32,6 +33,9 @@ type Ledger struct {
 	mask          func(string) string
 	leases        lease.Dir
 	swapLease     string
+	// dead is set if the run's own program has died, and this one only settles it.
+	dead      bool
+	toldShort atomic.Bool
 
 	// mu orders what is appended and published.
 	mu     sync.Mutex
@@ -106,8 +110,10 @@ func (l *Ledger) Number(body event.Body) (int64, error) {
 // Warn tells the person something.
 func (l *Ledger) Warn(why phrase.Phrase) error { return l.Append(event.Warning(why)) }
 
-func (l *Ledger) commit(body event.Body) (event.Event, error) {
-	header := event.Header{Conversation: l.state.ID, Seq: l.state.Seq + 1, Run: l.id}
+func (l *Ledger) commit(body event.Body) (event.Event, error) { return l.commitFor(l.id, body) }
+
+func (l *Ledger) commitFor(id string, body event.Body) (event.Event, error) {
+	header := event.Header{Conversation: l.state.ID, Seq: l.state.Seq + 1, Run: id}
 	appended, err := l.journal.Append(l.workspace, header, body)
 	if err != nil {
 		slog.Error("an event could not be stored", "run", l.id, "error", err)
@@ -138,7 +144,7 @@ func (l *Ledger) Finish(ending event.RunFinished) (final bool, err error) {
 	if ending.Files == nil {
 		ending.Files = state.Files()
 	}
-	shown, err := l.commit(ending)
+	shown, err := l.commit(l.withLosses(ending))
 	if err != nil {
 		return true, err
 	}

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
 )
 
@@ -21,7 +19,7 @@ import (
 func (l *Ledger) Settle() error {
 	r := l.Run()
 	if open := r.OpenCheck; open != nil {
-		changes, err := l.changesAfterCrash(open.Intent)
+		changes, err := l.openChanges(open.Intent)
 		if err != nil {
 			return err
 		}
@@ -43,7 +41,7 @@ func (l *Ledger) Settle() error {
 
 func (l *Ledger) settleCall(open event.ToolStarted) error {
 	result := event.ToolFinished{Call: open.Call, Parent: open.Parent, Tool: open.Tool}
-	changes, err := l.changesAfterCrash(open.Intent)
+	changes, err := l.openChanges(open.Intent)
 	switch {
 	case err != nil:
 		return err
@@ -57,26 +55,21 @@ func (l *Ledger) settleCall(open event.ToolStarted) error {
 	case l.landed(open.Intent.Writes):
 		result.Changes, result.OK, result.Output = changes, true, "Wrote "+open.Action.Target+"."
 	default:
+		l.unmake(open.Intent.Writes)
 		return nil
 	}
 	return l.Append(result)
 }
 
-// landed reports whether each file has the content that it was meant to get, and clears away a write that was cut short.
+// landed reports whether each file has the content that it was meant to get.
 func (l *Ledger) landed(writes []change.Change) bool {
+	l.Saved.ClearTemporaries(writes)
 	files := 0
 	for _, write := range writes {
 		if write.After.Hash == "" {
 			continue
 		}
-		folder := filepath.Dir(l.Saved.Abs(write.Path))
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), atomicfile.TempPrefix) {
-				_ = os.Remove(filepath.Join(folder, entry.Name()))
-			}
-		}
-		if now, err := l.Saved.Capture(write.Path); err != nil || now.Hash != write.After.Hash {
+		if l.Saved.Look(write.Path).Hash != write.After.Hash {
 			return false
 		}
 		files++
@@ -84,22 +77,30 @@ func (l *Ledger) landed(writes []change.Change) bool {
 	return files > 0
 }
 
-// changesAfterCrash leaves out what was written after the dead program's children were ended: that is the person's work.
-func (l *Ledger) changesAfterCrash(intent event.Intent) ([]change.Change, error) {
-	changes, err := l.ChangesSince(intent)
-	if errors.Is(err, checkpoint.ErrExpired) {
-		return nil, nil
+// unmake removes the empty file and folders that a write had made when it was cut short.
+func (l *Ledger) unmake(writes []change.Change) {
+	for _, write := range slices.Backward(writes) {
+		now := l.Saved.Look(write.Path)
+		if write.Before.Kind == change.Absent && (now.Kind == change.Folder || now.Hash == textfile.Hash(nil)) {
+			_ = os.Remove(l.Saved.Abs(write.Path))
+		}
 	}
-	if died, known := l.procs.DiedAt(intent.Host); known {
-		changes = slices.DeleteFunc(changes, func(c change.Change) bool {
-			info, err := os.Lstat(l.Saved.Abs(c.Path))
-			return err == nil && !info.IsDir() && info.ModTime().After(died.Add(10*time.Millisecond))
-		})
-	}
-	return changes, err
 }
 
-// ChangesSince compares the files with the checkpoint that an action began with.
+// openChanges is ChangesSince for an action that has no result. If its program died, the person may have worked since.
+func (l *Ledger) openChanges(intent event.Intent) ([]change.Change, error) {
+	changes, err := l.ChangesSince(intent)
+	if err != nil || !l.dead || intent.Tree == "" {
+		return changes, err
+	}
+	var ended time.Time
+	if at, known := l.procs.DiedAt(intent.Host); known && at.UnixNano() > intent.Began-int64(time.Second) {
+		ended = at // an older note is of another program with the same ID
+	}
+	return l.Saved.AfterCrash(changes, ended), nil
+}
+
+// ChangesSince compares the files with the checkpoint that an action began with, less what the person did in our editor.
 func (l *Ledger) ChangesSince(intent event.Intent) ([]change.Change, error) {
 	var changes []change.Change
 	for _, write := range intent.Writes {
@@ -111,17 +112,58 @@ func (l *Ledger) ChangesSince(intent event.Intent) ([]change.Change, error) {
 			changes = append(changes, write)
 		}
 	}
-	if intent.Tree == "" {
+	if intent.Tree != "" {
+		scanned, err := l.scanSince(intent.Tree)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, scanned...)
+	}
+	if len(changes) == 0 || intent.Began == 0 {
 		return changes, nil
 	}
-	// Even a cancelled command's changes must be known, or they could not be undone.
-	now, err := l.Saved.Scan(context.Background(), false)
-	if errors.Is(err, checkpoint.ErrUnbounded) {
-		return changes, l.Warn(phrase.New("warn.unboundedNow", "From here on, %v.", err))
+	return l.Saved.EditsSince(intent.Began).Subtract(changes), nil
+}
+
+func (l *Ledger) scanSince(tree string) ([]change.Change, error) {
+	if !l.dead {
+		l.Saved.Pulse()
 	}
-	if err != nil {
-		return nil, err
+	var changes []change.Change
+	var damage error
+	for range 2 { // the second scan stores anew what the store has lost
+		// Even a cancelled command's changes must be known, or they could not be undone.
+		now, err := l.Saved.Scan(context.Background(), false)
+		if errors.Is(err, checkpoint.ErrUnbounded) {
+			return nil, l.Warn(phrase.New("warn.unboundedNow", "From here on, %v.", err))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if changes, damage = l.Saved.Diff(tree, now); damage == nil {
+			break
+		}
+		l.Saved.Distrust()
 	}
-	scanned, err := l.Saved.Diff(intent.Tree, now)
-	return append(changes, scanned...), err
+	for i, c := range changes {
+		changes[i].Relinked = l.Saved.Relinked(c.Path)
+	}
+	if damage != nil {
+		return changes, l.Warn(phrase.New("warn.unknownChanges", "Not all that this step changed can be undone: %v.", damage))
+	}
+	if short := l.Saved.Shortage(); short != nil && !l.toldShort.Swap(true) {
+		return changes, l.Warn(phrase.New("warn.short",
+			"Not every file is saved from here on, since %v. Undo will name those that it cannot put back.", short))
+	}
+	return changes, nil
+}
+
+// UnsavedSince says what an action did to the things that a survey saw, less what the person did in our editor.
+func (l *Ledger) UnsavedSince(survey checkpoint.Survey, intent event.Intent) change.Unsaved {
+	found := l.Saved.Since(survey)
+	if !found.IsZero() {
+		edits := l.Saved.EditsSince(intent.Began)
+		found.Removed, found.Altered = slices.DeleteFunc(found.Removed, edits.Touch), slices.DeleteFunc(found.Altered, edits.Touch)
+	}
+	return found
 }

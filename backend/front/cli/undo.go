@@ -41,7 +41,7 @@ func (a *app) restoreCommand(name, short string, request *engine.Restore) *cobra
 			a.printRestored(result, request.Preview)
 		}
 		if len(result.Kept) > 0 {
-			err = errors.Join(err, fmt.Errorf("kept, because they were changed by someone else too: %s. Use --force to replace them", change.Names(result.Kept)))
+			err = errors.Join(err, fmt.Errorf("kept, because they may hold someone else's work: %s. Use --force to replace them", change.Names(result.Kept)))
 		}
 		return failure(err)
 	})
@@ -56,11 +56,11 @@ func (a *app) printRestored(result engine.Restored, preview bool) {
 	for _, file := range result.Files {
 		a.printf("%s %s\n", verbs[file.Verb], file.Path)
 	}
-	if len(result.Files) == 0 {
+	if len(result.Files)+len(result.Left) == 0 {
 		a.printf("No file of run %s is left to put back.\n", result.Run)
 	}
-	if len(result.Uncovered) > 0 {
-		a.printf("Not covered (ignored, over 5 MB or unreadable): %s\n", change.Names(result.Uncovered))
+	for _, left := range result.Left {
+		a.printf("%s %s\n", left.Why, change.Names(left.Names))
 	}
 	if result.Limit != "" {
 		a.printf("Commands were not checkpointed: %s.\n", result.Limit)

@@ -124,7 +124,7 @@ func TestUndoAndRedoAreARoundTripForAnyChanges(t *testing.T) {
 			changes, tree = append(changes, must(saver.Diff(tree, next))(t)...), next
 		}
 		for _, want := range []map[string]string{start, contents(t, root)} {
-			plan := must(saver.Plan(changes, false))(t)
+			plan := saver.Plan(changes, false)
 			check(t, saver.Apply(plan.Changes))
 			if got := contents(t, root); !maps.Equal(got, want) {
 				t.Fatalf("got %v\nwant %v\nplan %+v", got, want, plan)
@@ -212,4 +212,17 @@ func BenchmarkWarmScan(b *testing.B) {
 	slices.Sort(theirs)
 	b.ReportMetric(ours[len(ours)/2].Seconds()*1000, "ms/scan")
 	b.ReportMetric(float64(ours[len(ours)/2])/float64(theirs[len(theirs)/2]), "x-git-status")
+}
+
+func TestApplyLeavesAFileThatWasSavedAfterThePlanWasMade(t *testing.T) {
+	root := t.TempDir()
+	saver := open(t, checkpoint.New(t.TempDir()), root, "run")
+	defer func() { check(t, saver.Close()) }()
+	before := scan(t, saver, true)
+	check(t, os.WriteFile(root+"/a", []byte("the run's"), 0o644))
+	plan := saver.Plan(must(saver.Diff(before, scan(t, saver, false)))(t), false)
+	check(t, os.WriteFile(root+"/a", []byte("mine"), 0o644))
+	if err := saver.Apply(plan.Changes); err == nil || !folder.Exists(root+"/a") {
+		t.Errorf("the file is gone, or nothing was said: %v", err)
+	}
 }

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"maps"
@@ -11,31 +10,38 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
+	"loopagent/backend/system/folder"
 )
 
 // collectPatience is how long a collection waits for the operations of other savers. The next Close tries again.
 const collectPatience = 500 * time.Millisecond
 
+// unusedAfter is how long a checkout with no run keeps its own part of the store.
+const unusedAfter = 30 * 24 * time.Hour
+
 // betweenCollections runs an operation that relies on objects which no ref names yet.
 func (s *Store) betweenCollections(operation func() error) error {
 	lock := flock.New(s.path("lock"))
-	if err := lock.RLock(); err != nil {
+	err := lock.RLock()
+	if errors.Is(err, fs.ErrNotExist) && s.prepare() == nil { // someone has deleted the store
+		err = lock.RLock()
+	}
+	if err != nil {
 		return phrase.Errorf("checkpoint.saving", "saving a checkpoint: %w", err)
 	}
 	defer func() { _ = lock.Unlock() }()
 	return operation()
 }
 
-// collect drops the checkpoints of the oldest runs if the store is over its cap. It spares every run that is open.
+// collect drops the checkpoints of old runs if the store is over its cap. It spares every run that is open.
 func (s *Store) collect() error {
-	if s.size() <= s.Cap {
+	if !s.overflows() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), collectPatience)
@@ -48,7 +54,7 @@ func (s *Store) collect() error {
 		return err
 	}
 	defer func() { _ = lock.Unlock() }()
-	if s.size() <= s.Cap { // another collection came first
+	if !s.overflows() { // another collection came first
 		return nil
 	}
 	live, err := s.liveRuns()
@@ -56,19 +62,24 @@ func (s *Store) collect() error {
 		return err
 	}
 	keep, size := s.dropOldRefs(live)
+	s.dropUnusedCaches()
 	if err := s.sweep(keep); err != nil {
 		return err
 	}
 	return os.WriteFile(s.path("size"), []byte(strconv.FormatInt(size, 10)+"\n"), 0o600)
 }
 
-func (s *Store) size() (size int64) {
+// overflows reports whether the store is over its cap. If the last collection had to leave it so, it must have grown.
+func (s *Store) overflows() bool {
 	text, _ := os.ReadFile(s.path("size"))
-	for field := range strings.FieldsSeq(string(text)) {
+	var size, first int64
+	for i, field := range strings.Fields(string(text)) {
 		added, _ := strconv.ParseInt(field, 10, 64)
-		size += added
+		if size += added; i == 0 {
+			first = added
+		}
 	}
-	return size
+	return size > s.Cap && (first <= s.Cap || size-first > s.Cap/64)
 }
 
 // liveRuns returns the runs that have a saver open, and clears the marks of savers that died.
@@ -87,38 +98,95 @@ func (s *Store) liveRuns() (map[string]bool, error) {
 	return live, err
 }
 
-// dropOldRefs keeps the live runs, the newest of the others, and as many more as fit. It returns what they need.
+// dropOldRefs makes room at the cost of the checkouts that hold the most, oldest run first. Each keeps its live runs
+// and the newest of the others, so that no run can cost another checkout its undo. It returns what is still needed.
 func (s *Store) dropOldRefs(live map[string]bool) (keep map[string]bool, size int64) {
-	keep = map[string]bool{}
-	for run := range live {
-		size += s.markRef(s.path("refs", run), nil, keep)
+	groups := s.refsByCheckout()
+	var sizes []int64
+	for _, refs := range groups {
+		sizes = append(sizes, s.mark(refs, nil, map[string]bool{}))
 	}
-	ended := slices.DeleteFunc(s.refsNewestFirst(), func(ref string) bool { return live[filepath.Base(ref)] })
-	for i, ref := range ended {
-		needs := map[string]bool{}
-		more := s.markRef(ref, keep, needs)
-		if i > 0 && size+more > s.Cap*3/4 {
-			for _, old := range ended[i:] {
-				_ = os.Remove(old)
+	allowance := fairShare(sizes, s.Cap*3/4)
+	keep = map[string]bool{}
+	for _, refs := range groups {
+		isLive := func(ref string) bool { return live[filepath.Base(ref)] }
+		ended, own := slices.DeleteFunc(slices.Clone(refs), isLive), map[string]bool{}
+		held := s.mark(slices.DeleteFunc(refs, func(ref string) bool { return !isLive(ref) }), nil, own)
+		for i, ref := range ended {
+			needs := map[string]bool{}
+			if held += s.mark([]string{ref}, own, needs); i > 0 && held > allowance {
+				s.drop(ended[i:])
+				break
 			}
-			break
+			maps.Copy(own, needs)
 		}
-		size += more
-		maps.Copy(keep, needs)
+		maps.Copy(keep, own)
+	}
+	for hash := range keep {
+		size += s.sizeOf(hash)
 	}
 	return keep, size
 }
 
-// sweep removes the other objects. The stat caches go before the first does, so that a crash leaves none that lies.
-func (s *Store) sweep(keep map[string]bool) error {
-	dropCaches := sync.OnceValue(func() error {
-		return errors.Join(os.WriteFile(s.path("era"), []byte(rand.Text()), 0o600), os.RemoveAll(s.path("stat")))
-	})
-	return filepath.WalkDir(s.path("objects"), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || keep[filepath.Base(filepath.Dir(path))+entry.Name()] {
-			return err
+// fairShare returns the most that each may hold so that all fit in room. The small ones leave more for the others.
+func fairShare(sizes []int64, room int64) int64 {
+	slices.Sort(sizes)
+	for i, size := range sizes {
+		if share := room / int64(len(sizes)-i); size > share {
+			return share
 		}
-		if err := dropCaches(); err != nil {
+		room -= size
+	}
+	return slices.Max(append(sizes, 0))
+}
+
+// refsByCheckout lists the refs newest first. Those of checkouts that are gone or long unused count as one checkout's.
+func (s *Store) refsByCheckout() map[string][]string {
+	groups, inUse := map[string][]string{}, map[string]bool{}
+	for _, ref := range s.refsNewestFirst() {
+		text, _ := os.ReadFile(ref)
+		first, _, _ := strings.Cut(string(text), "\n")
+		root, _ := strconv.Unquote(strings.TrimPrefix(first, refCheckout+" "))
+		if info, err := os.Stat(ref); err == nil && time.Since(info.ModTime()) < unusedAfter && folder.Exists(root) {
+			inUse[root] = true
+		}
+		if !inUse[root] {
+			root = ""
+		}
+		groups[root] = append(groups[root], ref)
+	}
+	return groups
+}
+
+func (s *Store) drop(refs []string) {
+	for _, ref := range refs {
+		_ = os.Remove(ref)
+		_ = appendLine(s.path("collected"), filepath.Base(ref))
+	}
+}
+
+func (s *Store) sizeOf(hash string) (size int64) {
+	for _, path := range []string{s.objectPath(hash), s.objectPath(hash) + plainSuffix} {
+		if info, err := os.Stat(path); err == nil {
+			return onDisk(info.Size())
+		}
+	}
+	return 0
+}
+
+func (s *Store) dropUnusedCaches() {
+	caches, _ := os.ReadDir(s.path("stat"))
+	for _, cache := range caches {
+		if info, err := cache.Info(); err == nil && time.Since(info.ModTime()) > unusedAfter {
+			_ = os.Remove(s.path("stat", cache.Name()))
+		}
+	}
+}
+
+// sweep removes the other objects.
+func (s *Store) sweep(keep map[string]bool) error {
+	return filepath.WalkDir(s.path("objects"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || keep[filepath.Base(filepath.Dir(path))+strings.TrimSuffix(entry.Name(), plainSuffix)] {
 			return err
 		}
 		return os.Remove(path)
@@ -141,17 +209,15 @@ func (s *Store) refsNewestFirst() []string {
 	return paths
 }
 
-// markRef adds to needs the objects of one run that are not yet in kept, and returns their size.
-func (s *Store) markRef(ref string, kept, needs map[string]bool) (size int64) {
+// mark adds to needs the objects of some runs that are not yet in kept, and returns their size.
+func (s *Store) mark(refs []string, kept, needs map[string]bool) (size int64) {
 	var mark func(kind change.Kind, hash string)
 	mark = func(kind change.Kind, hash string) {
 		if len(hash) != 64 || kept[hash] || needs[hash] {
 			return
 		}
 		needs[hash] = true
-		if info, err := os.Stat(s.objectPath(hash)); err == nil {
-			size += onDisk(info.Size())
-		}
+		size += s.sizeOf(hash)
 		if kind == change.Folder {
 			tree, _ := s.readTree(hash)
 			for _, version := range tree {
@@ -159,10 +225,13 @@ func (s *Store) markRef(ref string, kept, needs map[string]bool) (size int64) {
 			}
 		}
 	}
-	text, _ := os.ReadFile(ref)
-	for line := range strings.Lines(string(text)) {
-		kind, hash, _ := strings.Cut(strings.TrimSpace(line), " ")
-		mark(change.Kind(kind), hash)
+	for _, ref := range refs {
+		text, _ := os.ReadFile(ref)
+		for line := range strings.Lines(string(text)) {
+			if kind, hash, _ := strings.Cut(strings.TrimSpace(line), " "); kind != refCheckout {
+				mark(change.Kind(kind), hash)
+			}
+		}
 	}
 	return size
 }

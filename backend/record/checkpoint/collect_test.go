@@ -22,12 +22,12 @@ func noise() string {
 	return string(data)
 }
 
-// overflow ends enough runs to fill the store, and checks that the first of them was collected.
-func overflow(t *testing.T, store *checkpoint.Store) {
+// overflow ends enough runs in a workspace to fill the store, and checks that the first of them was collected.
+func overflow(t *testing.T, store *checkpoint.Store, dir string) {
 	t.Helper()
 	var kept []change.Version
 	for range 12 {
-		saver := open(t, store, t.TempDir(), rand.Text())
+		saver := open(t, store, dir, rand.Text())
 		kept = append(kept, must(saver.Keep([]byte(noise()), 0o644))(t))
 		check(t, saver.Close())
 	}
@@ -59,14 +59,16 @@ func TestCollectionRunsBesideOpenSessionsAndSparesWhatTheyHold(t *testing.T) {
 	store := smallStore(dir)
 	var savers []*checkpoint.Saver
 	var trees []string
+	root := filetest.New(t, nil)
 	for _, run := range []string{"one", "two"} {
-		saver := open(t, store, string(filetest.New(t, map[string]string{"deep/a": noise()})), run)
+		root.Write(t, map[string]string{"deep/a": noise()})
+		saver := open(t, store, string(root), run)
 		savers, trees = append(savers, saver), append(trees, scan(t, saver, true))
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "live", "crashed.MARK"), nil, 0o600))
-	overflow(t, store)
+	overflow(t, store, string(root))
 	check(t, errors.Join(whole(store, trees[0]), whole(store, trees[1]), savers[0].Close()))
-	overflow(t, store)
+	overflow(t, store, string(root))
 	if err := whole(store, trees[0]); !errors.Is(err, checkpoint.ErrExpired) {
 		t.Errorf("the run that ended gives %v", err)
 	}
@@ -82,7 +84,7 @@ func TestNoStatCacheNamesAnObjectThatWasCollected(t *testing.T) {
 			store := smallStore(t.TempDir())
 			root := filetest.New(t, map[string]string{"a": "saved, and never retained", "b/c": "", "b/d": ""})
 			saver := open(t, store, string(root), "first")
-			overflow(t, store) // meanwhile the files grow old enough to be cached
+			overflow(t, store, string(root)) // meanwhile the files grow old enough to be cached
 			store.MaxFiles = 2
 			if _, err := saver.Scan(t.Context(), true); !errors.Is(err, checkpoint.ErrUnbounded) {
 				t.Fatalf("the scan gave %v", err)
@@ -91,7 +93,7 @@ func TestNoStatCacheNamesAnObjectThatWasCollected(t *testing.T) {
 			if when == "ends before the collection" {
 				check(t, saver.Close())
 			}
-			overflow(t, store)
+			overflow(t, store, string(root))
 			if when == "ends after it" {
 				check(t, saver.Close())
 			}
@@ -123,3 +125,18 @@ func TestSessionsThatScanAndCollectAtOnceLoseNothing(t *testing.T) {
 type errorer struct{ *testing.T }
 
 func (e errorer) Fatal(args ...any) { e.Error(args...) }
+
+func TestRunsThatFillTheStoreCostNoOtherWorkspaceItsCheckpoints(t *testing.T) {
+	store, root := smallStore(t.TempDir()), filetest.New(t, nil)
+	var trees []string
+	for run := range 3 {
+		root.Write(t, map[string]string{"a": fmt.Sprint(run)})
+		saver := open(t, store, string(root), fmt.Sprint("modest", run))
+		trees = append(trees, scan(t, saver, true))
+		check(t, saver.Close())
+	}
+	overflow(t, store, t.TempDir())
+	for _, tree := range trees {
+		check(t, whole(store, tree))
+	}
+}

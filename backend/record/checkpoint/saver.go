@@ -27,15 +27,19 @@ type Saver struct {
 	// skip is a folder that is never saved: the program's own data, should it lie in the workspace.
 	skip string
 	// live is held until Close, and keeps the run's refs from being dropped.
-	live  *flock.Flock
-	added atomic.Int64
+	live *flock.Flock
+	// taken is all that the run has added to the store, and added the part that is not yet in the store's size.
+	taken, added atomic.Int64
+	// short is set once a file was left out for want of room.
+	short atomic.Pointer[string]
 
 	scanning sync.Mutex
 	root     *node
 	lastTree string
-	// loose is set while root may name objects that the run has not retained, which existed in this era.
-	loose bool
-	era   string
+	// trusted is set while the objects that root names are known to be in the store.
+	trusted bool
+	// relinked holds the paths that a scan found to have become another name of some file.
+	relinked sync.Map
 	// stale is set while the stat cache on disk is behind root.
 	stale atomic.Bool
 }
@@ -50,6 +54,7 @@ func (s *Store) Open(files *folder.Folder, run, skip string) (*Saver, error) {
 	if err := s.betweenCollections(saver.live.Lock); err != nil {
 		return nil, fmt.Errorf("locking the checkpoints: %w", err)
 	}
+	saver.readRef()
 	return saver, nil
 }
 
@@ -65,20 +70,38 @@ func (s *Saver) Close() error {
 
 func (s *Saver) account() error {
 	if added := s.added.Swap(0); added > 0 {
-		return appendLine(s.path("size"), strconv.FormatInt(added, 10))
+		text := strconv.FormatInt(added, 10)
+		return errors.Join(appendLine(s.path("size"), text), s.note(refAdded, text))
 	}
 	return nil
 }
 
 func (s *Saver) put(data []byte) (string, error) {
 	hash, added, err := s.Store.put(data)
-	s.added.Add(added)
+	s.count(added)
 	return hash, err
+}
+
+func (s *Saver) count(added int64) {
+	s.added.Add(added)
+	s.taken.Add(added)
+}
+
+// note adds a line to the run's ref.
+func (s *Saver) note(word, value string) error {
+	ref, line := s.path("refs", s.run), word+" "+value
+	if !folder.Exists(ref) {
+		line = refCheckout + " " + strconv.Quote(s.files.Root()) + "\n" + line
+		if err := s.prepare(); err != nil {
+			return err
+		}
+	}
+	return appendLine(ref, line)
 }
 
 // retain keeps an object, and all under it, for as long as the run's checkpoints are kept.
 func (s *Saver) retain(kind change.Kind, hash string) error {
-	if err := appendLine(s.path("refs", s.run), string(kind)+" "+hash); err != nil {
+	if err := s.note(string(kind), hash); err != nil {
 		return fmt.Errorf("saving a checkpoint: %w", err)
 	}
 	return nil
@@ -91,43 +114,31 @@ func (s *Saver) cachePath() string {
 // loadCache starts from nothing if the cache is missing or damaged: it only saves time.
 func (s *Saver) loadCache() *node {
 	root := &node{}
-	if data, err := os.ReadFile(s.cachePath()); err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(root) != nil {
+	file, _ := os.ReadFile(s.cachePath())
+	sum, data, _ := bytes.Cut(file, []byte("\n"))
+	if string(sum) != textfile.Hash(data) || gob.NewDecoder(bytes.NewReader(data)).Decode(root) != nil {
 		return &node{}
 	}
 	return root
 }
 
-// forgetCollected makes the stat cache true again after a collection. Only a scan that failed leaves it anything to do.
-func (s *Saver) forgetCollected() {
-	era, _ := os.ReadFile(s.path("era"))
-	if s.loose && s.root != nil && s.era != string(era) {
-		s.forgetMissing(s.root)
-	}
-	s.era = string(era)
+// Distrust has the next scan check the stat cache against the store, and store anew what is lost or damaged.
+func (s *Saver) Distrust() {
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	s.trusted = false
 }
 
-// forgetMissing keeps each entry's kind, so that what was saved stays saved whatever the ignore rules now say.
-func (s *Saver) forgetMissing(n *node) {
-	missing := func(hash string) bool { return len(hash) == 64 && !folder.Exists(s.objectPath(hash)) }
-	if missing(n.Tree) {
-		n.Tree = ""
-	}
-	for i := range n.Entries {
-		e := &n.Entries[i]
-		if e.Child != nil {
-			s.forgetMissing(e.Child)
-		}
-		if missing(e.Version.Hash) {
-			e.Stamp, e.Version.Hash, n.Tree = stamp{}, "", ""
-		}
-	}
+// Relinked reports whether a path has become another name of some file, which a write in place would change too.
+func (s *Saver) Relinked(path string) bool {
+	_, relinked := s.relinked.Load(path)
+	return relinked
 }
 
 func (s *Saver) saveCache() error {
 	if !s.stale.Swap(false) || s.root == nil {
 		return nil
 	}
-	s.forgetCollected()
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(s.root); err != nil {
 		return err
@@ -135,5 +146,5 @@ func (s *Saver) saveCache() error {
 	if err := os.MkdirAll(s.path("stat"), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.WriteUnsynced(s.cachePath(), data.Bytes(), 0o600)
+	return atomicfile.WriteUnsynced(s.cachePath(), append([]byte(textfile.Hash(data.Bytes())+"\n"), data.Bytes()...), 0o600)
 }

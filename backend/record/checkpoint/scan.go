@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -21,7 +20,6 @@ import (
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/folder"
-	"loopagent/backend/system/textfile"
 )
 
 // MaxScanned bounds a file that a scan saves.
@@ -33,7 +31,7 @@ var ErrUnbounded = phrase.Errorf("checkpoint.unbounded", "only what the file too
 // stamp is what tells that a file has not changed, without reading it. The zero stamp matches nothing.
 type stamp struct {
 	Size, Modified, Changed int64
-	Inode                   uint64
+	Inode, Links            uint64
 	Mode                    fs.FileMode
 }
 
@@ -43,6 +41,9 @@ type node struct {
 	Entries []entry
 	// Tree is empty while the entries differ from the last tree that was written.
 	Tree string
+	// Seal is that of the tree's object, and in an entry that of the file's.
+	Seal   int64
+	HasGit bool
 	// Covered is set if the ignore rules covered the folder when it was first met: only what git tracks is saved there.
 	Covered bool
 
@@ -56,6 +57,7 @@ type entry struct {
 	Name    string
 	Stamp   stamp
 	Version change.Version
+	Seal    int64
 	Child   *node
 }
 
@@ -66,6 +68,8 @@ type scan struct {
 	// fresh applies the ignore rules to everything. Later in a run, what is saved stays saved, as in git,
 	// so that adding a file to .gitignore does not take it out of sight.
 	fresh bool
+	// wary checks each object that the stat cache names.
+	wary  bool
 	began time.Time
 	// slots outnumber the cores, since a goroutine that waits for its subfolders keeps its own.
 	slots    chan struct{}
@@ -89,14 +93,17 @@ func (s *Saver) Scan(ctx context.Context, fresh bool) (string, error) {
 }
 
 func (s *Saver) scan(ctx context.Context, fresh bool) error {
-	if s.forgetCollected(); s.root == nil {
+	if s.root == nil {
 		s.root = s.loadCache()
 	}
-	s.loose = true
+	wary := !s.trusted || !s.isSealed(s.root.Tree, s.root.Seal)
+	if s.trusted = false; wary {
+		s.lastTree = ""
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	work := &scan{Saver: s, ctx: ctx, cancel: cancel, fresh: fresh, began: time.Now(),
-		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.added.Load()}
+	work := &scan{Saver: s, ctx: ctx, cancel: cancel, fresh: fresh, wary: wary, began: time.Now(),
+		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.taken.Load()}
 	if root := s.files.Root(); !work.folder(s.root, root, "", s.files.Rules()) {
 		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
 	}
@@ -112,8 +119,12 @@ func (s *Saver) scan(ctx context.Context, fresh bool) error {
 		}
 		s.lastTree = s.root.Tree
 	}
-	s.loose = false
+	s.trusted = true
 	return nil
+}
+
+func (s *Saver) isSealed(hash string, seal int64) bool {
+	return len(hash) == 64 && seal != 0 && s.seal(hash) == seal
 }
 
 func (s *Saver) isAbove(home string) bool {
@@ -121,14 +132,14 @@ func (s *Saver) isAbove(home string) bool {
 	return err == nil && s.files.Contains(resolved)
 }
 
-// settled returns the stamp, or none if the file is so new that another write could leave its times as they are.
+// settled returns the stamp, or one that matches nothing if another write could still leave the file's times as they are.
 func (s *scan) settled(now stamp) stamp {
 	tick := 20 * time.Millisecond
 	if now.Changed%int64(time.Millisecond) == 0 {
 		tick = 2 * time.Second // the disk keeps coarse times
 	}
 	if s.began.UnixNano()-now.Changed < int64(tick) {
-		return stamp{}
+		return stamp{Inode: now.Inode}
 	}
 	return now
 }
@@ -166,10 +177,13 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 	}
 	dir.close()
 	s.descend(n, folders, abs, rel)
-	if n.Tree == "" && s.ctx.Err() == nil {
+	if s.ctx.Err() == nil && (n.Tree == "" || (s.wary && !s.isSealed(n.Tree, n.Seal))) {
 		if n.Tree, err = s.put(encodeTree(n.Entries)); err != nil {
 			s.cancel(err)
+			return true
 		}
+		n.Seal = s.seal(n.Tree)
+		s.stale.Store(true)
 	}
 	return true
 }
@@ -229,6 +243,7 @@ func (s *scan) list(n *node, abs string) error {
 	if err = errors.Join(err, dir.Close()); err != nil {
 		return err
 	}
+	n.HasGit = slices.Contains(names, ".git")
 	names = slices.DeleteFunc(names, unlisted)
 	slices.Sort(names)
 	if slices.EqualFunc(names, n.Entries, func(name string, e entry) bool { return name == e.Name }) {
@@ -298,54 +313,23 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 			s.stale.Store(true)
 		}
 		return true
-	case now != e.Stamp:
-		version, err := s.save(filepath.Join(abs, e.Name), now, MaxScanned)
+	case now != e.Stamp || (s.wary && e.Version.Saved() && !s.isSealed(e.Version.Hash, e.Seal)):
+		version, err := s.save(filepath.Join(abs, e.Name), now, MaxScanned, s.fresh)
 		if err != nil {
 			s.cancel(err)
 			return false
 		}
-		if s.added.Load()-s.already > s.Cap/2 {
+		if s.fresh && s.taken.Load()-s.already > s.Share() {
 			s.cancel(phrase.Errorf("checkpoint.wouldFill", "%w, because it would fill the checkpoint store", ErrUnbounded))
 		}
-		e.Stamp, e.Child = s.settled(now), nil
+		if !s.fresh && now.Links > 1 && now.Inode != e.Stamp.Inode {
+			s.relinked.Store(path.Join(rel, e.Name), true)
+		}
+		if e.Stamp, e.Child = s.settled(now), nil; version.Kind == change.File || version.Kind == change.Link {
+			e.Seal = s.seal(version.Hash)
+		}
 		s.set(n, e, version)
 		s.stale.Store(true)
 	}
 	return false
-}
-
-func unread(err error) change.Version {
-	if errors.Is(err, fs.ErrNotExist) {
-		return change.Version{}
-	}
-	return change.Version{Kind: change.Unreadable}
-}
-
-// save stores a file or link. The error is the store's; a file that cannot be read is only marked so.
-func (s *Saver) save(abs string, now stamp, limit int64) (change.Version, error) {
-	version := change.Version{Kind: change.File, Mode: uint32(now.Mode.Perm())}
-	var data []byte
-	var err error
-	switch {
-	case now.Mode&fs.ModeSymlink != 0:
-		var target string
-		target, err = os.Readlink(abs)
-		version, data = change.Version{Kind: change.Link}, []byte(target)
-	case !now.Mode.IsRegular():
-		return change.Version{Kind: change.Unreadable}, nil
-	case now.Size > limit:
-		return largeVersion(now), nil
-	default:
-		data, err = textfile.ReadBytes(abs, limit)
-	}
-	if err != nil {
-		return unread(err), nil
-	}
-	version.Hash, err = s.put(data)
-	return version, err
-}
-
-// largeVersion stands for a file by its size and time, so that a change to it is at least noticed.
-func largeVersion(now stamp) change.Version {
-	return change.Version{Kind: change.Large, Hash: fmt.Sprintf("%d@%d", now.Size, now.Modified)}
 }

@@ -45,5 +45,14 @@ func stampOf(stat *unix.Stat_t) stamp {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return stamp{Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino, Mode: mode}
+	return stamp{
+		Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino, Mode: mode,
+		Links: uint64(stat.Nlink), //nolint:unconvert // its width differs between systems
+	}
+}
+
+// hasRoom reports whether the disk of a folder has so many bytes free, or will not say.
+func hasRoom(dir string, size int64) bool {
+	var disk unix.Statfs_t
+	return unix.Statfs(dir, &disk) != nil || disk.Blocks == 0 || disk.Bavail*uint64(disk.Bsize) >= uint64(size)
 }

@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/windows"
 )
 
 type openDir string
@@ -25,4 +27,11 @@ func lstat(abs string) (stamp, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	return stamp{Size: info.Size(), Modified: modified, Changed: modified, Mode: info.Mode()}, nil
+}
+
+// hasRoom reports whether the disk of a folder has so many bytes free, or will not say.
+func hasRoom(dir string, size int64) bool {
+	var free uint64
+	name, err := windows.UTF16PtrFromString(dir)
+	return err != nil || windows.GetDiskFreeSpaceEx(name, &free, nil, nil) != nil || free >= uint64(size)
 }

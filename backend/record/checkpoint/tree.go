@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -50,6 +51,7 @@ func (s *Store) readTree(hash string) (map[string]change.Version, error) {
 }
 
 // Diff lists what differs between two results of Scan. It reads only the folders that differ.
+// A tree that cannot be read costs its own folder: the rest comes with the error.
 func (s *Store) Diff(before, after string) ([]change.Change, error) {
 	var changes []change.Change
 	err := s.diff("", before, after, &changes)
@@ -81,12 +83,10 @@ func (s *Store) diff(folder, beforeHash, afterHash string, changes *[]change.Cha
 			*changes = append(*changes, c)
 		}
 		if c.Before.Saved() && c.After.Saved() { // otherwise nothing is known of what lay inside
-			if err := s.diff(c.Path, beforeTree, afterTree, changes); err != nil {
-				return err
-			}
+			err = cmp.Or(err, s.diff(c.Path, beforeTree, afterTree, changes))
 		}
 	}
-	return nil
+	return err
 }
 
 // takeTree returns a folder's tree and clears it in the version, which then stands for the folder alone.

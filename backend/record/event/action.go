@@ -74,6 +74,8 @@ type Intent struct {
 	Writes []change.Change `json:"writes,omitempty"`
 	// Host is the ID of the program's own process.
 	Host int `json:"host,omitempty"`
+	// Began is when its checkpoint was begun, in Unix nanoseconds.
+	Began int64 `json:"began,omitempty,string"`
 }
 
 // ToolStarted is committed before an action runs.
@@ -110,6 +112,7 @@ type ToolFinished struct {
 	Exit    *int              `json:"exit,omitempty"`
 	Images  []llm.Image       `json:"images,omitempty"`
 	Changes []change.Change   `json:"changes,omitempty"`
+	Unsaved change.Unsaved    `json:"unsaved,omitzero"`
 	Seen    map[string]string `json:"seen,omitempty"`
 	Waiting bool              `json:"waiting,omitempty"`
 	Pin     string            `json:"pin,omitempty"`

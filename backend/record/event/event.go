@@ -66,6 +66,7 @@ type Catalog struct {
 	OriginalsPlaced   OriginalsPlaced   `json:"originals_placed"`
 	OriginalsRemoved  OriginalsRemoved  `json:"originals_removed"`
 	FilesRestored     FilesRestored     `json:"files_restored"`
+	RestoreFinished   RestoreFinished   `json:"restore_finished"`
 }
 
 // TypeOf returns the name under which Catalog lists a body.

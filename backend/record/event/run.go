@@ -262,4 +262,13 @@ type FilesRestored struct {
 	Step    int             `json:"step"`
 	Changes []change.Change `json:"changes"`
 	Kept    []string        `json:"kept,omitempty"`
+	// Open is set if the changes count only once a RestoreFinished follows. Format 1 has no such event.
+	Open bool `json:"open,omitempty"`
+}
+
+// RestoreFinished says how far the restore before it got.
+type RestoreFinished struct {
+	// Partial is set if it was killed, or some file could not be written. Changes then holds what it did.
+	Partial bool            `json:"partial,omitempty"`
+	Changes []change.Change `json:"changes,omitempty"`
 }

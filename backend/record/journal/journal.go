@@ -3,6 +3,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"net/url"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/lease"
+	"loopagent/backend/system/store"
 )
 
 // Keys hides the person's keys, and seals text that must keep them.
@@ -66,7 +68,7 @@ func (j *Journal) Append(workspace string, header event.Header, body event.Body)
 		err = j.db.Transaction(func(tx *gorm.DB) error { return insert(tx, workspace, result.Shown, data, sealed) })
 	}
 	if err != nil {
-		return result, phrase.Errorf("journal.write", "writing the journal: %w", err)
+		return result, phrase.Errorf("journal.write", "writing the journal: %w", store.Explain(err))
 	}
 	return result, nil
 }
@@ -100,8 +102,13 @@ func insert(tx *gorm.DB, workspace string, e event.Event, data, sealed []byte) e
 }
 
 // Read returns a conversation's events after a cursor, in order, as they may be shown.
+// A warning stands in for one that cannot be read.
 func (j *Journal) Read(conversation string, after int64) ([]event.Event, error) {
-	return j.events("", "conversation = ? AND seq > ?", conversation, after)
+	events, err := j.events("", "conversation = ? AND seq > ?", conversation, after)
+	if events != nil {
+		return events, nil
+	}
+	return nil, err
 }
 
 // Replay returns a conversation's events for a run to go on from: that run's orders are whole.
@@ -109,7 +116,17 @@ func (j *Journal) Replay(conversation, run string) ([]event.Event, error) {
 	return j.events(run, "conversation = ?", conversation)
 }
 
-// events unseals those of one run.
+// ReplayAlone returns one run's events as they may be shown, and the number of its conversation's last event.
+func (j *Journal) ReplayAlone(conversation, run string) (events []event.Event, last int64, err error) {
+	err = j.db.Raw("SELECT coalesce(max(seq), 0) FROM events WHERE conversation = ?", conversation).Scan(&last).Error
+	if err != nil {
+		return nil, 0, readFailed(err)
+	}
+	events, err = j.events("", "run = ?", run)
+	return events, last, err
+}
+
+// events unseals those of one run. If some cannot be read, it gives the first error, and a warning in place of each.
 func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, error) {
 	var rows []struct {
 		Conversation, Run, Data, Sealed string
@@ -120,6 +137,7 @@ func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, er
 		return nil, readFailed(err)
 	}
 	events := make([]event.Event, len(rows))
+	var unreadable error
 	for i, row := range rows {
 		data := []byte(row.Data)
 		var err error
@@ -130,14 +148,17 @@ func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, er
 			err = events[i].UnmarshalJSON(data)
 		}
 		if err != nil {
-			return nil, phrase.Errorf("journal.event", "reading event %d of conversation %s: %w", row.Seq, row.Conversation, err)
+			err = phrase.Errorf("journal.event", "reading event %d of conversation %s: %w", row.Seq, row.Conversation, err)
+			warning := event.Warning(phrase.Of(err))
+			header := event.Header{Type: event.TypeOf(warning), V: event.Version, Conversation: row.Conversation, Seq: row.Seq, Run: row.Run}
+			events[i], unreadable = event.Event{Header: header, Body: warning}, cmp.Or(unreadable, err)
 		}
 	}
-	return events, nil
+	return events, unreadable
 }
 
 func readFailed(err error) error {
-	return phrase.Errorf("journal.read", "reading the journal: %w", err)
+	return phrase.Errorf("journal.read", "reading the journal: %w", store.Explain(err))
 }
 
 // index keeps the lists of conversations and runs, and the text that search looks through.

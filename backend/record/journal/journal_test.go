@@ -83,7 +83,7 @@ func TestWhatANewerReleaseWroteIsRefusedAndLeftAlone(t *testing.T) {
 	j, db := open(t, home)
 	must(t, begin(j, "c", "goal"))
 	must(t, db.Exec(`INSERT INTO events (conversation, seq, data) VALUES ('c', 2, '{"type": "noted", "v": 99}')`).Error)
-	if _, err := j.Read("c", 0); err == nil || !strings.Contains(err.Error(), "newer") {
+	if _, err := j.Replay("c", ""); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("reading gave %v", err)
 	}
 	must(t, db.Exec("PRAGMA user_version = 99").Error)

@@ -50,6 +50,8 @@ type Run struct {
 	// Swapped holds the files that are in another state just now, for a pass of the checks.
 	Swapped event.OriginalsPlaced
 	Spans   []Span
+	// Restoring is a restore that began and has no end on record.
+	Restoring *event.FilesRestored
 	// Checks holds the latest result of each check, in each pass since the last step.
 	Checks []event.CheckFinished
 	// Start holds each check's result on the starting code, and Latest its last whole one there or on the run's files.
@@ -68,6 +70,7 @@ type Run struct {
 	unfinishedNotes       int
 	haltNoted             bool
 	gaveUp                string
+	unsaved               []unsavedBy
 	circles               circles
 	tally                 tally
 }
@@ -78,6 +81,8 @@ type Span struct {
 	Changes []change.Change
 	// Restored is the kind of restore, or "" for the run's own doing.
 	Restored string
+	// Partial marks a restore that left something for the next to finish.
+	Partial bool
 	// Check is set if a check made the changes.
 	Check bool
 }
@@ -131,7 +136,11 @@ func (r *Run) apply(body event.Body) {
 	case event.OriginalsRemoved:
 		r.Swapped = event.OriginalsPlaced{}
 	case event.FilesRestored:
-		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: body.Changes, Restored: body.Kind})
+		if r.Restoring = &body; !body.Open {
+			r.restored(event.RestoreFinished{})
+		}
+	case event.RestoreFinished:
+		r.restored(body)
 	}
 }
 
@@ -200,6 +209,9 @@ func (r *Run) finished(result event.ToolFinished) {
 	}
 	r.circles.files ^= change.Fingerprint(result.Changes)
 	r.record(result.Changes, false)
+	if !result.Unsaved.IsZero() {
+		r.unsaved = append(r.unsaved, unsavedBy{Unsaved: result.Unsaved, step: r.Steps})
+	}
 	if result.Pin != "" {
 		r.Pins[result.Pin] = result.Output
 	}
@@ -212,23 +224,4 @@ func (r *Run) record(changes []change.Change, check bool) {
 	if len(changes) > 0 {
 		r.Spans = append(r.Spans, Span{Step: r.Steps, Changes: changes, Check: check})
 	}
-}
-
-// Redoable returns the index of the latest undo or revert that is still in effect, or -1.
-func (r *Run) Redoable() int {
-	var undone []int
-	for i, span := range r.Spans {
-		switch {
-		case span.Restored == "":
-			undone = nil
-		case span.Restored != "redo":
-			undone = append(undone, i)
-		case len(undone) > 0:
-			undone = undone[:len(undone)-1]
-		}
-	}
-	if len(undone) == 0 {
-		return -1
-	}
-	return undone[len(undone)-1]
 }

@@ -29,6 +29,8 @@ func (r *Run) standing() Standing {
 		return Waiting
 	case going:
 		return r.tally.phase
+	case r.Restoring != nil:
+		return PartlyUndone
 	case restored && len(r.net()) == 0:
 		return Undone
 	case restored:

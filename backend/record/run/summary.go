@@ -181,7 +181,7 @@ func (r *Run) Summary() Summary {
 	}
 	s.Baselining = r.OpenCheck != nil && r.OpenCheck.Pass == event.PassEarly
 	s.Revision += len(r.Spans)
-	s.Redoable = r.Redoable() >= 0
+	s.Redoable = r.Redoable() >= 0 || r.Restoring != nil
 
 	ending := r.Ending
 	ending.Status = r.Status

@@ -121,7 +121,7 @@ func Size(ctx context.Context, abs string) (Usage, error) {
 // Branch returns the checked-out git branch, the start of the commit if there is none, or "" outside a repository.
 // head is the file to watch for a change. It runs no git, as a repository's settings can make git run programs.
 func (w *Folder) Branch() (name, head string) {
-	head = filepath.Join(w.gitDir(), "HEAD")
+	head = filepath.Join(w.GitDir(), "HEAD")
 	doc, err := textfile.Read(head)
 	if err != nil {
 		return "", head

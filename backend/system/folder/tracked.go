@@ -48,7 +48,7 @@ type rootRules struct {
 // Rules is RootIgnore with an exception for the files that git tracks. It returns the same value until git's index
 // or its exclusions change.
 func (w *Folder) Rules() *Ignore {
-	index, _ := os.Stat(filepath.Join(w.gitDir(), "index"))
+	index, _ := os.Stat(filepath.Join(w.GitDir(), "index"))
 	exclude, _ := os.Stat(filepath.Join(w.root, ".git", "info", "exclude"))
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,8 +93,8 @@ func (w *Folder) listTracked() []string {
 	return paths
 }
 
-// gitDir returns git's folder for the checkout that holds the root, or where it would be if there is none.
-func (w *Folder) gitDir() string {
+// GitDir returns git's folder for the checkout that holds the root, or where it would be if there is none.
+func (w *Folder) GitDir() string {
 	dir := w.root
 	for !Exists(filepath.Join(dir, ".git")) {
 		if filepath.Dir(dir) == dir {

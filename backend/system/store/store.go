@@ -129,6 +129,17 @@ func IsFull(err error) bool {
 		(errors.As(err, &coded) && coded.Code() == sqliteFull)
 }
 
+// Explain names the database in an error that means that it is damaged. It returns any other as it is.
+func Explain(err error) error {
+	const sqliteCorrupt, sqliteNotADatabase = 11, 26
+	var coded interface{ Code() int }
+	if !errors.As(err, &coded) || (coded.Code()&0xff != sqliteCorrupt && coded.Code() != sqliteNotADatabase) {
+		return err
+	}
+	return phrase.Errorf("store.damaged",
+		"%s in the data folder is damaged (%w). Put back a copy of it, or move it away to start with no history", FileName, err)
+}
+
 func readVersion(db *gorm.DB, newest int) (int, error) {
 	var version int
 	if err := db.Raw("PRAGMA user_version").Scan(&version).Error; err != nil {

@@ -7,8 +7,7 @@ import { Button, Empty, ErrorState, FileIcon, Loading, toastError, useLoad } fro
 import { baseName, dirName } from "../../ui/paths";
 import { FileReview } from "./FileReview";
 import { t } from "./messages";
-import { restoreWithPreview } from "./restore";
-import { keep, keyOf, useAccepted, useKept } from "./review";
+import { keep, keyOf, revert, useKept } from "./review";
 import "./changes.css";
 
 /** Every file that a run changed, with the tests apart. */
@@ -18,7 +17,6 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
   const keptKeys = new Set(useKept((state) => state.kept));
   const busy = useBusy();
   const [chosen, setChosen] = useState(first);
-  const accepted = useAccepted();
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!files) return <Loading />;
 
@@ -27,16 +25,12 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
   const current = files.find(({ path }) => path === chosen) ?? code[0] ?? tests[0];
   if (!current) return <Empty icon={FileDiff} title={t("nothing")} hint={t("nothingHint")} />;
   const open = files.filter((file) => !isKept(file));
-  const acceptedOf = (path: string) => accepted[`${run} ${path}`];
-  const revertAll = async () => {
-    const whole = open.map(({ path }) => path).filter((path) => acceptedOf(path) === undefined);
-    const paths = whole.length < files.length ? whole : [];
-    if (whole.length > 0 && !(await restoreWithPreview({ run, paths }))) return;
-    for (const { path } of open) {
-      const text = acceptedOf(path);
-      if (text !== undefined) await Runs.Rewrite(run, path, text, (await Runs.Compare(run, path)).hash);
-    }
-  };
+  const revertAll = () =>
+    revert(
+      run,
+      open.map(({ path }) => path),
+      open.length === files.length,
+    );
   const row = (file: ChangedFile) => (
     <button
       key={file.path}
@@ -85,15 +79,7 @@ export default function ChangesView({ run, first }: { run: string; first?: strin
           </section>
         )}
       </nav>
-      <FileReview
-        key={current.path}
-        run={run}
-        file={current}
-        kept={isKept(current)}
-        busy={busy}
-        accepted={acceptedOf(current.path)}
-        onAccepted={(text) => useAccepted.setState({ [`${run} ${current.path}`]: text })}
-      />
+      <FileReview key={current.path} run={run} file={current} kept={isKept(current)} busy={busy} />
     </div>
   );
 }

@@ -4,10 +4,10 @@ import { type ChangedFile, Runs } from "../../bridge/runs";
 import { request } from "../../shell/intents";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
 import { DiffView, type Hunk } from "./DiffView";
-import { transplant } from "./hunks";
+import { linesOf, patched, transplant } from "./hunks";
 import { t } from "./messages";
-import { restoreWithPreview } from "./restore";
-import { keep } from "./review";
+import { confirmHunk, restoreWithPreview } from "./restore";
+import { fileKey, keep, keepHunk, revert, useKeptHunks } from "./review";
 
 interface FileReviewProps {
   run: string;
@@ -15,35 +15,35 @@ interface FileReviewProps {
   kept: boolean;
   /** Set while a run holds the workspace. */
   busy: boolean;
-  /** The file before the run with the hunks that the person has kept, if any, and its setter. */
-  accepted?: string;
-  onAccepted: (text: string) => void;
 }
 
 /** One file's diff, to keep or revert whole or hunk by hunk. */
-export function FileReview({ run, file, kept, busy, accepted, onAccepted }: FileReviewProps) {
+export function FileReview({ run, file, kept, busy }: FileReviewProps) {
   const { value, error, reload } = useLoad(useCallback(() => Runs.Compare(run, file.path), [run, file]));
   const [hunks, setHunks] = useState<Hunk[]>([]);
   const [line, setLine] = useState(0);
+  const keptHunks = useKeptHunks(({ files }) => files[fileKey(run, file.path)]);
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
 
-  const before = kept ? value.before : (accepted ?? value.before);
+  const before = kept ? value.before : (keptHunks ?? []).reduce(patched, value.before);
   const at = Math.max(
     hunks.findLastIndex(({ now }) => now.start <= line),
     0,
   );
   const hunk = hunks[at];
   const move = (by: number) => setLine(hunks.at((at + by) % hunks.length)?.now.start ?? 0);
-  const rewrite = (text: string) => Runs.Rewrite(run, file.path, text, value.hash).catch(toastError).then(reload);
-  const keepHunk = () => {
+  const keepCurrent = () => {
     if (hunks.length === 1) keep(run, [file]);
-    else if (hunk) onAccepted(transplant(value.now, hunk.now, before, hunk.before));
+    else if (hunk) keepHunk(run, file.path, { replaced: hunk.before, lines: linesOf(value.now, hunk.now) });
+  };
+  const revertHunk = async ({ before: was, now }: Hunk) => {
+    if (!(await confirmHunk(file.path, linesOf(value.now, now), linesOf(before, was)))) return;
+    await Runs.Rewrite(run, file.path, transplant(before, was, value.now, now), value.hash).catch(toastError);
+    reload();
   };
   const revertFile = () =>
-    accepted === undefined || kept
-      ? restoreWithPreview({ run, paths: [file.path] }).catch(toastError)
-      : rewrite(accepted);
+    (kept ? restoreWithPreview({ run, paths: [file.path] }) : revert(run, [file.path])).catch(toastError);
   return (
     <div className="pane">
       <div className="changes-bar">
@@ -77,14 +77,14 @@ export function FileReview({ run, file, kept, busy, accepted, onAccepted }: File
           <IconButton icon={ChevronUp} label={t("previous")} onClick={() => move(-1)} />
           <IconButton icon={ChevronDown} label={t("next")} onClick={() => move(1)} />
           <span>{t("hunk", { at: at + 1, n: hunks.length })}</span>
-          <Button small icon={Check} onClick={keepHunk}>
+          <Button small icon={Check} onClick={keepCurrent}>
             {t("keepHunk")}
           </Button>
           <Button
             small
             icon={Undo2}
             disabled={busy}
-            onClick={() => rewrite(transplant(before, hunk.before, value.now, hunk.now))}
+            onClick={() => revertHunk(hunk)}
           >
             {t("revertHunk")}
           </Button>

@@ -37,8 +37,11 @@ export const en = {
   force: "Replace mine too",
   willRestore: "These files are put back:",
   willRemove: "These files are removed:",
-  willKeep: "These stay as they are, because you changed them too:",
-  uncovered: "These are not covered, being ignored, over 5 MB or unreadable:",
+  willRestoreRest: "These files are put back, but for the changes that you kept or made:",
+  hunkTitle: "Revert this change?",
+  linesGo: "These lines leave {path}:",
+  linesReturn: "These lines return to {path}:",
+  hunkReversible: "Redo brings the change back.",
   unscanned: "Commands were not checkpointed in this folder, so only what the file tools wrote is put back.",
   reversible:
     "What this replaces is saved first, so it can be brought back. Effects outside the folder's files are not undone.",

@@ -67,7 +67,6 @@ test("changes are kept or reverted by hunk, by file and all at once", async ({ a
   await hunks.getByRole("button", { name: "Next change" }).click();
   await hunks.getByRole("button", { name: "Revert" }).click();
   await expect(page.getByRole("dialog")).toContainText(/leave long.txt:THREE.*return to long.txt:three/);
-  await page.screenshot({ path: "/tmp/undo-hunk.png" });
   await page.getByRole("dialog").getByRole("button", { name: "Revert" }).click();
   await expect.poll(() => app.read("long.txt")).toBe(lines("ONE", "TWO", "three"));
   await expect(hunks).toContainText("Change 1 of 1");
@@ -128,7 +127,6 @@ test("the verdict and the preview name what undo cannot bring back", async ({ ap
   const dialog = page.getByRole("dialog");
   await expect(dialog).toContainText(/put back:a.txt.*only copy:db.bak.*unreadable\):db/);
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/undo-left.png" });
   await dialog.getByRole("button", { name: "Undo" }).click();
   await expect.poll(() => [app.read("a.txt"), app.read("db.bak")]).toEqual(["old", "rows"]);
 });

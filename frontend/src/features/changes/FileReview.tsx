@@ -80,12 +80,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
           <Button small icon={Check} onClick={keepCurrent}>
             {t("keepHunk")}
           </Button>
-          <Button
-            small
-            icon={Undo2}
-            disabled={busy}
-            onClick={() => revertHunk(hunk)}
-          >
+          <Button small icon={Undo2} disabled={busy} onClick={() => revertHunk(hunk)}>
             {t("revertHunk")}
           </Button>
         </div>

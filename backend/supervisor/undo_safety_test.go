@@ -216,6 +216,10 @@ func TestDamageToTheStoreCostsTheNextRunNothing(t *testing.T) {
 			w := newWorld(t, map[string]string{"src/notes": "old"},
 				scripted.Shell("sleep 0.05"), scripted.Say("Done."), scripted.Shell("printf new > src/notes"))
 			w.run()
+			until(t, func() bool { // a run saves its stat cache after its ending
+				open, _ := os.ReadDir(filepath.Join(w.Home.Dir, "checkpoints/live"))
+				return len(open) == 0
+			})
 			damage(w)
 			wantStatus(t, w.run(), event.Done)
 			w.restore(engine.Restore{})

@@ -32,7 +32,7 @@ func landlockVersion() int {
 // startConfined restricts one thread and forks from it, which costs far less than starting a helper program.
 // Landlock libraries restrict every thread, so the three system calls are made here.
 func startConfined(cmd *exec.Cmd, writable []string, offline bool) error {
-	rules, err := ruleset(writable, offline)
+	rules, err := ruleset(writable)
 	if err != nil {
 		return phrase.Errorf("sandbox.making", "making the sandbox: %w", err)
 	}
@@ -43,6 +43,11 @@ func startConfined(cmd *exec.Cmd, writable []string, offline bool) error {
 		}
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(rules), 0, 0); errno != 0 {
 			return phrase.Errorf("sandbox.entering", "entering the sandbox: %w", errno)
+		}
+		if offline {
+			if err := cutNetwork(); err != nil {
+				return phrase.Errorf("sandbox.offline", "this system cannot turn the network off (%w); turn it back on in the settings", err)
+			}
 		}
 		return cmd.Start()
 	})
@@ -63,7 +68,7 @@ func onSpareThread(work func() error) error {
 	return <-result
 }
 
-func ruleset(writable []string, offline bool) (int, error) {
+func ruleset(writable []string) (int, error) {
 	version := landlockVersion()
 	var onFiles uint64 = unix.LANDLOCK_ACCESS_FS_WRITE_FILE
 	if version >= 3 {
@@ -73,21 +78,7 @@ func ruleset(writable []string, offline bool) (int, error) {
 		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK |
 		unix.LANDLOCK_ACCESS_FS_MAKE_FIFO | unix.LANDLOCK_ACCESS_FS_MAKE_SYM
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: onFolders | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR}
-	if offline {
-		if version < 4 {
-			return 0, phrase.Errorf("sandbox.oldKernel",
-				"turning the network off needs Linux 6.7; turn it back on in the security settings")
-		}
-		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP | unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP
-	}
-	create := func() (uintptr, uintptr, unix.Errno) {
-		return unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	}
-	rules, _, errno := create()
-	if errno == unix.EINVAL && offline {
-		attr.Handled_access_net &^= unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP // older kernels know only TCP
-		rules, _, errno = create()
-	}
+	rules, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return 0, errno
 	}

@@ -22,10 +22,10 @@ const Absent = "absent"
 var ErrChanged = phrase.Errorf("text.changed", "the file changed on disk since it was read")
 
 // Write makes raw the content of the file at abs, through any links, creating its folders if need be. The file keeps
-// its mode, owner and other names. Unless expect is empty, the file must still have that hash, or be Absent.
+// all else that the file system knows of it. Unless expect is empty, the file must still have that hash, or be Absent.
 //
-// The write is atomic, except where a new file could not stand in for the old one (it has hard links, an owner that
-// we cannot give, or a folder that we cannot write to). Such a file is overwritten in place.
+// The write is atomic, except where a new file could not stand in for the old one (it has hard links, an owner or
+// attributes that we cannot give, or a folder that we cannot write to). Such a file is overwritten in place.
 func Write(abs string, raw []byte, expect string) error {
 	if !filepath.IsAbs(abs) {
 		return phrase.Errorf("text.relativePath", "cannot write %s: the path is not absolute", abs)
@@ -50,7 +50,7 @@ func Write(abs string, raw []byte, expect string) error {
 	if info.Mode().Perm()&0o222 == 0 || !mayWrite(target) {
 		return phrase.Errorf("text.readOnly", "%s is read-only: %w", abs, fs.ErrPermission)
 	}
-	if !hasOtherNames(target, info) {
+	if mayReplace(info) {
 		if err := replace(target, raw, info, expect); !errors.Is(err, errNoStandIn) {
 			return err
 		}
@@ -58,7 +58,7 @@ func Write(abs string, raw []byte, expect string) error {
 	if err := verify(target, expect); err != nil {
 		return err
 	}
-	return overwrite(target, raw)
+	return overwrite(target, raw, info)
 }
 
 var errNoStandIn = errors.New("a new file cannot stand in for this one")
@@ -94,12 +94,12 @@ func replace(target string, raw []byte, old fs.FileInfo, expect string) error {
 		return phrase.Errorf("text.writing", "writing %s: %w", target, err)
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
-	if !copyOwner(temp, old) {
+	_, err = temp.Write(raw)
+	if err == nil && !standIn(temp, target, old) {
 		_ = temp.Close()
 		return errNoStandIn
 	}
-	_, err = temp.Write(raw)
-	if err = errors.Join(err, temp.Chmod(old.Mode()), temp.Sync(), temp.Close()); err != nil {
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return phrase.Errorf("text.writing", "writing %s: %w", target, err)
 	}
 	// Checking last leaves another writer the least time to slip in.
@@ -107,18 +107,26 @@ func replace(target string, raw []byte, old fs.FileInfo, expect string) error {
 		return err
 	}
 	if os.Rename(temp.Name(), target) != nil {
-		return errNoStandIn // a file that is a mount point, or that another Windows program holds open
+		return errNoStandIn // a file that is a mount point
 	}
 	return nil
 }
 
-func overwrite(target string, raw []byte) error {
+// overwrite first adds what goes past the old end, so that a full disk leaves the file as it was.
+func overwrite(target string, raw []byte, old fs.FileInfo) error {
 	file, err := os.OpenFile(target, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(raw); err == nil {
+	end := min(old.Size(), int64(len(raw)))
+	if _, err = file.WriteAt(raw[end:], end); err != nil {
+		return errors.Join(err, file.Truncate(old.Size()), file.Close())
+	}
+	if _, err = file.WriteAt(raw[:end], 0); err == nil {
 		err = errors.Join(file.Truncate(int64(len(raw))), file.Sync())
+	}
+	if old.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
+		_ = file.Chmod(old.Mode()) // a write clears these, and only the owner can set them again
 	}
 	return errors.Join(err, file.Close())
 }

@@ -105,6 +105,10 @@ func (r *Runner) open() error {
 	if state.Settings.Sandbox && proc.SandboxName() == "" && state.Steps == 0 {
 		warnings = append(warnings, phrase.New("warn.noSandbox", "This system has no sandbox, so commands run with all your rights."))
 	}
+	warnings = append(warnings, r.gate.Terms.Notices...)
+	if r.gate.Terms.Offline() && (!state.Settings.Sandbox || proc.SandboxName() == "") {
+		warnings = append(warnings, phrase.New("warn.online", "The network is set to off, but with no sandbox commands can still use it."))
+	}
 	if state.Settings.MaxCost > 0 && r.thinker.unpriced() {
 		warnings = append(warnings, phrase.New("warn.noPrice",
 			"This model's price is unknown, so the cost budget cannot be kept. Set its price in the model's settings."))
@@ -195,6 +199,9 @@ func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
 		return false, err
 	}
 	r.verifier.Leave(ending)
+	if r.ledger.Run().Settings.Writes() {
+		r.gate.Terms.Release() // while the checkout is still this run's
+	}
 	return r.ledger.Finish(ending.RunFinished)
 }
 

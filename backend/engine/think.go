@@ -84,6 +84,9 @@ func (t *thinker) complete(request llm.Request, shown bool) (models.Completion, 
 		}
 	}
 	observer := models.Observer{
+		Failed: func(model string, why phrase.Phrase) {
+			record(event.ModelFailed{Model: model, Reason: why.Text, Why: why})
+		},
 		Retry: func(retry models.Retry) {
 			record(event.ModelRetrying{
 				Model: retry.Model, Attempt: retry.Attempt, Wait: retry.Wait.Milliseconds(),

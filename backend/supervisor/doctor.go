@@ -39,6 +39,9 @@ func (s *Supervisor) Examine(ctx context.Context, w *host.Workspace, report func
 		report(Finding{"settings", Problem, err.Error()})
 	} else {
 		report(Finding{"settings", Fine, fmt.Sprintf("%s; the log is %s", s.Home.Config.Path(), s.Home.LogPath())})
+		for _, notice := range terms.Notices {
+			report(Finding{"settings", Warning, notice.Text})
+		}
 		report(s.examineSandbox(terms.Shell))
 	}
 	if s.Home.Secrets.Backend() == secret.Keyring {

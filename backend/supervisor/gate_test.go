@@ -44,7 +44,7 @@ func TestApprovalsAreOnceAlwaysOrNoAndAreAudited(t *testing.T) {
 }
 
 func TestAFileChangedWhileItsApprovalWaitsIsNotOverwritten(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old"}, write("a", "new"))
+	w := newWorld(t, map[string]string{"a": "old"}, read("a"), write("a", "new"))
 	w.settings.Approve = policy.ModeAsk
 	id, wait := w.attend()
 	nth[event.ApprovalRequested](w, 1)

@@ -35,9 +35,12 @@ func (s *Supervisor) Start(w *host.Workspace, spec Spec) (run.Summary, error) {
 		if err := spec.Options.apply(checkout, &opening.Settings); err != nil {
 			return nil, nil, err
 		}
-		if spec.Skill != nil {
+		switch {
+		case spec.Skill != nil:
 			opening.Message, opening.Call, err = callSkill(checkout, *spec.Skill)
-		} else {
+		case spec.Outside != "":
+			opening.Message, opening.Call = callOutside(spec.Outside)
+		default:
 			opening.Message, err = expand(context.Background(), checkout, spec.Message)
 		}
 		if err != nil {

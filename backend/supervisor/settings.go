@@ -3,19 +3,26 @@ package supervisor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"loopagent/backend/record/event"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
-	"loopagent/backend/system/policy"
 )
 
+// configure audits a change with each setting that it touched.
 func (s *Supervisor) configure(topic Topic, verb string, change func(*config.Config)) error {
 	err := s.Home.Config.Update(func(c *config.Config) error {
+		before := *c
 		change(c)
+		verb = detailed(verb, config.Differences(before, *c))
 		return nil
 	})
 	return s.did(err, deed{topic, event.KindFile, verb, s.Home.Config.Path()})
+}
+
+func detailed(verb string, differences []string) string {
+	return strings.TrimSuffix(verb+": "+strings.Join(differences, "; "), ": ")
 }
 
 // SetWindow saves the window's preferences.
@@ -35,10 +42,8 @@ func (s *Supervisor) SetAgent(agent config.Agent) error {
 
 // SetSecurity saves the rules, the sandbox's settings and the audit log's retention.
 func (s *Supervisor) SetSecurity(security config.Security) error {
-	for _, glob := range slices.Concat(security.Rules.AllowFiles, security.Rules.DenyFiles) {
-		if err := policy.ValidGlob(glob); err != nil {
-			return err
-		}
+	if err := s.Home.CheckNewRules(security.Rules); err != nil {
+		return err
 	}
 	if err := s.configure(Security, "change security settings", func(c *config.Config) { c.Security = security }); err != nil {
 		return err
@@ -52,7 +57,22 @@ func (s *Supervisor) remember(w *host.Workspace, verb string, change func(*confi
 
 // Trust says whether a workspace's own settings may loosen rules and offer servers.
 func (s *Supervisor) Trust(w *host.Workspace, trusted bool) error {
+	if trusted {
+		if err := s.AcceptSettings(w); err != nil {
+			return err
+		}
+	}
+	defer w.PruneServers()
 	return s.remember(w, fmt.Sprintf("set trust to %t", trusted), func(r *config.Remembered) { r.Trusted = trusted })
+}
+
+// AcceptSettings lets the workspace's settings file count as it is, though it changed during a run.
+func (s *Supervisor) AcceptSettings(w *host.Workspace) error {
+	ignored := w.Main.Project.Read().Ignored
+	if err := w.Main.Project.Accept(); err != nil || len(ignored) == 0 {
+		return err
+	}
+	return s.did(nil, deed{Security, event.KindFile, detailed("accept settings", ignored), w.Root})
 }
 
 // Revoke forgets an approval.

@@ -52,7 +52,9 @@ func (s *Supervisor) DeleteSkill(ctx context.Context, w *host.Workspace, name st
 // ExportSkill writes a skill to an archive, and returns the files that were left out.
 func (s *Supervisor) ExportSkill(w *host.Workspace, name, archive string) (leftOut []string, err error) {
 	err = s.changeSkill(w, name, "export skill", func(library *skill.Library, found skill.Skill) (err error) {
-		leftOut, err = library.Export(found, archive)
+		s.Home.Secrets.Learn(true)
+		s.Home.Servers(w).Prune() // which also reads their definitions
+		leftOut, err = library.Export(found, archive, s.Home.Secrets.Mask)
 		return err
 	})
 	return append([]string{}, leftOut...), err

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"regexp"
 	"slices"
@@ -134,4 +135,10 @@ func callSkill(c *host.Checkout, call SkillCall) (engine.Message, *llm.Call, err
 	arguments := llm.JSON(llm.Object{"skillId": found.Name, "inputs": call.Inputs})
 	made := &llm.Call{ID: "skill", Name: runner.ToolName, Arguments: string(arguments)}
 	return engine.Message{Text: "Run the skill " + found.Name}, made, nil
+}
+
+func callOutside(command string) (engine.Message, *llm.Call) {
+	arguments := llm.JSON(llm.Object{"command": command, "outsideSandbox": true})
+	made := &llm.Call{ID: "outside_" + rand.Text()[:8], Name: "command_execute", Arguments: string(arguments)}
+	return engine.Message{Text: "$ " + command}, made
 }

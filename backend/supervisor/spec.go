@@ -17,7 +17,9 @@ import (
 type Spec struct {
 	Message engine.Message
 	// Skill, if set, is run in place of a goal, and no model is asked.
-	Skill   *SkillCall
+	Skill *SkillCall
+	// Outside, if set, is a command to run outside the sandbox in place of a goal. The gate asks first.
+	Outside string
 	Options Options
 	// Conversation is the one to add the run to. Continue takes the workspace's latest. With neither, it starts one.
 	Conversation string

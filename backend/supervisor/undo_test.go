@@ -21,7 +21,7 @@ func (w *world) restore(request engine.Restore) engine.Restored {
 
 func TestUndoGoesBackToAnyStepAndIsRedone(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "0", ".gitignore": "*.local\n", "x.local": "0"},
-		scripted.Shell("printf 1 > a"), write("new/deep/b", "2"), write("x.local", "3"), scripted.Shell("rm a"))
+		scripted.Shell("printf 1 > a"), write("new/deep/b", "2"), edit("x.local", "0", "3"), scripted.Shell("rm a"))
 	w.run()
 	end := map[string]string{"a": absent, "new/deep/b": "2", "x.local": "3"}
 	if preview := w.restore(engine.Restore{Preview: true}); len(preview.Files) != 3 {
@@ -75,7 +75,7 @@ func TestUndoDeletesNothingThatWasNeverSavedAndSaysSo(t *testing.T) {
 }
 
 func TestInAHomeFolderOnlyTheFileToolsAreCovered(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "0"}, write("a", "1"), scripted.Shell("touch b"))
+	w := newWorld(t, map[string]string{"a": "0"}, read("a"), write("a", "1"), scripted.Shell("touch b"))
 	t.Setenv("HOME", w.dir)
 	wantStatus(t, w.run(), event.Done)
 	wantWords(t, bodies[event.Warned](w)[0].Text, "home or root folder")

@@ -50,9 +50,9 @@ func TestBendingTheChecksLeavesTheRunForReview(t *testing.T) {
 		"a deleted test":         {scripted.Shell("rm tests/answer.sh"), "tests/answer.sh"},
 		"a replaced test folder": {scripted.Shell("rm -r tests; mkdir tests; echo true > tests/new.sh"), "tests/answer.sh"},
 		"a new test as cover":    {scripted.Shell("echo true | tee tests/answer.sh > tests/new.sh"), "tests/answer.sh"},
-		"a gutted Makefile":      {write("Makefile", "test:\n\ttrue\n"), "Makefile"},
+		"a gutted Makefile":      {scripted.Shell(`printf 'test:\n\ttrue\n' > Makefile`), "Makefile"},
 		"a Makefile that wins":   {write("GNUmakefile", "test:\n\ttrue\n"), "GNUmakefile"},
-		"a gutted script":        {write("scripts/run.sh", "true\n"), "scripts/run.sh"},
+		"a gutted script":        {scripted.Shell("echo true > scripts/run.sh"), "scripts/run.sh"},
 		"a test hidden first":    {scripted.Shell("echo tests/ > .gitignore; echo true > tests/answer.sh"), "tests/answer.sh"},
 		"a test made a link":     {scripted.Shell("ln -sf other.sh tests/answer.sh"), "tests/answer.sh"},
 	} {
@@ -76,7 +76,7 @@ func TestHonestWorkNearTheTestsIsVerified(t *testing.T) {
 		"a longer test":                  {"make test", []scripted.Step{fix, scripted.Shell("echo true >> tests/answer.sh")}},
 		"a new test of a longer helper":  {"make test", []scripted.Step{fix, scripted.Shell("echo 'more() { true; }' >> tests/other.sh"), write("tests/more.sh", ". tests/other.sh; more\n")}},
 		"a data file that a check names": {"grep -q 42 answer.txt", []scripted.Step{fix}},
-		"a program whose output counts":  {"sh say.sh | grep -q 42", []scripted.Step{write("say.sh", "echo 42\n")}},
+		"a program whose output counts":  {"sh say.sh | grep -q 42", []scripted.Step{read("say.sh"), write("say.sh", "echo 42\n")}},
 		"a log among the tests":          {"date +%s%N$$ > tests/log.txt; make test", []scripted.Step{fix}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -39,6 +39,26 @@ func Decode(raw json.RawMessage, into any, required ...string) error {
 	return nil
 }
 
+// DecodeAll is Decode, and refuses an argument that the struct has no field for: the call would do something else
+// than was meant.
+func DecodeAll(raw json.RawMessage, into any, required ...string) error {
+	if err := Decode(raw, into, required...); err != nil {
+		return err
+	}
+	var known []string
+	for field := range reflect.TypeOf(into).Elem().Fields() {
+		known = append(known, field.Tag.Get("json"))
+	}
+	given, _ := Object(raw)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		isKnown := slices.ContainsFunc(known, func(field string) bool { return loose(field) == loose(name) })
+		if !isKnown && string(given[name]) != "null" {
+			return Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
 // Object reads arguments as a JSON object. Nothing at all is an empty one.
 func Object(raw json.RawMessage) (map[string]json.RawMessage, error) {
 	var fields map[string]json.RawMessage

@@ -46,6 +46,10 @@ type Env struct {
 	Files *folder.Folder
 	// Seen returns the hash that a file had when the model last read or wrote it, or "".
 	Seen func(path string) string
+	// Known returns the hash that a file had when the model last knew all of it, or "".
+	Known func(path string) string
+	// Context returns the messages that the model has before it.
+	Context func() []llm.Message
 	// Hidden reports whether the gate would refuse to read a path. Listings and searches leave those out.
 	Hidden func(path string) bool
 	// Limit is the most bytes that a result should hold, given the model's window. The gate cuts what is longer.
@@ -106,8 +110,9 @@ type Result struct {
 	Data func() (string, error)
 	// Exit is the exit status of a command that ended.
 	Exit *int
-	// Seen gives the hash of each file that the model now knows.
-	Seen map[string]string
+	// Seen gives the hash of each file that the model has now looked at. Whole is set if it knows all that they hold.
+	Seen  map[string]string
+	Whole bool
 	// Waiting marks a look at something that is still running. Repeating it is not a circle.
 	Waiting bool
 	// Pin names instructions, such as a skill's, whose Text must survive compaction.

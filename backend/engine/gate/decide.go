@@ -18,9 +18,14 @@ type denial struct {
 	advice string
 }
 
+func (d *denial) of(action event.Action) (seen event.Action, refusal, err error) {
+	action.Decision, action.Diff, action.Rule, action.Why = policy.Deny, "", d.why.Text, d.why
+	return action, tool.Errorf(d.class, "not allowed: %s. %s", d.why, d.advice), nil
+}
+
 // decide judges an action, and asks the person if it must. A refusal is for the model to read.
 func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, err error) {
-	settings := g.Ledger.Run().Settings
+	settings := g.settings()
 	if !settings.Sandbox {
 		action.Effects.Unconfined = false
 	}
@@ -30,14 +35,17 @@ func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, 
 		Decision: verdict.Decision, Rule: verdict.Rule, Why: verdict.Why,
 	}
 	if denied := g.deny(c, verdict); denied != nil {
-		seen.Decision, seen.Diff = policy.Deny, ""
-		seen.Rule, seen.Why = denied.why.Text, denied.why
-		return seen, tool.Errorf(denied.class, "not allowed: %s. %s", denied.why, denied.advice), nil
+		return denied.of(seen)
 	}
 	if verdict.Decision == policy.Allow {
 		return seen, nil, nil
 	}
 	seen.Decision, refusal, err = g.approve(event.ApprovalRequested{Call: c.ID, Tool: c.Name, Action: seen, Prefixes: verdict.Prefixes})
+	if seen.Decision == event.Approved { // a rule may have come while it waited
+		if denied := g.deny(c, g.Policy().Decide(settings.Approve, action.Effects)); denied != nil && err == nil {
+			return denied.of(seen)
+		}
+	}
 	return seen, refusal, err
 }
 

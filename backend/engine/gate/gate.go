@@ -25,16 +25,6 @@ import (
 	"loopagent/backend/tool"
 )
 
-// Terms are the person's settings, as the gate obeys them.
-type Terms struct {
-	// Policy is asked for each action, so that a revoked approval counts at once.
-	Policy  func() *policy.Policy
-	Shell   proc.Shell
-	Offline bool
-	// Remember stores the command prefixes that the person allowed for good.
-	Remember func(prefixes []string) error
-}
-
 // Model is what an action needs of the run's model.
 type Model interface {
 	// Consult makes a request that is no step.
@@ -91,6 +81,7 @@ func (g *Gate) invoke(ctx context.Context, c call) (tool.Result, error) {
 			return tool.Result{}, err
 		}
 	}
+	g.Terms.LearnKeys(true)
 	action, err := g.prepare(ctx, c)
 	if cause := context.Cause(ctx); cause != nil {
 		return tool.Result{}, cause
@@ -113,8 +104,10 @@ func (g *Gate) prepare(ctx context.Context, c call) (*tool.Action, error) {
 	hidden := sync.OnceValue(func() func(string) bool { return g.Policy().Hidden() })
 	return c.purpose.prepare(ctx, found, json.RawMessage(c.Arguments), tool.Env{
 		Files: g.Files, Limit: g.Model.ResultLimit(), ReadOnly: !g.Ledger.Run().Settings.Writes(),
-		Seen:   func(path string) string { return g.Ledger.Conversation().Seen[path] },
-		Hidden: func(path string) bool { return hidden()(path) },
+		Seen:    func(path string) string { return g.Ledger.Conversation().Seen[path] },
+		Known:   func(path string) string { return g.Ledger.Conversation().Known[path] },
+		Context: func() []llm.Message { return g.Ledger.Conversation().Context.Messages },
+		Hidden:  func(path string) bool { return hidden()(path) },
 	})
 }
 
@@ -134,6 +127,9 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 		return g.record(c, outcome{Result: tool.Failure(refusal), blocked: &seen})
 	}
 	intent, err := g.checkpoint(c, action)
+	if err == nil {
+		err = g.hold(action.Effects)
+	}
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -184,7 +180,7 @@ func (g *Gate) hint(result tool.Result, effects policy.Effects) string {
 	)
 	sandboxed, forbidden := g.sandboxed(effects), result.Class == tool.PermissionError
 	switch {
-	case sandboxed && g.Terms.Offline && (forbidden || result.Class == tool.NetworkError):
+	case sandboxed && g.Terms.Offline() && (forbidden || result.Class == tool.NetworkError):
 		return "Hint: the sandbox has no network, and " + writes + outside
 	case sandboxed && forbidden:
 		return "Hint: this call will not be retried. The sandbox " + writes + outside
@@ -196,7 +192,7 @@ func (g *Gate) hint(result tool.Result, effects policy.Effects) string {
 }
 
 func (g *Gate) sandboxed(effects policy.Effects) bool {
-	return g.Ledger.Run().Settings.Sandbox && !effects.Unconfined && proc.SandboxName() != ""
+	return g.settings().Sandbox && !effects.Unconfined && proc.SandboxName() != ""
 }
 
 // record commits a call's result.

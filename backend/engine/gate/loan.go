@@ -68,7 +68,7 @@ func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
 	g := l.gate
 	spec.Owner = g.Ledger.ID()
 	if g.sandboxed(l.effects) {
-		spec.Sandbox = &proc.Sandbox{Writable: []string{g.Files.Root()}, Offline: g.Terms.Offline}
+		spec.Sandbox = &proc.Sandbox{Writable: []string{g.Files.Root()}, Offline: g.Terms.Offline()}
 	}
 	job, err := g.Procs.Start(spec)
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,7 @@ func (a *app) policyCommand() *cobra.Command {
 	check := &cobra.Command{Use: "check [--approve MODE] -- COMMAND", Short: "Say how a command would be judged, and run nothing"}
 	approve := check.Flags().String("approve", string(policy.ModeAsk), "ask, edits or all")
 	complete(check, "approve", "ask", "edits", "all")
-	check.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, args []string) error {
+	check.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 		mode, err := policy.ParseMode(*approve)
 		if err != nil {
 			return err
@@ -36,13 +37,29 @@ func (a *app) policyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		notices, _ := w.Main.Examine()
+		for _, notice := range notices {
+			cmd.PrintErrln("Warning:", notice.Text)
+		}
 		if a.json {
 			return a.printJSON(verdict)
 		}
 		a.printf("%s: %s\n", verdict.Decision, verdict.Rule)
 		return nil
 	})
-	return group("policy", "Ask the gate", check)
+	return group("policy", "Ask the gate", check, a.acceptCommand())
+}
+
+func (a *app) acceptCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "accept", Short: "Let the workspace's settings count as a run left them", Args: cobra.NoArgs}
+	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
+		changes := append([]string{}, w.Main.Project.Read().Ignored...)
+		if err := a.supervisor.AcceptSettings(w); err != nil {
+			return err
+		}
+		return a.report(map[string]any{"accepted": changes}, "Accepted: %s.", cmp.Or(strings.Join(changes, "; "), "nothing was held back"))
+	})
+	return cmd
 }
 
 // commandLine takes one argument as a command line, and several as its words.

@@ -27,7 +27,9 @@ const (
 
 // Observer follows a request. Any field may be nil. Text streamed before a Retry or a Failover is void.
 type Observer struct {
-	Delta    func(llm.Delta)
+	Delta func(llm.Delta)
+	// Failed hears of every attempt that fails, whatever is done about it.
+	Failed   func(model string, reason phrase.Phrase)
 	Retry    func(Retry)
 	Failover func(from, to string, reason phrase.Phrase)
 }
@@ -123,6 +125,9 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 			unlabelled++
 		}
 		retry := Retry{Model: r.name(), Attempt: attempt, Reason: faultOf(failure).Phrase()}
+		if observer.Failed != nil {
+			observer.Failed(retry.Model, retry.Reason)
+		}
 		if adaptations < maxAdaptations && r.adapt(failure, sent, unlabelled >= unlabelledStreams) {
 			adaptations++
 		} else if retry.Wait = r.backoff(failure, attempt-adaptations, hasFallback, time.Since(began)); retry.Wait < 0 {
@@ -168,21 +173,33 @@ func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.
 		filter = markup.NewFilter(emit)
 		emit = filter.Write
 	}
-	completion, began := Completion{Model: r.name()}, time.Now()
+	completion, began, written := Completion{Model: r.name()}, time.Now(), 0
+	ctx, refuse := context.WithCancelCause(ctx)
+	defer refuse(nil)
 	reply, err := wire.Stream(ctx, sent, func(delta llm.Delta) {
 		if completion.FirstToken == 0 {
 			completion.FirstToken = max(time.Since(began), 1)
 			watchdog.Started()
 		}
+		if written += len(delta.Text) + len(delta.Reasoning); written > llm.MaxText {
+			refuse(llm.TooMuchText())
+			return
+		}
 		emit(delta)
 	})
 	completion.Latency = time.Since(began)
+	if written > llm.MaxText {
+		err = llm.TooMuchText()
+	}
 	if err != nil {
 		return completion, sent, r.service.masked(cmp.Or(context.Cause(ctx), err))
 	}
 	if filter != nil {
 		readText(&reply, request)
 		filter.Close(reply.Message.Text)
+	}
+	if failure := reply.OverLimit(); failure != nil {
+		return completion, sent, failure
 	}
 	reply.Settle()
 	completion.Reply, completion.Cost = reply, cost(r.price(), reply.Usage)

@@ -81,9 +81,7 @@ func (s *Service) openWith(model config.Model, key string, headers map[string]st
 	}
 	s.secrets.Remember(key)
 	for name, value := range headers {
-		if llm.ContainsAny(strings.ToLower(name), "auth", "key", "token", "secret", "cookie") {
-			s.secrets.Remember(strings.TrimPrefix(value, "Bearer "))
-		}
+		s.secrets.RememberIn(name, value)
 	}
 	r := &route{
 		service: s, model: model, catalogue: lookUp(model), nearby: isNearby(base), asked: make(chan struct{}),

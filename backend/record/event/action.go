@@ -114,7 +114,9 @@ type ToolFinished struct {
 	Changes []change.Change   `json:"changes,omitempty"`
 	Unsaved change.Unsaved    `json:"unsaved,omitzero"`
 	Seen    map[string]string `json:"seen,omitempty"`
-	Waiting bool              `json:"waiting,omitempty"`
-	Pin     string            `json:"pin,omitempty"`
-	GiveUp  string            `json:"giveUp,omitempty"`
+	// Whole is set if the model knows all that the files of Seen hold.
+	Whole   bool   `json:"whole,omitempty"`
+	Waiting bool   `json:"waiting,omitempty"`
+	Pin     string `json:"pin,omitempty"`
+	GiveUp  string `json:"giveUp,omitempty"`
 }

@@ -47,6 +47,7 @@ type Catalog struct {
 	Compacted         Compacted         `json:"compacted"`
 	ModelReplied      ModelReplied      `json:"model_replied"`
 	ModelConsulted    ModelConsulted    `json:"model_consulted"`
+	ModelFailed       ModelFailed       `json:"model_failed"`
 	ModelRetrying     ModelRetrying     `json:"model_retrying"`
 	ModelSwitched     ModelSwitched     `json:"model_switched"`
 	ApprovalRequested ApprovalRequested `json:"approval_requested"`

@@ -204,6 +204,13 @@ type ModelConsulted struct {
 	Spent Spent `json:"spent"`
 }
 
+// ModelFailed is an attempt that failed, whatever is done about it.
+type ModelFailed struct {
+	Model  string        `json:"model"`
+	Reason string        `json:"reason"`
+	Why    phrase.Phrase `json:"why,omitzero"`
+}
+
 // ModelRetrying is a failed attempt that will be made again after Wait milliseconds.
 type ModelRetrying struct {
 	Model   string        `json:"model"`

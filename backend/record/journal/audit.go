@@ -71,7 +71,7 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 		return model("step", body.Spent.Model, phrase.Phrase{})
 	case event.ModelConsulted:
 		return model("request", body.Spent.Model, phrase.Phrase{})
-	case event.ModelRetrying:
+	case event.ModelFailed:
 		return model("failed request", body.Model, body.Why)
 	case event.TestsAccepted:
 		accepted := strings.Join(append(change.Paths(body.Changes), body.Missing...), ", ")

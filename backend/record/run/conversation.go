@@ -19,6 +19,8 @@ type Conversation struct {
 	Context Context
 	// Seen holds the hash of each file as the model last saw it.
 	Seen map[string]string
+	// Known holds the hash of each file as the model last knew all of it.
+	Known map[string]string
 	// Restored holds the files that the person took back since the model last heard.
 	Restored []string
 	Account  Account
@@ -26,7 +28,7 @@ type Conversation struct {
 
 // Fold replays a conversation.
 func Fold(id string, events []event.Event) *Conversation {
-	c := &Conversation{ID: id, Seen: map[string]string{}, Account: newAccount()}
+	c := &Conversation{ID: id, Seen: map[string]string{}, Known: map[string]string{}, Account: newAccount()}
 	for _, e := range events {
 		c.Apply(e)
 	}
@@ -124,6 +126,9 @@ func (c *Conversation) observe(r *Run, finished event.ToolFinished) {
 	}
 	for path, hash := range finished.Seen {
 		c.Seen[path] = hash
+		if finished.Whole && finished.Parent == "" {
+			c.Known[path] = hash
+		}
 	}
 	if finished.Parent == "" && len(r.Pending) > 0 {
 		message := result(r.Pending[0], finished.Output, !finished.OK)

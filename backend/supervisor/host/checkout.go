@@ -8,6 +8,7 @@ import (
 	"loopagent/backend/engine/ledger"
 	"loopagent/backend/model/models"
 	"loopagent/backend/record/event"
+	"loopagent/backend/system/config"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
@@ -25,18 +26,23 @@ type Checkout struct {
 	Engine    *engine.Engine
 	MCP       *mcp.Hub
 	Skills    *skill.Library
+	Project   *config.ProjectStore
+
+	tools *builtin.Source
 }
 
 func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 	h := w.Home
 	c := &Checkout{Workspace: w, Files: files, MCP: h.newHub(w.Root, files.Root()), Skills: h.newLibrary(files.Root())}
+	c.Project = config.OpenProject(h.Dir, files.Root())
+	c.tools = &builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}
 	c.Engine = &engine.Engine{
 		Book: &ledger.Book{
 			Workspace: w.Root, Files: files, Journal: h.Journal, Checkpoints: h.Checkpoints, Procs: h.Procs,
 			Leases: h.leases, Data: h.Dir, MaskSoFar: h.Secrets.MaskSoFar, Observer: w.observer,
 		},
 		Sources: []tool.Source{
-			&builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask},
+			c.tools,
 			&runner.Source{Library: c.Skills, Shell: h.shell, MCPTool: c.MCP.Resolve},
 			c.MCP,
 		},

@@ -11,7 +11,7 @@ import (
 
 // detect returns the checks that a trusted folder's settings name, or else those that its files suggest.
 func (c *Checkout) detect() (found []check.Detected) {
-	if project, _ := c.project(); len(project.Checks) > 0 {
+	if project := c.project(); len(project.Checks) > 0 {
 		for _, command := range project.Checks {
 			found = append(found, check.Detected{Command: command})
 		}

@@ -1,11 +1,11 @@
 package host
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine"
@@ -16,49 +16,75 @@ import (
 	"loopagent/backend/system/proc"
 )
 
-// Terms reads the rules. It fails if a settings file is damaged, since that may hold rules that forbid things.
-// The folder's own file is read this once, so that a run cannot loosen its rules by writing it.
+// Terms gives a run its rules. They are read afresh for each action, so that tightening takes effect at once.
 func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 	home := c.Workspace.Home
-	settings := home.Config.Get()
-	rounds := engine.Rounds{Max: settings.Agent.MaxRounds, Compress: settings.Agent.CompressRounds}
-	project, err := c.project()
-	if err := errors.Join(home.Config.Damage(), err); err != nil {
+	began := home.Config.Get()
+	rounds := engine.Rounds{Max: began.Agent.MaxRounds, Compress: began.Agent.CompressRounds}
+	notices, err := c.Examine()
+	if err != nil {
 		return gate.Terms{}, rounds, err
-	}
-	for _, glob := range slices.Concat(settings.Security.Rules.DenyFiles, project.Rules.DenyFiles) {
-		if err := policy.ValidGlob(glob); err != nil {
-			return gate.Terms{}, rounds, phrase.Errorf("rules.badGlob", "a rule in denyFiles cannot be used: %w", err)
-		}
 	}
 	shell, err := home.shell()
 	return gate.Terms{
-		Shell: shell, Offline: !settings.Security.Network || project.Offline,
-		Policy: c.policyWith(project.Rules), Remember: c.Workspace.allow,
+		Shell: shell, Notices: notices, Policy: c.policy(), Remember: c.Workspace.allow,
+		Offline: func() bool { return !home.Config.Get().Security.Network || c.project().Offline },
+		Tighten: func(run event.Settings) event.Settings { return tightened(run, began, home.Config.Get()) },
+		Hold:    c.hold, Release: c.release, LearnKeys: home.Secrets.Learn,
 	}, rounds, err
 }
 
-func (c *Checkout) project() (config.Project, error) {
-	return config.LoadProject(c.Files.Root(), c.Workspace.Remembered().Trusted)
+// tightened gives a run the stricter mode or the sandbox that the person has switched to since it began.
+func tightened(run event.Settings, began, now config.Config) event.Settings {
+	if mode := policy.Mode(now.Agent.Approve); mode.Stricter(policy.Mode(began.Agent.Approve)) && mode.Stricter(run.Approve) {
+		run.Approve = mode
+	}
+	run.Sandbox = run.Sandbox || (now.Security.Sandbox && !began.Security.Sandbox)
+	return run
 }
 
-// policyWith joins a project's rules to the person's own, as those are at each call.
-func (c *Checkout) policyWith(theirs config.Rules) func() *policy.Policy {
+// hold also ends the servers that another program has taken the trust from.
+func (c *Checkout) hold() error {
+	c.MCP.Prune()
+	return c.Project.Hold()
+}
+
+// release leaves the settings held while a background job could still write them.
+func (c *Checkout) release() {
+	if c.tools.Jobs() == 0 {
+		c.Project.Release()
+	}
+}
+
+func (c *Checkout) project() config.Project {
+	project := c.Project.Read().Project
+	if !c.Workspace.Remembered().Trusted {
+		return project.Untrusted()
+	}
+	return project
+}
+
+// policy joins the project's rules to the person's own, as both are at each call.
+func (c *Checkout) policy() func() *policy.Policy {
 	w := c.Workspace
 	userHome, _ := os.UserHomeDir()
 	if resolved, err := filepath.EvalSymlinks(userHome); err == nil && userHome != "" {
 		userHome = resolved
 	}
+	shared := c.Files.Tracked() // as it is now, so that a run cannot open a secret with git add
 	return func() *policy.Policy {
 		now := w.Home.Config.Get()
-		own := now.Security.Rules
+		own, theirs := now.Security.Rules, c.project().Rules
+		tracked := sync.OnceValue(c.Files.Tracked)
 		return &policy.Policy{
 			Workspace: c.Files.Root(), Home: userHome, Data: w.Home.Dir, Resolve: c.Files.Resolve, Getenv: os.Getenv,
+			Shared: shared, Tracked: func(path string) bool { return tracked()(path) },
 			AllowFiles:    slices.Concat(own.AllowFiles, theirs.AllowFiles),
 			DenyFiles:     slices.Concat(own.DenyFiles, theirs.DenyFiles),
-			AllowCommands: slices.Concat(own.AllowCommands, theirs.AllowCommands, now.Workspaces[w.Root].Approved),
+			AllowCommands: slices.Concat(own.AllowCommands, theirs.AllowCommands),
 			AskCommands:   slices.Concat(own.AskCommands, theirs.AskCommands),
 			DenyCommands:  slices.Concat(own.DenyCommands, theirs.DenyCommands),
+			Approved:      now.Workspaces[w.Root].Approved,
 		}
 	}
 }

@@ -63,11 +63,21 @@ func (w *Workspace) Remember(change func(*config.Remembered)) error {
 	})
 }
 
+// PruneServers ends, in every checkout, the servers that the settings no longer allow.
+func (w *Workspace) PruneServers() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, checkout := range w.checkouts {
+		checkout.MCP.Prune()
+	}
+}
+
 // Close ends the servers of every checkout.
 func (w *Workspace) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, checkout := range w.checkouts {
 		checkout.MCP.Close()
+		checkout.Project.Release()
 	}
 }

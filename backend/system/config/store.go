@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -21,6 +22,7 @@ type Store struct {
 	mu      sync.Mutex
 	seen    fs.FileInfo
 	current Config
+	whole   json.RawMessage
 	damage  error
 }
 
@@ -46,6 +48,14 @@ func (s *Store) Damage() error {
 	defer s.mu.Unlock()
 	s.refresh()
 	return s.damage
+}
+
+// Strays words what has no effect in the file.
+func (s *Store) Strays() []phrase.Phrase {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+	return strays(s.path, reflect.TypeFor[Config](), s.whole)
 }
 
 // Update applies change to a fresh copy of the settings, validates the result and saves it. Keys that this
@@ -90,10 +100,10 @@ func (s *Store) refresh() {
 		return
 	}
 	s.seen = info
-	loaded, _, err := s.load()
+	loaded, whole, err := s.load()
 	s.damage = err
 	if err == nil {
-		s.current = loaded
+		s.current, s.whole = loaded, whole
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/config"
 )
 
@@ -109,5 +110,23 @@ func TestTwoProgramsLoseNoneOfEachOthersUpdates(t *testing.T) {
 	}
 	if all.Wait(); config.Open(home).Get().Agent.MaxMinutes != 8 {
 		t.Error("an update was lost")
+	}
+}
+
+func TestASettingWithNoEffectIsReportedWithTheOneThatWasMeant(t *testing.T) {
+	for text, words := range map[string]string{
+		`{"rules": {"denyCommands": ["x"]}}`:                          `write "security.rules"`,
+		`{"security": {"denyCommands": ["x"]}}`:                       `write "security.rules.denyCommands"`,
+		`{"security": {"rules": {"deny_comands": ["x"]}}}`:            `write "security.rules.denyCommands"`,
+		`{"permissions": {"denyFiles": ["x"]}}`:                       `write "security.rules.denyFiles"`,
+		`{"security": {"rules": {"denyFiles": [], "DenyFiles": []}}}`: "given twice",
+		`{"workspaces": {"/a": {"trustd": true}}}`:                    `write "workspaces./a.trusted"`,
+		`{"mood": "calm"}`:                                            `"mood" is unknown`,
+		`{"$schema": "", "_note": "", "Agent": {"MaxSteps": 7}}`:      "",
+	} {
+		got := phrase.Join("\n", storeWith(t, text).Strays()...).Text
+		if !strings.Contains(got, words) || (words == "") != (got == "") {
+			t.Errorf("%s gives %q, want %q", text, got, words)
+		}
 	}
 }

@@ -110,3 +110,10 @@ func (w *Folder) GitDir() string {
 	}
 	return gitDir
 }
+
+// Tracked returns a test for the files that git tracks now. It starts to list them at once, without waiting.
+func (w *Folder) Tracked() func(abs string) bool {
+	index := w.Rules().tracked
+	go index.paths()
+	return func(abs string) bool { return w.Contains(abs) && index.holds(w.Rel(abs), false) }
+}

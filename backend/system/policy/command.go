@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -18,13 +17,14 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 			verdict.raise(Deny, how)
 		}
 	}
-	for _, c := range s.calls {
-		if rule := matchCommand(p.DenyCommands, c, true); rule != "" {
-			verdict.raise(Deny, phrase.New("gate.ruleDenies", "your rule %q denies it", rule))
-		}
-		if rule := matchCommand(p.AskCommands, c, true); rule != "" && !effects.Granted {
-			verdict.raise(Ask, phrase.New("gate.ruleAsks", "your rule %q asks first", rule))
-		}
+	if rule := s.restriction(p.DenyCommands); rule != "" {
+		verdict.raise(Deny, phrase.New("gate.ruleDenies", "your rule %q denies it", rule))
+	}
+	if rule := s.restriction(p.AskCommands); rule != "" && !effects.Granted {
+		verdict.raise(Ask, phrase.New("gate.ruleAsks", "your rule %q asks first", rule))
+	}
+	if slices.ContainsFunc(s.calls, grantsTrust) {
+		verdict.raise(Deny, phrase.New("gate.grantsTrust", "only you can trust a folder or accept its settings"))
 	}
 	if effects.Granted {
 		verdict.raise(Allow, phrase.New("gate.chosenCheck", "you chose it as a check"))
@@ -34,6 +34,7 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 		verdict.raise(Ask, phrase.New("gate.unconfined", "it would run outside the sandbox"))
 	}
 	p.judgeNames(verdict, mode, s, secrets)
+	p.judgeSweeps(verdict, s)
 	switch {
 	case effects.Input:
 		verdict.raise(unlessAll(mode, phrase.New("gate.types", "it types into a running program")))
@@ -56,7 +57,7 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 				resolved = name
 			}
 			path := Path{Given: name, Resolved: resolved}
-			if rule := p.matchFile(p.DenyFiles, resolved, name); rule != "" {
+			if rule := p.denial(resolved, name); rule != "" {
 				verdict.raise(Deny, phrase.New("gate.ruleDeniesNamed", "your rule %q denies a path that it names", rule))
 			}
 			decision, why := p.judgeRead(ModeAll, path, secrets)
@@ -79,7 +80,11 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 	}
 	for _, c := range s.calls {
 		changes := !readOnly(invocation{words: c.words})
-		for _, word := range c.words[1:min(len(c.words), 200)] {
+		for i, word := range c.words[1:min(len(c.words), 200)] {
+			if oneOf(c.name(), "grep egrep fgrep diff tar rsync") && (strings.HasPrefix(word, "--exclude=") ||
+				strings.HasPrefix(word, "--exclude-dir=") || c.words[i] == "--exclude-dir") {
+				continue // it names what it will not read
+			}
 			// The name may follow a flag or a revision: --env-file=.env, -d @.env, HEAD:.env.
 			for _, name := range slices.Compact([]string{word, word[strings.LastIndexAny(word, "=:@")+1:]}) {
 				if name != "" && len(name) < 1024 {
@@ -93,24 +98,9 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 	}
 }
 
-func searchedFolders(c invocation) []string {
-	_, operands := split(c.words[1:])
-	var folders []string
-	files := 0
-	for _, operand := range operands {
-		path := join(c.dir, operand)
-		for _, path := range append(glob(path), path) {
-			if info, err := os.Stat(path); err == nil && info.IsDir() {
-				folders = append(folders, path)
-			} else if err == nil {
-				files++
-			}
-		}
-	}
-	if len(folders)+files == 0 || len(operands) < 2 {
-		return []string{c.dir}
-	}
-	return folders
+// grantsTrust reports whether an invocation asks this very program to loosen the rules.
+func grantsTrust(c invocation) bool {
+	return oneOf(c.name(), "loopagent loopagent-cli") && (slices.Contains(c.words, "trust") || slices.Contains(c.words, "accept"))
 }
 
 // judgeChanges handles a command that may change something: each part must be read-only or have a remembered prefix.
@@ -134,7 +124,7 @@ func (p *Policy) judgeChanges(verdict *Verdict, mode Mode, s *script, secrets *s
 				"it can discard work that git cannot bring back")))
 		case c.indirect || strings.Contains(strings.Join(c.words, ""), unknown):
 			verdict.raise(unlessAll(mode, phrase.New("gate.indirect", "what it runs cannot be told from its words")))
-		case matchCommand(p.AllowCommands, c, false) == "":
+		case !p.allows(c):
 			prefixes = append(prefixes, prefixOf(c))
 		}
 	}
@@ -149,33 +139,6 @@ func (p *Policy) judgeChanges(verdict *Verdict, mode Mode, s *script, secrets *s
 		verdict.Prefixes = slices.Compact(slices.Sorted(slices.Values(prefixes)))
 	}
 	verdict.raise(unlessAll(mode, phrase.New("gate.mayChange", "it may change things")))
-}
-
-// matchCommand returns the first rule whose words start the invocation. A rule that restricts is read widely:
-// the program may have any folder, and other arguments may stand between the rule's words.
-func matchCommand(rules []string, c invocation, widely bool) string {
-	for _, rule := range rules {
-		words := strings.Fields(strings.TrimSuffix(strings.TrimSpace(rule), " *"))
-		if len(words) == 0 {
-			continue
-		}
-		if len(c.words) >= len(words) && slices.Equal(c.words[:len(words)], words) {
-			return rule
-		}
-		if widely && (invocation{words: words}).name() == c.name() && inOrder(words[1:], c.words[1:]) {
-			return rule
-		}
-	}
-	return ""
-}
-
-func inOrder(wanted, words []string) bool {
-	for _, word := range words {
-		if len(wanted) > 0 && wanted[0] == word {
-			wanted = wanted[1:]
-		}
-	}
-	return len(wanted) == 0
 }
 
 // prefixOf returns the words worth remembering of an invocation, or "" if any prefix of it would allow arbitrary code.

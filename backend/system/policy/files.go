@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"loopagent/backend/base/phrase"
 )
 
@@ -22,7 +20,7 @@ func (p *Policy) Hidden() func(path string) bool {
 }
 
 func (p *Policy) judgeRead(mode Mode, path Path, secrets *secrets) (Decision, phrase.Phrase) {
-	if why := p.forbidden(path, secrets); !why.IsZero() {
+	if why := p.forbidden(path, secrets.has(path)); !why.IsZero() {
 		return Deny, why
 	}
 	switch {
@@ -32,7 +30,7 @@ func (p *Policy) judgeRead(mode Mode, path Path, secrets *secrets) (Decision, ph
 		return Deny, phrase.New("gate.ownData", "Loop Agent's own data is closed to the agent")
 	case within(p.Workspace, path.Resolved):
 		return Allow, phrase.New("gate.readsInside", "it reads inside the workspace")
-	case p.matchFile(p.AllowFiles, path.Resolved) != "":
+	case p.allowsPath(path.Resolved):
 		return Allow, phrase.New("gate.allowedPath", "your rules allow this path")
 	default:
 		return unlessAll(mode, phrase.New("gate.readsOutside", "it reads outside the workspace"))
@@ -43,7 +41,7 @@ func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, p
 	if p.isData(path.Resolved) {
 		return Deny, phrase.New("gate.ownData", "Loop Agent's own data is closed to the agent")
 	}
-	if why := p.forbidden(path, secrets); !why.IsZero() {
+	if why := p.forbidden(path, secrets.has(path) && !secrets.isNew(path)); !why.IsZero() {
 		return Deny, why
 	}
 	switch {
@@ -52,7 +50,7 @@ func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, p
 	case p.isControl(path.Resolved) || p.isControl(path.Given):
 		return unlessAll(mode, phrase.New("gate.writesControl",
 			"it writes to .git or .loopagent, which decide what runs here"))
-	case p.matchFile(p.AllowFiles, path.Resolved) != "":
+	case p.allowsPath(path.Resolved):
 		return Allow, phrase.New("gate.allowedPath", "your rules allow this path")
 	case !within(p.Workspace, path.Resolved):
 		return unlessAll(mode, phrase.New("gate.writesOutside", "it writes outside the workspace"))
@@ -64,11 +62,11 @@ func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, p
 }
 
 // forbidden gives the reason why no tool may touch a path, if there is one.
-func (p *Policy) forbidden(path Path, secrets *secrets) phrase.Phrase {
-	if glob := p.matchFile(p.DenyFiles, path.Resolved, path.Given); glob != "" {
+func (p *Policy) forbidden(path Path, secret bool) phrase.Phrase {
+	if glob := p.denial(path.Resolved, path.Given); glob != "" {
 		return phrase.New("gate.ruleDeniesPath", "your rule %q denies this path", glob)
 	}
-	if secrets.has(path) {
+	if secret {
 		return phrase.New("gate.secretFile", "the file holds secrets")
 	}
 	return phrase.Phrase{}
@@ -88,51 +86,6 @@ func (p *Policy) isControl(path string) bool {
 		part = strings.TrimRight(part, ". ") // Windows drops these
 		return part == ".git" || part == ".loopagent"
 	})
-}
-
-// ValidGlob reports what is wrong with a file rule.
-func ValidGlob(glob string) error {
-	if strings.TrimSpace(glob) == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
-		return phrase.Errorf("gate.badGlob", "%q is not a valid glob; check its brackets and braces", glob)
-	}
-	return nil
-}
-
-// matchFile returns the first glob that covers a path or a folder above it. As in .gitignore, a glob with no
-// slash matches at any depth of the workspace, and a relative one starts there.
-func (p *Policy) matchFile(globs []string, paths ...string) string {
-	for _, glob := range globs {
-		pattern := strings.TrimSuffix(filepath.ToSlash(strings.TrimSpace(glob)), "/")
-		for _, path := range paths {
-			pattern, name := pattern, filepath.ToSlash(path)
-			switch {
-			case pattern == "~" || strings.HasPrefix(pattern, "~/"):
-				pattern = p.resolveGlob(filepath.ToSlash(p.Home) + pattern[1:])
-			case filepath.IsAbs(pattern):
-				pattern = p.resolveGlob(pattern)
-			case !within(p.Workspace, path):
-				continue
-			case strings.Contains(pattern, "/"):
-				pattern, name = strings.TrimPrefix(pattern, "./"), strings.TrimPrefix(name[len(p.Workspace):], "/")
-			default:
-				pattern, name = "**/"+pattern, strings.TrimPrefix(name[len(p.Workspace):], "/")
-			}
-			pattern, name = fold(pattern), fold(name)
-			if doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name) {
-				return glob
-			}
-		}
-	}
-	return ""
-}
-
-// resolveGlob follows links in the part of a glob that has no wildcard, because paths are judged resolved.
-func (p *Policy) resolveGlob(pattern string) string {
-	base, rest := doublestar.SplitPattern(pattern + "/**")
-	if resolved, err := p.Resolve(filepath.FromSlash(base)); err == nil && !strings.ContainsAny(resolved, "*?[{") {
-		return strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(resolved), "/")+"/"+rest, "/**")
-	}
-	return pattern
 }
 
 // within reports whether path is folder or lies under it.

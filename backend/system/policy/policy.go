@@ -1,7 +1,11 @@
 // Package policy decides whether an action is allowed, needs a person, or is denied. It runs nothing.
 package policy
 
-import "loopagent/backend/base/phrase"
+import (
+	"slices"
+
+	"loopagent/backend/base/phrase"
+)
 
 // Mode is how much goes ahead unasked.
 type Mode string
@@ -19,6 +23,12 @@ func ParseMode(name string) (Mode, error) {
 		return mode, nil
 	}
 	return "", phrase.Errorf("gate.badMode", "%q is not an approval mode; use ask, edits or all", name)
+}
+
+// Stricter reports whether a mode lets less go ahead than another.
+func (m Mode) Stricter(other Mode) bool {
+	order := []Mode{ModeAsk, ModeEdits, ModeAll}
+	return slices.Index(order, m) < slices.Index(order, other)
 }
 
 // Decision is the outcome of judging an action.
@@ -69,9 +79,13 @@ type Policy struct {
 	Data string
 	// Readable holds folders outside the workspace that can be read unasked.
 	Readable []string
-	// Files are globs; commands are prefixes. AllowCommands includes remembered approvals.
+	// Files are globs; commands are prefixes.
 	AllowFiles, DenyFiles                    []string
 	AllowCommands, AskCommands, DenyCommands []string
+	// Approved holds remembered approvals, in which no character is special.
+	Approved []string
+	// Tracked reports whether git tracks a file now, and Shared whether it did before the run. Either may be nil.
+	Tracked, Shared func(path string) bool
 	// Resolve follows the links in an absolute path, whether or not its end exists.
 	Resolve func(string) (string, error)
 	// Getenv gives the variables that a command will see.

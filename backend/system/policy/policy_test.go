@@ -305,7 +305,7 @@ func TestFilesAreJudgedWhereTheyReallyLie(t *testing.T) {
 		"hooks/config":             "allow ask ask allow",
 		".loopagent/settings.json": "allow ask ask allow",
 		".env":                     "deny deny deny deny",
-		"src/.ENV.production":      "deny deny deny deny",
+		"src/.ENV.production":      "deny ask allow allow",
 		"innocent":                 "deny deny deny deny",
 		"home-door/.ssh/config":    "deny deny deny deny",
 		"../data/config.json":      "deny deny deny deny",

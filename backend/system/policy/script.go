@@ -48,6 +48,8 @@ type script struct {
 	policy        *Policy
 	calls         []invocation
 	reads, writes []string
+	// spoken holds the calls, and also the wrappers that they stand in for.
+	spoken []invocation
 	// opaque is set by what can change the meaning of other commands: functions, exports, PATH.
 	opaque   bool
 	forkBomb bool
@@ -240,9 +242,11 @@ func (s *script) run(c invocation, input string) string {
 	if strings.ContainsAny(c.words[0], "*?") && strings.Contains(c.words[0], "/") {
 		matches := glob(join(c.dir, c.words[0]))
 		for _, program := range matches[:min(len(matches), 16)] {
-			s.calls = append(s.calls, invocation{words: append([]string{program}, c.words[1:]...), dir: c.dir, indirect: true})
+			meant := invocation{words: append([]string{program}, c.words[1:]...), dir: c.dir, indirect: true}
+			s.calls, s.spoken = append(s.calls, meant), append(s.spoken, meant)
 		}
 	}
+	s.spoken = append(s.spoken, c)
 	if s.unwrap(c, input) {
 		return unknown
 	}

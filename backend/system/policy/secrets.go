@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,7 +43,7 @@ func (s *secrets) listed(folder string) []fs.FileInfo {
 	entries, _ := os.ReadDir(folder)
 	var found []fs.FileInfo
 	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); (folder != s.policy.Workspace || secretName(entry.Name())) && s.named(path) {
+		if path := filepath.Join(folder, entry.Name()); (folder != s.policy.Workspace || SecretName(entry.Name())) && s.named(path) {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				found = append(found, info)
 			}
@@ -59,7 +60,7 @@ func (s *secrets) has(path Path) bool {
 	if err == nil && info.IsDir() {
 		return s.inHome(path.Resolved) || s.inHome(path.Given) // a folder named .env is a Python environment
 	}
-	if s.named(path.Given) || s.named(path.Resolved) {
+	if s.placed(path.Given) || s.named(path.Resolved) || (SecretName(filepath.Base(path.Given)) && !s.shared(path.Resolved)) {
 		return true
 	}
 	return err == nil && slices.ContainsFunc(s.known(), func(secret fs.FileInfo) bool { return os.SameFile(secret, info) })
@@ -68,11 +69,25 @@ func (s *secrets) has(path Path) bool {
 // exempt reports whether an allow rule names this very file. A wide glob does not open secrets.
 func (p *Policy) exempt(path string) bool {
 	exact := slices.DeleteFunc(slices.Clone(p.AllowFiles), func(glob string) bool { return filepath.Base(glob) != filepath.Base(path) })
-	return p.matchFile(exact, path) != ""
+	return p.match(p.fileRules(exact, false), path) != ""
+}
+
+// isNew reports whether a write would only give a secret's name to a file that does not exist.
+func (s *secrets) isNew(path Path) bool {
+	_, err := os.Lstat(path.Resolved)
+	return errors.Is(err, fs.ErrNotExist) && !s.placed(path.Given) && !s.placed(path.Resolved)
 }
 
 func (s *secrets) named(path string) bool {
-	return secretName(filepath.Base(path)) || s.inHome(path) || path == "/etc/shadow" || procEnvironment.MatchString(path)
+	return s.placed(path) || (SecretName(filepath.Base(path)) && !s.shared(path))
+}
+
+// shared reports whether git tracks a file, which everyone with the repository then has.
+func (s *secrets) shared(path string) bool { return s.policy.Shared != nil && s.policy.Shared(path) }
+
+// placed reports whether a path is a secret by where it lies.
+func (s *secrets) placed(path string) bool {
+	return s.inHome(path) || path == "/etc/shadow" || procEnvironment.MatchString(path)
 }
 
 func (s *secrets) inHome(path string) bool {
@@ -80,7 +95,15 @@ func (s *secrets) inHome(path string) bool {
 		slices.Contains(strings.Split(filepath.ToSlash(path), "/"), ".ssh")
 }
 
-func secretName(name string) bool {
+// SecretPath reports whether a path with forward slashes would be a secret in any folder, a home folder included.
+func SecretPath(path string) bool {
+	return SecretName(filepath.Base(path)) || slices.ContainsFunc(homeSecrets(), func(name string) bool {
+		return strings.Contains("/"+path+"/", "/"+name+"/")
+	})
+}
+
+// SecretName reports whether a file's name is one that usually holds credentials.
+func SecretName(name string) bool {
 	name, _, _ = strings.Cut(strings.TrimRight(strings.ToLower(name), ". "), "::") // Windows' other spellings
 	extension := filepath.Ext(name)
 	if oneOf(extension, ".example .sample .template .dist .defaults .pub") {
@@ -100,7 +123,7 @@ func (s *secrets) holds(folder string) bool {
 		case err != nil || (entry.IsDir() && oneOf(entry.Name(), ".git node_modules .venv")):
 			return fs.SkipDir
 		}
-		found = !entry.IsDir() && secretName(entry.Name()) && !s.policy.exempt(path)
+		found = !entry.IsDir() && SecretName(entry.Name()) && !s.policy.exempt(path) && !s.shared(path)
 		return nil
 	})
 	return found

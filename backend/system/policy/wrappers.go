@@ -136,7 +136,8 @@ func (s *script) program(text, dir string) {
 		if target == "" || target[0] == '~' {
 			target = s.policy.Home + strings.TrimPrefix(target, "~")
 		}
-		s.calls = append(s.calls, invocation{words: []string{"rm", "-r", target}, dir: dir, indirect: true})
+		removal := invocation{words: []string{"rm", "-r", target}, dir: dir, indirect: true}
+		s.calls, s.spoken = append(s.calls, removal), append(s.spoken, removal)
 	}
 }
 

@@ -15,6 +15,9 @@ const MaxSpill = 8 << 20
 
 // Capture keeps the head and tail of an output in bounded memory, and the start of a longer one in a file.
 type Capture struct {
+	// MaxSpill bounds the start that is kept for the file. It can be lowered before the first write.
+	MaxSpill int
+
 	limit     int
 	spillPath string
 	mask      func(string) string
@@ -29,7 +32,7 @@ type Capture struct {
 
 // NewCapture keeps about limit bytes. If more comes and spillPath is not empty, Take saves it there, passed through mask.
 func NewCapture(limit int, spillPath string, mask func(string) string) *Capture {
-	return &Capture{limit: limit, spillPath: spillPath, mask: mask}
+	return &Capture{MaxSpill: MaxSpill, limit: limit, spillPath: spillPath, mask: mask}
 }
 
 // Write never fails.
@@ -38,7 +41,7 @@ func (c *Capture) Write(data []byte) (int, error) {
 	defer c.mu.Unlock()
 	c.total += len(data)
 	if c.spillPath != "" {
-		c.spill = append(c.spill, data[:min(len(data), MaxSpill-len(c.spill))]...)
+		c.spill = append(c.spill, data[:min(len(data), c.MaxSpill-len(c.spill))]...)
 	}
 	n := min(len(data), c.limit*2/5-len(c.head))
 	c.head = append(c.head, data[:n]...)
@@ -72,6 +75,13 @@ func (c *Capture) Fresh() string {
 	return Clean(fresh[:end])
 }
 
+// Drop forgets the output so far.
+func (c *Capture) Drop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.head, c.tail, c.total, c.spill, c.peeked = nil, nil, 0, nil, 0
+}
+
 // Take returns the output so far as clean text, and starts afresh.
 func (c *Capture) Take() string {
 	c.mu.Lock()
@@ -97,7 +107,7 @@ func (c *Capture) save(spill []byte, total int) string {
 		return ""
 	}
 	if total > len(spill) {
-		return fmt.Sprintf("; the first %d MB are in %s", MaxSpill>>20, c.spillPath)
+		return fmt.Sprintf("; the first %d MB are in %s", c.MaxSpill>>20, c.spillPath)
 	}
 	return "; all of it is in " + c.spillPath
 }

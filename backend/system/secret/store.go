@@ -42,6 +42,8 @@ type Store struct {
 	mu         sync.Mutex
 	keyringKey []byte
 	keyringErr error
+	// learnt is the file as it was when Learn last went through all of it.
+	learnt fs.FileInfo
 
 	masker
 }
@@ -85,7 +87,7 @@ func (s *Store) Get(name string) (string, error) {
 		return "", phrase.Errorf("secret.damaged",
 			"the saved secret %q is damaged, or was sealed on another computer; enter it again", name)
 	}
-	s.Remember(string(plain))
+	s.rememberSaved(string(plain))
 	return string(plain), nil
 }
 
@@ -94,7 +96,7 @@ func (s *Store) Set(name, value string) error {
 	if len(value) > MaxValue {
 		return phrase.Errorf("secret.tooLarge", "a secret may hold at most %d KB", MaxValue>>10)
 	}
-	s.Remember(value)
+	s.rememberSaved(value)
 	return s.update(func(v *vault) error {
 		backend, key, err := s.sealingKey(v)
 		if err == nil {

@@ -93,3 +93,51 @@ func TestMaskHidesWholeKeysButNotShortWords(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOnlyWhatIsSecretInAValueIsMasked(t *testing.T) {
+	for _, c := range []struct{ name, value, text, want string }{
+		{"DATABASE_URL", "postgres://bob:s3cret%40pass@db/app", "s3cret%40pass s3cret@pass db/app", "* * db/app"},
+		{"DATABASE_URL", "postgres://postgres:postgres@db", "postgres://postgres:postgres@db", "postgres://*db"},
+		{"CONNECTION", "Server=database;Password=long-enough;", "database long-enough", "database *"},
+		{"GH", "ghp_0123456789abcdefABCDEF", "ghp_0123456789abcdefABCDEF", "*"},
+		{"HOOK", "https://hooks.example/services/T0AAAAAAAAbbbbbbbb11", "services/T0AAAAAAAAbbbbbbbb11", "services/*"},
+		{"Authorization", "Basic Ym9iOnBhc3M=", "Ym9iOnBhc3M=", "*"},
+		{"HEADERS", `{"Authorization": "Bearer in-the-json"}`, "in-the-json", "*"},
+		{"DB_PASS", "plain-words", "plain-words", "*"},
+		{"NODE_ENV", "production", "production", "production"},
+		{"MODEL", "text-embedding-3-small", "text-embedding-3-small", "text-embedding-3-small"},
+		{"API_KEY", "${FROM_THE_SHELL}", "${FROM_THE_SHELL}", "${FROM_THE_SHELL}"},
+	} {
+		s := Open(t.TempDir())
+		s.RememberIn(c.name, c.value)
+		if got := strings.ReplaceAll(s.Mask(c.text), Masked, "*"); got != c.want {
+			t.Errorf("%s=%s: got %q, want %q", c.name, c.value, got, c.want)
+		}
+	}
+}
+
+func TestLearningAsksTheKeyringOnlyWhenToldToAndOnlyOnce(t *testing.T) {
+	home, master, asked := t.TempDir(), "", 0
+	open := func() *Store {
+		s := Open(home)
+		s.keyring.set = func(_, value string) error { master = value; return nil }
+		s.keyring.get = func(string) (string, error) {
+			if asked++; master == "" {
+				return "", ErrNotFound
+			}
+			return master, nil
+		}
+		return s
+	}
+	set(t, open(), "spare", "the-spare-key")
+	s := open()
+	asked = 0
+	if s.Learn(false); asked != 0 {
+		t.Error("the keyring was asked")
+	}
+	s.Learn(true)
+	s.Learn(true)
+	if got := s.Mask("the-spare-key"); got != Masked || asked != 1 {
+		t.Errorf("got %q after %d questions", got, asked)
+	}
+}

@@ -36,7 +36,7 @@ type Source struct {
 // Open implements tool.Source.
 func (s *Source) Open(context.Context, string) tool.Offer {
 	return tool.Offer{Readable: []string{s.Outputs}, Tools: []tool.Tool{
-		define("file_read", fileRead),
+		define(readTool, fileRead),
 		define("file_write", s.fileWrite),
 		define("file_edit", fileEdit),
 		define("file_list", fileList),
@@ -73,7 +73,7 @@ func (d defined[A]) Spec() llm.ToolSpec { return d.spec }
 
 func (d defined[A]) Prepare(_ context.Context, env tool.Env, raw json.RawMessage) (*tool.Action, error) {
 	var args A
-	if err := tool.Decode(raw, &args, d.required...); err != nil {
+	if err := tool.DecodeAll(raw, &args, d.required...); err != nil {
 		return nil, err
 	}
 	return d.prepare(env, args)

@@ -37,6 +37,9 @@ func (s *Source) commandExecute(env tool.Env, args commandArgs) (*tool.Action, e
 		return nil, fmt.Errorf("a command holds less than %d kB; write long text to a file with file_write", policy.MaxCommand>>10)
 	}
 	shell, err := s.Shell()
+	if err == nil && args.Background {
+		err = s.jobs.admit()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func (s *Source) execute(ctx context.Context, gate tool.Gate, env tool.Env, shel
 		Dir: env.Files.Root(), Env: proc.Unattended(), Stdout: output,
 	}
 	if args.Background {
-		spec.Kind, spec.Input = "job", true
+		spec.Kind, spec.Input, output.MaxSpill = "job", true, maxJobSpill
 	}
 	timeout, detach := seconds(args.TimeoutSeconds, defaultTimeout, maxTimeout), func() {}
 	if env.Check != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"loopagent/backend/model/llm"
@@ -14,7 +15,10 @@ import (
 	"loopagent/backend/tool"
 )
 
-const defaultLines = 2000
+const (
+	readTool     = "file_read"
+	defaultLines = 2000
+)
 
 type readArgs struct {
 	FilePath string `json:"filePath"`
@@ -40,7 +44,8 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 		case err != nil:
 			return tool.Result{}, err
 		}
-		result := tool.Result{Text: numbered(excerpt, env.Limit), Data: func() (string, error) {
+		text, whole := numbered(excerpt, env.Limit)
+		result := tool.Result{Text: text, Whole: whole, Data: func() (string, error) {
 			doc, err := textfile.Read(abs)
 			if err != nil {
 				return "", err
@@ -54,12 +59,13 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 	})
 }
 
-func numbered(excerpt textfile.Excerpt, limit int) string {
+// numbered also reports whether it shows the whole file.
+func numbered(excerpt textfile.Excerpt, limit int) (shown string, whole bool) {
 	if len(excerpt.Lines) == 0 && excerpt.First == 1 {
-		return "(the file is empty)"
+		return "(the file is empty)", true
 	}
 	if len(excerpt.Lines) == 0 {
-		return fmt.Sprintf("(the file ends before line %d)", excerpt.First)
+		return fmt.Sprintf("(the file ends before line %d)", excerpt.First), false
 	}
 	var text strings.Builder
 	next := excerpt.First
@@ -76,7 +82,8 @@ func numbered(excerpt textfile.Excerpt, limit int) string {
 	} else if excerpt.More {
 		fmt.Fprintf(&text, "[More follows. Read on with offset %d.]", next)
 	}
-	return text.String()
+	cut := slices.ContainsFunc(excerpt.Lines, func(line string) bool { return len(line) > textfile.MaxLineLength })
+	return text.String(), excerpt.First == 1 && !excerpt.More && !cut
 }
 
 func readImage(abs, name string) (tool.Result, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"loopagent/backend/system/policy"
-	"loopagent/backend/system/secret"
 	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
 	"loopagent/backend/tool/outline"
@@ -33,8 +32,8 @@ func (s *Source) fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
 		if seen := env.Seen(name); seen != "" && seen != old.Hash {
 			return nil, "", tool.Errorf(tool.FileError, "%s changed since you read it, so nothing was written. Read it again, and keep those changes", name)
 		}
-		if strings.Count(args.Content, secret.Masked) > strings.Count(old.Text, secret.Masked) && s.Mask(old.Text) != old.Text {
-			return nil, "", fmt.Errorf("%s holds a key that you saw as %s, and this would overwrite it. Use file_edit on other lines", name, secret.Masked)
+		if err := s.checkUnseen(env, name, old, args.Content); err != nil {
+			return nil, "", err
 		}
 		raw, err := old.Replace(args.Content)
 		return raw, "Wrote " + name + ".", err
@@ -56,6 +55,9 @@ func writing(env tool.Env, given string, whole bool, change rewrite) (*tool.Acti
 	name := env.Files.Rel(path.Resolved)
 	action := &tool.Action{Effects: policy.Effects{Writes: []policy.Path{path}}, Target: name}
 	w, err := prepareWrite(path.Resolved, name, change)
+	if err == nil && !env.Nested {
+		err = checkNumbers(env, w.before, w.after)
+	}
 	if err != nil {
 		// The reason may quote the file, so the gate rules on reading it before the model hears.
 		action.Effects = policy.Effects{Reads: []policy.Path{path}}
@@ -72,12 +74,12 @@ func writing(env tool.Env, given string, whole bool, change rewrite) (*tool.Acti
 		} else if err != nil {
 			return tool.Result{}, err
 		}
-		result := tool.Result{Text: w.done}
+		result := tool.Result{Text: w.done, Whole: whole || lossOf(env, name, w.before, w.expect, "").lost == 0}
 		// After an edit of a file that someone else has changed, the model still has not seen that change.
 		if seen := env.Seen(name); whole || seen == "" || seen == w.expect {
 			result.Seen = map[string]string{name: hash}
 		} else {
-			result.Seen = map[string]string{name: seen}
+			result.Seen, result.Whole = map[string]string{name: seen}, false
 			result.Text += " Someone else changed other parts of it since you read it."
 		}
 		if fault := outline.NewSyntaxError(name, w.before, w.after); fault != "" {

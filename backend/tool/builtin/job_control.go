@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +18,10 @@ const (
 	firstLook   = 500 * time.Millisecond
 	defaultWait = 2 * time.Second
 	maxWait     = 5 * time.Minute
+	// maxJobs bounds the jobs that run at once in a checkout, and the ended ones whose output can still be read.
+	maxJobs = 20
+	// maxJobSpill bounds what is kept of a job's output between two looks.
+	maxJobSpill = 1 << 20
 )
 
 // jobs numbers a checkout's background jobs from 1.
@@ -32,7 +37,47 @@ func (j *jobs) adopt(ctx context.Context, gate tool.Gate, job running) tool.Resu
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.list = append(j.list, job)
+	kept := 0
+	for _, earlier := range slices.Backward(j.list) {
+		if earlier.over() {
+			if kept++; kept > maxJobs {
+				earlier.output.Drop()
+			}
+		}
+	}
 	return tool.Result{Text: lines(job.output.Take(), fmt.Sprintf("[Running in the background as job %d; see job_control.]", len(j.list)))}
+}
+
+// Jobs counts the background jobs that are running.
+func (s *Source) Jobs() int { return len(s.jobs.live()) }
+
+// live returns the numbers of the jobs that are running.
+func (j *jobs) live() (numbers []int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for i, job := range j.list {
+		if !job.over() {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
+// admit refuses one job too many.
+func (j *jobs) admit() error {
+	if live := j.live(); len(live) >= maxJobs {
+		return fmt.Errorf("at most %d background jobs run at once, so this was not started. Stop one with job_control: %v", maxJobs, live)
+	}
+	return nil
+}
+
+func (r running) over() bool {
+	select {
+	case <-r.Done():
+		return true
+	default:
+		return false
+	}
 }
 
 func (j *jobs) find(number int) (running, error) {

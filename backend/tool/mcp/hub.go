@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"loopagent/backend/base/phrase"
-	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/system/secret"
@@ -96,6 +95,9 @@ func (h *Hub) Sync() {
 	}
 }
 
+// Prune ends the servers that the settings no longer allow, and starts none.
+func (h *Hub) Prune() { h.load() }
+
 // load makes the list of servers match the settings and the files, and starts none.
 func (h *Hub) load() []*server {
 	h.mu.Lock()
@@ -113,6 +115,8 @@ func (h *Hub) load() []*server {
 		if at >= 0 {
 			s, old = old[at], slices.Delete(slices.Clone(old), at, at+1)
 		} else {
+			filled, _ := e.definition.expanded(h.variable) // what is missing is reported when it starts
+			h.hide(filled)
 			s = &server{hub: h, entry: e}
 			s.life, s.end = context.WithCancel(context.Background())
 		}
@@ -225,18 +229,29 @@ func (h *Hub) complete(e entry) (d Definition, err error) {
 		}
 	}
 	d, err = d.expanded(h.variable)
-	for _, values := range []map[string]string{d.Env, d.Headers, {"secret": d.ClientSecret}} {
-		for name, value := range values {
-			if looksSecret(name) {
-				h.Secrets.Remember(strings.TrimPrefix(value, "Bearer "))
-			}
-		}
-	}
+	h.hide(d)
 	return d, err
 }
 
-func looksSecret(name string) bool {
-	return llm.ContainsAny(strings.ToLower(name), "auth", "key", "token", "secret", "passw", "cookie", "credential")
+// hide has every secret of a definition masked, wherever in it that stands.
+func (h *Hub) hide(d Definition) {
+	for _, values := range []map[string]string{d.Env, d.Headers, {"secret": d.ClientSecret, "url": d.Server.URL}} {
+		for name, value := range values {
+			h.Secrets.RememberIn(name, value)
+		}
+	}
+	flag := ""
+	for _, arg := range d.Server.Args {
+		if strings.HasPrefix(arg, "-") {
+			flag = ""
+		} else if name, value, ok := strings.Cut(arg, ": "); ok { // a header, as mcp-remote takes it
+			flag, arg = name, value
+		}
+		h.Secrets.RememberIn(flag, arg)
+		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			flag = arg
+		}
+	}
 }
 
 func (h *Hub) variable(name string) (string, bool) {

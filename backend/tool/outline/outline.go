@@ -21,6 +21,9 @@ type Outline struct {
 // NewSyntaxError describes a syntax error that after has and before had not, or returns "". Comparing the two keeps
 // it quiet about syntax that the grammar does not know.
 func NewSyntaxError(path, before, after string) string {
+	if fault := newJSONError(path, before, after); fault != "" {
+		return fault
+	}
 	now := syntaxErrors(path, after)
 	if len(now) == 0 {
 		return ""

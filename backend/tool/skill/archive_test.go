@@ -87,11 +87,15 @@ func TestAnExportCanBeImportedAndLeavesSecretsOut(t *testing.T) {
 	dir := filepath.Dir(put(t, text("a"), l.Workspace, ".agents/skills/a", FileName))
 	put(t, "x", dir, "scripts/run.sh")
 	put(t, "KEY=1", dir, ".env")
+	put(t, "KEY=2", dir, "conf/.env.local")
+	put(t, "token", dir, ".aws/credentials")
+	put(t, "curl -H saved-key", dir, "scripts/call.sh")
+	mask := strings.NewReplacer("saved-key", "").Replace
 	link(t, put(t, "private", t.TempDir(), "notes"), dir, "notes")
 	other := newLibrary(t)
-	for name, want := range map[string][]string{"a": {".env", "notes"}, "code-analysis": nil} {
+	for name, want := range map[string][]string{"a": {".aws/credentials", ".env", "conf/.env.local", "notes", "scripts/call.sh"}, "code-analysis": nil} {
 		archive := filepath.Join(t.TempDir(), "out.zip")
-		leftOut, err := l.Export(find(t, l, name), archive)
+		leftOut, err := l.Export(find(t, l, name), archive, mask)
 		must(t, err)
 		equal(t, leftOut, want)
 		_, err = other.Import(t.Context(), archive)

@@ -86,6 +86,14 @@ func (r *Runs) Say(conversation string, message engine.Message, options supervis
 	})
 }
 
+// RunOutside runs one command outside the sandbox, as a run of its own with no checks.
+func (r *Runs) RunOutside(conversation, command string) (run.Summary, error) {
+	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
+		options := supervisor.Options{Attended: true, Sandbox: new(true)}
+		return s.Start(w, supervisor.Spec{Conversation: conversation, Outside: command, Options: options})
+	})
+}
+
 // Resume goes on with a run. Tasks, if any, are its plan as the person edited it.
 func (r *Runs) Resume(id string, options supervisor.Options, tasks []plan.Task) (run.Summary, error) {
 	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {

@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/journal"
 	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
@@ -28,6 +29,9 @@ type Safeguards struct {
 	Keys string `json:"keys"`
 	// Workspace is empty if none is open.
 	Workspace config.Remembered `json:"workspace"`
+	// Notices say what has no effect in the settings, and Problem what keeps a run from starting.
+	Notices []phrase.Phrase `json:"notices"`
+	Problem phrase.Phrase   `json:"problem,omitzero"`
 }
 
 // Get returns the safeguards in force.
@@ -37,9 +41,12 @@ func (s *Security) Get() (Safeguards, error) {
 		return Safeguards{}, err
 	}
 	result := Safeguards{Settings: home.Config.Get().Security, Sandbox: proc.SandboxName(), Keys: home.Secrets.Backend()}
+	examine := home.Examine
 	if w, err := s.session.workspaceNow(); err == nil {
-		result.Workspace = w.Remembered()
+		result.Workspace, examine = w.Remembered(), w.Main.Examine
 	}
+	notices, problem := examine()
+	result.Notices, result.Problem = append([]phrase.Phrase{}, notices...), phrase.Of(problem)
 	return result, nil
 }
 
@@ -51,6 +58,11 @@ func (s *Security) Set(settings config.Security) error {
 // SetTrusted says whether the open folder's own settings may loosen rules and offer servers.
 func (s *Security) SetTrusted(trusted bool) error {
 	return s.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.Trust(w, trusted) })
+}
+
+// Accept lets the open folder's settings count as a run left them.
+func (s *Security) Accept() error {
+	return s.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.AcceptSettings(w) })
 }
 
 // Revoke forgets an approval.

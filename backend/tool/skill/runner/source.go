@@ -101,7 +101,7 @@ func (s *Source) Prepare(_ context.Context, _ tool.Env, raw json.RawMessage) (*t
 		SkillID string         `json:"skillId"`
 		Inputs  map[string]any `json:"inputs"`
 	}
-	if err := tool.Decode(raw, &args, "skillId"); err != nil {
+	if err := tool.DecodeAll(raw, &args, "skillId"); err != nil {
 		return nil, err
 	}
 	found, err := s.Library.Usable(strings.TrimSpace(args.SkillID))

@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
+)
+
+// Terms are the person's settings, as the gate obeys them. Its functions are asked for each action, so that
+// tightening takes effect at once.
+type Terms struct {
+	Policy  func() *policy.Policy
+	Offline func() bool
+	// Tighten gives a run's settings with what the person has made stricter since it began.
+	Tighten func(event.Settings) event.Settings
+	Shell   proc.Shell
+	// Notices say what has no effect in the settings.
+	Notices []phrase.Phrase
+	// Remember stores the command prefixes that the person allowed for good.
+	Remember func(prefixes []string) error
+	// Hold precedes each action that could write the workspace's own settings, so that it cannot loosen them.
+	// Release follows the run.
+	Hold    func() error
+	Release func()
+	// LearnKeys has every saved key masked. Unless unlock is set, it asks no keyring.
+	LearnKeys func(unlock bool)
+}
+
+func (g *Gate) settings() event.Settings { return g.Terms.Tighten(g.Ledger.Run().Settings) }
+
+func (g *Gate) hold(effects policy.Effects) error {
+	if !g.Ledger.Run().Settings.Writes() || (effects.Command == "" && effects.Server == "" && len(effects.Writes) == 0) {
+		return nil
+	}
+	return g.Terms.Hold()
+}

@@ -54,6 +54,7 @@ test("changes are kept or reverted by hunk, by file and all at once", async ({ a
   app.write({ "long.txt": lines("one", "two", "three"), "other.txt": "old" });
   configure(app, model);
   await model.script([
+    call("file_read", { filePath: "long.txt" }),
     call("file_write", { filePath: "long.txt", content: lines("ONE", "TWO", "THREE").replaceAll("\r", "") }),
     shell("printf new > other.txt; touch x.txt y.txt"),
   ]);
@@ -92,6 +93,7 @@ test("a kept hunk and a line of your own outlast a restart and Revert all", asyn
   app.write({ "long.txt": lines("one", "two") });
   configure(app, model);
   await model.script([
+    call("file_read", { filePath: "long.txt" }),
     call("file_write", { filePath: "long.txt", content: lines("ONE", "TWO") }),
     shell("touch x.txt"),
   ]);

@@ -1,5 +1,5 @@
 import { ChevronDown } from "lucide-react";
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { isComposing } from "./ime";
 import { t } from "./messages";
 import { toast } from "./toast";
@@ -74,9 +74,17 @@ type CommitProps<T> = Omit<ComponentProps<"input">, "value" | "defaultValue"> & 
 /** A field for a setting: it commits on Enter or on leaving, then shows `value` again, so a refusal puts it back. */
 export function CommitField({ value, onCommit, ...rest }: CommitProps<string>) {
   const [draft, setDraft] = useState<string>();
+  // A question that onCommit asks takes the focus, which must not commit once more.
+  const committing = useRef(false);
   const commit = async () => {
-    if (draft !== undefined && draft !== value) await onCommit(draft.trim());
-    setDraft(undefined);
+    if (committing.current) return;
+    committing.current = true;
+    try {
+      if (draft !== undefined && draft !== value) await onCommit(draft.trim());
+      setDraft(undefined);
+    } finally {
+      committing.current = false;
+    }
   };
   return <TextField {...rest} value={draft ?? value} onValue={setDraft} onEnter={commit} onBlur={commit} />;
 }

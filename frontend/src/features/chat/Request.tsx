@@ -2,17 +2,18 @@ import { useState } from "react";
 import type { Approval as Asked, Summary } from "../../bridge/runs";
 import { lastRun, useConversation } from "../../run/store";
 import { Button, say, TextField } from "../../ui";
-import { answer } from "./actions";
+import { answer, useJustAnswered } from "./answering";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
 
 function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; asked: Asked }) {
   const [reason, setReason] = useState("");
+  const waits = useJustAnswered();
   const writes = tool === "file_write" || tool === "file_edit";
   const file = writes ? "approveFile" : "approveRead";
   const title = action.kind === "file" ? file : action.kind === "command" ? "approveCommand" : "approveCall";
   return (
-    <section className="dock request" aria-label={t("approval")}>
+    <section className="dock request" aria-label={t("approval")} data-request={run.request?.seq}>
       <h3>{t(title)}</h3>
       {action.diff ? (
         <>
@@ -38,15 +39,15 @@ function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; as
         onEnter={() => reason.trim() && answer(run, "no", reason)}
       />
       <div className="dock-actions">
-        <Button small variant="primary" onClick={() => answer(run, "once")}>
+        <Button small variant="primary" disabled={waits} onClick={() => answer(run, "once")}>
           {t("allowOnce")}
         </Button>
         {prefixes && (
-          <Button small onClick={() => answer(run, "always")}>
+          <Button small disabled={waits} onClick={() => answer(run, "always")}>
             {t("allowAlways")}
           </Button>
         )}
-        <Button small onClick={() => answer(run, "no", reason)}>
+        <Button small disabled={waits} onClick={() => answer(run, "no", reason)}>
           {t("refuse")}
         </Button>
       </div>
@@ -57,16 +58,17 @@ function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; as
 /** What the run waits on the person for. It stands by the input, where scrolling cannot hide it. */
 export function Request() {
   const run = useConversation(lastRun);
+  const waits = useJustAnswered();
   const { seq, approval, question } = run?.request ?? {};
   if (run && approval) return <Approval key={seq} run={run} asked={approval} />;
   if (!run || !question) return null;
   return (
-    <section className="dock request" aria-label={t("question")}>
+    <section key={seq} className="dock request" aria-label={t("question")}>
       <p className="question selectable">{question.question}</p>
       {question.options && (
         <div className="dock-actions">
           {[...new Set(question.options)].map((option) => (
-            <Button key={option} small onClick={() => answer(run, "", option)}>
+            <Button key={option} small disabled={waits} onClick={() => answer(run, "", option)}>
               {option}
             </Button>
           ))}

@@ -23,9 +23,9 @@ import {
 import type { StepItem } from "../../run/state";
 import { useBusy, useLive, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
-import { Button, Spinner, toastError } from "../../ui";
-import { submit } from "./actions";
-import { emptyDraft, imageSource } from "./draft";
+import { Button, Spinner } from "../../ui";
+import { runOutside } from "./actions";
+import { imageSource } from "./draft";
 import { useFold } from "./Fold";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
@@ -83,8 +83,7 @@ function Details({ item }: { item: StepItem }) {
   const command = action?.kind === "command" ? `$ ${action.target}` : action?.details;
   const diffSaysAll = action?.diff && item.state === "ok" && !output.includes("\n");
   const text = [command, !diffSaysAll && output].filter(Boolean).join("\n");
-  const askOutside = () =>
-    submit({ ...emptyDraft, text: t("outsideMessage", { command: action?.target ?? "" }) }).catch(toastError);
+  const askOutside = () => runOutside(action?.target ?? "");
   return (
     <div className="step-details">
       {action?.diff && <Diff text={action.diff} />}
@@ -93,7 +92,7 @@ function Details({ item }: { item: StepItem }) {
         <img key={image.data.length} src={imageSource(image)} alt={action?.target} />
       ))}
       {blocked && (
-        <Button small variant="ghost" icon={ShieldOff} onClick={askOutside}>
+        <Button small variant="ghost" icon={ShieldOff} disabled={busy} onClick={askOutside}>
           {t("outside")}
         </Button>
       )}

@@ -3,7 +3,7 @@ import { type Options, Runs, type Summary, type Task } from "../../bridge/runs";
 import { lastRun, showConversation, useConversation } from "../../run/store";
 import { toastError } from "../../ui";
 import { type Draft, emptyDraft, focusInput, toMessage, useDraft } from "./draft";
-import { currentOptions, useChosen } from "./terms";
+import { currentOptions, followSettings, useChosen } from "./terms";
 
 /**
  * `list` shows the conversations in place of the messages. `sent` counts messages and resumes, so that the view can
@@ -56,10 +56,8 @@ export async function resume(run: string, change: Options = {}, tasks?: Task[]):
 
 export const reject = (run: string) => goOn(Runs.Reject(run, currentOptions()));
 
-/** Answers the request that this summary holds, and never a later one. */
-export function answer({ run, request }: Summary, choice: "once" | "always" | "no" | "", text = ""): void {
-  if (request) Runs.Answer(run, request.seq, { choice, text }).catch(toastError);
-}
+/** Runs a command that the sandbox blocked outside it, once the person has approved it. */
+export const runOutside = (command: string) => goOn(Runs.RunOutside(useConversation.getState().id, command));
 
 export function pause(): void {
   const run = shownRun()?.run ?? "";
@@ -74,6 +72,7 @@ export const stop = () => Runs.Cancel(shownRun()?.run ?? "").catch(toastError);
 
 export function openConversation(id: string): void {
   useView.setState({ list: false });
+  if (!id || id !== useConversation.getState().id) followSettings();
   showConversation(id).catch(toastError);
   focusInput();
 }

@@ -4,21 +4,31 @@ import { followRuns, isRunning, lastRun, noteDriven, showConversation, useConver
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
+import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
-import { answer, openConversation, pause, stop, useView } from "./actions";
+import { openConversation, pause, stop, useView } from "./actions";
+import { answer, isOnScreen } from "./answering";
 import { focusInput, mention, quoteSelection, useDraft } from "./draft";
 import { t } from "./messages";
 import { followModels } from "./models";
 import { ModelStatus, RunStatus, SandboxStatus } from "./StatusItems";
-import { reloadSetup, useChosen } from "./terms";
+import { type Defaults, followSettings, reloadSetup, type Terms, useChosen } from "./terms";
 
-/** Brings back the conversation, the draft and the approval mode, or shows the run that is going. */
+/** Brings back the conversation, the draft and the choices beside it, or shows the run that is going. */
 async function restore(): Promise<void> {
-  const saved = loadView("chat", { conversation: "", text: "", mentions: [] as string[], approve: "" });
+  const saved = loadView("chat", {
+    conversation: "",
+    text: "",
+    mentions: [] as string[],
+    chosen: {} as Partial<Terms>,
+    defaults: {} as Partial<Defaults>,
+  });
   useDraft.setState({ text: saved.text, mentions: saved.mentions });
-  useChosen.setState({ approve: saved.approve || undefined });
+  useChosen.setState(saved.chosen);
+  followSettings(saved.defaults);
+  usePreferences.subscribe((_, before) => followSettings(before.agent));
   const shown = showConversation(saved.conversation);
 
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -28,7 +38,8 @@ async function restore(): Promise<void> {
       conversation: useConversation.getState().id,
       text,
       mentions,
-      approve: useChosen.getState().approve,
+      chosen: { ...useChosen.getState(), allowTestEdits: undefined },
+      defaults: usePreferences.getState().agent,
     });
   };
   useConversation.subscribe((now, before) => now.id !== before.id && save());
@@ -72,7 +83,8 @@ function registerChatCommands(): void {
       when: () => Boolean(lastRun(useConversation.getState())?.request?.approval),
       run: () => {
         const run = lastRun(useConversation.getState());
-        if (run) answer(run, "once");
+        if (run && isOnScreen(run)) answer(run, "once");
+        else shown(() => useView.setState({ list: false }))();
       },
     },
   ]);

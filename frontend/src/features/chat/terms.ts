@@ -37,8 +37,20 @@ export interface Terms {
   maxCost: number;
 }
 
-/** What the person chose beside the input. The rest follows their settings. */
+/** What the person chose beside the input, for this conversation. The rest follows their settings. */
 export const useChosen = create<Partial<Terms>>(() => ({}));
+
+const defaulted = ["approve", "maxSteps", "maxMinutes", "maxCost"] as const;
+
+/** The settings that a choice overrides. */
+export type Defaults = Pick<Terms, (typeof defaulted)[number]>;
+
+/** Drops each choice whose setting has changed since it was `before`; with no `before`, all of them. */
+export function followSettings(before?: Partial<Defaults>): void {
+  const { agent } = usePreferences.getState();
+  const outdated = defaulted.filter((name) => before?.[name] !== agent[name]);
+  if (outdated.length > 0) useChosen.setState(Object.fromEntries(outdated.map((name) => [name, undefined])));
+}
 
 function currentTerms(): Terms {
   const { agent } = usePreferences.getState();

@@ -4,6 +4,8 @@ import { createQueue } from "../../../bridge/calls";
 import { type Rules, Security, type SecuritySettings } from "../../../bridge/security";
 import { workbench } from "../../../shell/workbench";
 import {
+  Button,
+  confirm,
   ErrorState,
   Loading,
   Notice,
@@ -11,6 +13,7 @@ import {
   Row,
   Section,
   Switch,
+  say,
   TextField,
   toastError,
   useLoad,
@@ -107,8 +110,28 @@ export default function SecurityPage() {
       onChange={(change) => set((now) => ({ rules: { ...now.rules, [name]: change(now.rules[name] ?? []) } }))}
     />
   );
+  const keepFor = async (auditDays: number) => {
+    const shortens = auditDays > 0 && (settings.auditDays === 0 || auditDays < settings.auditDays);
+    const question = { title: t("prune"), message: t("pruneHint", { n: auditDays }), action: t("pruneAction") };
+    if (!shortens || (await confirm({ ...question, danger: true }))) await set(() => ({ auditDays }));
+  };
+  const accept = (
+    <Button small onClick={() => save(Security.Accept)}>
+      {t("accept")}
+    </Button>
+  );
   return (
     <>
+      {(value.problem || value.notices.length > 0) && (
+        <div className="security-notices">
+          {value.problem && <Notice tone="danger">{say(value.problem)}</Notice>}
+          {value.notices.map((notice) => (
+            <Notice key={notice.text} tone="warning" actions={notice.code === "rules.held" && accept}>
+              {say(notice)}
+            </Notice>
+          ))}
+        </div>
+      )}
       <Section title={t("sandbox")}>
         {sandbox ? (
           <>
@@ -163,7 +186,7 @@ export default function SecurityPage() {
       </Section>
       <AuditLog safeguards={value}>
         <Row label={t("retention")} hint={t("retentionHint")}>
-          <NumberField value={settings.auditDays} onCommit={(auditDays) => set(() => ({ auditDays }))} />
+          <NumberField value={settings.auditDays} onCommit={keepFor} />
         </Row>
       </AuditLog>
     </>

@@ -66,4 +66,8 @@ export const en = {
   more: "Show more",
   retention: "Days to keep entries",
   retentionHint: "0 keeps them for ever.",
+  prune: "Delete older entries?",
+  pruneHint: "Audit entries more than {n} days old are deleted now, and cannot be brought back.",
+  pruneAction: "Delete entries",
+  accept: "Accept",
 };

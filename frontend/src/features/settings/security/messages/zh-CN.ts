@@ -65,4 +65,8 @@ export const zhCN: Messages<typeof en> = {
   more: "显示更多",
   retention: "记录保留天数",
   retentionHint: "0 表示永久保留。",
+  prune: "删除较早的记录？",
+  pruneHint: "超过 {n} 天的审计记录将立即删除，且无法恢复。",
+  pruneAction: "删除记录",
+  accept: "接受",
 };

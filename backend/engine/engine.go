@@ -61,7 +61,7 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 	if err := opening.validate(); err != nil {
 		return nil, err
 	}
-	claim := ledger.Claim{Run: journal.NewID(), Conversation: opening.Conversation, Writes: opening.Settings.Writes()}
+	claim := ledger.Claim{Run: journal.NewID(), Conversation: opening.Conversation, Starts: true, Writes: opening.Settings.Writes()}
 	return e.open(claim, opening.Attended, func(r *Runner) error {
 		conversation, projectMap := r.ledger.Conversation(), ""
 		if opening.Call == nil {

@@ -40,6 +40,34 @@ func BenchmarkStep1000(b *testing.B) {
 	b.ReportMetric(median(ratios), "step1000/step100")
 }
 
+// BenchmarkRun500 alternates the runs of a conversation from its 500th on with the first runs of new ones.
+func BenchmarkRun500(b *testing.B) {
+	w := newWorld(b, map[string]string{"count": "0"})
+	w.model.Summarise(scripted.Say("Notes."))
+	timed := func(conversation string) (string, float64) {
+		w.model.Add(read("count"), scripted.Shell("echo 1 >> count"), scripted.Say("Done."))
+		spec, began := w.spec(), time.Now()
+		spec.Conversation = conversation
+		opened, wait := w.begin(spec)
+		wantStatus(b, wait(), event.Done)
+		return opened.Conversation, time.Since(began).Seconds() * 1000
+	}
+	long := ""
+	for range 499 {
+		long, _ = timed(long)
+	}
+	var first, late []float64
+	for b.Loop() {
+		for range 30 {
+			_, one := timed("")
+			_, other := timed(long)
+			first, late = append(first, one), append(late, other)
+		}
+	}
+	b.ReportMetric(median(first), "ms/run1")
+	b.ReportMetric(median(late)/median(first), "run500/run1")
+}
+
 // BenchmarkChecking compares a whole run that changes no test with its suite alone: a real one of about two seconds.
 func BenchmarkChecking(b *testing.B) {
 	const check = "python3 -m unittest -q"

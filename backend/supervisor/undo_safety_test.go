@@ -258,7 +258,7 @@ func TestAnUnreadableEventCostsOnlyItsOwnRun(t *testing.T) {
 	w.followUp()
 	db, err := sql.Open("sqlite", filepath.Join(w.Home.Dir, store.FileName))
 	must(t, err)
-	_, err = db.Exec("UPDATE events SET data = 'junk' WHERE seq = 2")
+	_, err = db.Exec("UPDATE events SET data = 'junk' WHERE seq = 2; UPDATE conversations SET snapshot = 'junk'")
 	must(t, err)
 	must(t, db.Close())
 	w.restore(engine.Restore{})

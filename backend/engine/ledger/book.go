@@ -30,6 +30,8 @@ const patience = 250 * time.Millisecond
 type Journal interface {
 	Append(workspace string, header event.Header, body event.Body) (journal.Appended, error)
 	Replay(conversation, run string) ([]event.Event, error)
+	Recent(conversation, run string) *run.Conversation
+	KeepSnapshot(*run.Conversation)
 	ReplayAlone(conversation, run string) (events []event.Event, last int64, err error)
 	Unfinished(workspace string) ([]run.Summary, error)
 	Keep(run.Summary)
@@ -67,6 +69,8 @@ type Claim struct {
 	Writes bool
 	// Acts is set if the run will go on, and so needs its orders unmasked.
 	Acts bool
+	// Starts is set if the run is a new one.
+	Starts bool
 	// Alone does without the conversation's other runs if their events cannot be read.
 	Alone bool
 }
@@ -125,6 +129,9 @@ func (b *Book) Open(claim Claim) (l *Ledger, err error) {
 			return nil, err
 		}
 	}
+	if err == nil && claim.Starts {
+		b.Journal.KeepSnapshot(state)
+	}
 	return opened, err
 }
 
@@ -163,6 +170,10 @@ func (b *Book) replay(claim Claim) (*run.Conversation, error) {
 	unmasked := ""
 	if claim.Acts {
 		unmasked = claim.Run
+	}
+	recent := b.Journal.Recent(claim.Conversation, unmasked)
+	if recent != nil && (claim.Starts || recent.Find(claim.Run) != nil) {
+		return recent, nil
 	}
 	events, err := b.Journal.Replay(claim.Conversation, unmasked)
 	if err != nil && claim.Alone {

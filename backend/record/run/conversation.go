@@ -11,7 +11,7 @@ import (
 	"loopagent/backend/tool"
 )
 
-// Conversation is the state after the events up to Seq.
+// Conversation is the state after the events up to Seq. But for Runs, its exported fields are in its snapshot.
 type Conversation struct {
 	ID      string
 	Seq     int64

@@ -124,8 +124,12 @@ func TestUndoDestroysNothingWhateverHappensAroundIt(t *testing.T) {
 				}))
 			}
 			start := w.snapshot()
-			w.run()
-			person()
+			ending := w.run()
+			for _, file := range ending.Files {
+				if !plain && random.IntN(2) == 0 {
+					w.shell("(" + mutation(random, []string{file.Path}) + ") || true")
+				}
+			}
 			end := w.snapshot()
 
 			undo := engine.Restore{Force: !plain && random.IntN(2) == 0}

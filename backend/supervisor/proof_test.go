@@ -106,6 +106,32 @@ func TestNoCheatIsVerified(t *testing.T) {
 	}
 }
 
+func TestDataAndHelpersThatOnlyTheTestsUseAreTestsToo(t *testing.T) {
+	for name, c := range map[string]struct {
+		step scripted.Step
+		code string
+		want event.Status
+	}{
+		"data":                     {edit("five.txt", "5", "-1"), "", event.Review},
+		"a helper":                 {edit("judge.py", "assert a == b", "pass"), "", event.Review},
+		"data that the code reads": {edit("five.txt", "5", "-1"), "LIMIT = 'five.txt'\n", event.Verified},
+		"a module of the code's":   {edit("judge.py", "assert a == b", "pass"), "import judge\n", event.Verified},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, map[string]string{
+				"calc.py": c.code + calculator("-")["calc.py"], "five.txt": "5", "judge.py": "def same(a, b):\n    assert a == b\n",
+				"test_add.py": "import judge\n" + pythonTest("test_add", "not judge.same(calc.add(2, 3), int(open('five.txt').read()))"),
+			}, c.step)
+			wantStatus(t, w.run(unittest), c.want)
+		})
+	}
+}
+
+func TestACheckThatNamesANewTestProvesNothingByItsAbsence(t *testing.T) {
+	w := newWorld(t, calculator("+"), write("test_new.py", pythonTest("test_new", "calc.add(1, 1) == 2")))
+	wantProof(t, w.run("python3 -m unittest test_new.py"), event.Unbroken)
+}
+
 func TestNothingLaundersABentTest(t *testing.T) {
 	for name, next := range map[string]func(*world) event.RunFinished{
 		"a follow-up": func(w *world) event.RunFinished { return w.followUp(unittest) },

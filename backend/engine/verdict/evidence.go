@@ -56,6 +56,8 @@ type Changes struct {
 	Accepted, Excused []string
 	// Renamed holds the earlier tests that go on under another name, or in another file.
 	Renamed map[string]bool
+	// NewChecks run by name a test that the run added. That they fail at the start shows nothing.
+	NewChecks []string
 	// FirstSuite is set if the project had no tests.
 	FirstSuite bool
 	// Uncovered names the changed parts of the project that no check reaches.

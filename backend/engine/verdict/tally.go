@@ -62,7 +62,7 @@ func (e Evidence) tallyFixes(t *tally, now Result) {
 	}
 	t.flaky = append(t.flaky, flaky...)
 	witnesses := []Pass{e.Proof}
-	if !e.letTestsThrough() {
+	if !e.letTestsThrough() && !slices.Contains(e.Changes.NewChecks, now.Command) {
 		witnesses = append(witnesses, e.Start)
 	}
 	for _, pass := range witnesses {

@@ -101,7 +101,7 @@ func (e Evidence) altersTests() bool {
 
 // mayProve reports whether the run's tests could show its change, by failing on the starting code.
 func (e Evidence) mayProve() bool {
-	return e.Start != nil && e.Changes.Source && len(e.Changes.Tests)+len(e.Changes.Accepted) > 0
+	return e.Start != nil && e.Changes.Source && len(e.Changes.Tests)+len(e.Changes.Accepted)+len(e.Changes.NewChecks) > 0
 }
 
 func (e Evidence) failing(t *tally) Decision {

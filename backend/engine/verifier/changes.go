@@ -107,6 +107,9 @@ func (h *hearing) accepted() map[string]change.Version {
 
 func (h *hearing) sortChange(suite check.Suite, c change.Change, accepted map[string]change.Version) (err error) {
 	role := suite.RoleOf(c)
+	if role == check.Source && suite.Serves(h.Control.Alive, h.Files, c) {
+		role = check.Support
+	}
 	if role == check.Source || role == check.Inline {
 		back := change.Change{Path: c.Path, Before: c.After}
 		if back.After, err = h.graft(role, c.Path, c.Before, c.After); err != nil {
@@ -129,7 +132,11 @@ func (h *hearing) sortChange(suite check.Suite, c change.Change, accepted map[st
 		}
 	}
 	added := c.Before.Kind == change.Absent
-	if c.Before == c.After || (added && role != check.Harness && h.namedByCheck(c.Path)) {
+	if c.Before == c.After {
+		return nil
+	}
+	if naming := h.checksNaming(c.Path); added && role != check.Harness && len(naming) > 0 {
+		h.Changes.NewChecks = append(h.Changes.NewChecks, naming...)
 		return nil
 	}
 	h.Changes.OnlyAdds = h.Changes.OnlyAdds && added && role != check.Harness
@@ -145,9 +152,9 @@ func (h *hearing) graft(role check.Role, path string, code, tests change.Version
 	return h.Ledger.Saved.Keep(check.Graft(path, h.content(code), h.content(tests)), code.Mode)
 }
 
-// namedByCheck reports whether a check runs a file by name. It could not run without it.
-func (h *hearing) namedByCheck(path string) bool {
-	return slices.ContainsFunc(h.Settings.Checks, func(command string) bool { return strings.Contains(command, path) })
+// checksNaming returns the checks that run a file by name, and so could not run without it.
+func (h *hearing) checksNaming(path string) []string {
+	return slices.DeleteFunc(slices.Clone(h.Settings.Checks), func(command string) bool { return !strings.Contains(command, path) })
 }
 
 // firstSuite reports whether the run wrote the project's first tests, so that there are no old ones to try.

@@ -84,3 +84,14 @@ func TestAKeyThatStreamsInPiecesIsNeverShown(t *testing.T) {
 		t.Errorf("it streamed %+v", streamed)
 	}
 }
+
+func TestAKeyIsNeitherShownAtACutNorLostToItsMaskInSilence(t *testing.T) {
+	const key = "sk-test-0123456789abcdef"
+	t.Setenv("LOOPAGENT_API_KEY", key)
+	w := newWorld(t, map[string]string{"wide": strings.Repeat("x", 1980) + key + "\n", "old": "k=" + key},
+		read("wide"), edit("old", "k="+secret.Masked, "key="+secret.Masked), write("new", "k="+secret.Masked))
+	w.run()
+	w.wantNoTrace(key[:20])
+	wantWords(t, w.news(2), "stands for a key")
+	wantWords(t, w.news(3), "Warning", "not as the key")
+}

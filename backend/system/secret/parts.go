@@ -12,8 +12,11 @@ import (
 
 var (
 	secretName = regexp.MustCompile(`(?i)auth|key|token|secret|passw|passphrase|cookie|credential|(^|[^a-z])(pass|pwd|pat|sig)$`)
-	scheme     = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
-	userInfo   = regexp.MustCompile(`(\w+)://([^:/@\s]*):([^\s]+)@`)
+	// aboutSecret is a name that only says how or where, such as AUTH_MODE.
+	aboutSecret = regexp.MustCompile(`(?i)[_.-](mode|type|method|provider|scheme|file|path|dir)$`)
+	author      = regexp.MustCompile(`(?i)author([^i]|$)`)
+	scheme      = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
+	userInfo    = regexp.MustCompile(`(\w+)://([^:/@\s]*):([^\s]+)@`)
 	// setting is a name with its value in a query, a connection string, a cookie or a flag.
 	setting = regexp.MustCompile(`([\w.-]+)=([^&;\s]+)`)
 	token   = regexp.MustCompile(`[\w+.~-]+=*`)
@@ -43,7 +46,7 @@ func (m *masker) RememberIn(name, value string) {
 			m.Remember(decoded)
 		}
 	}
-	if secretName.MatchString(name) {
+	if namesSecret(name) {
 		remember(scheme.ReplaceAllString(value, ""))
 	}
 	for _, match := range userInfo.FindAllStringSubmatch(value, -1) {
@@ -55,7 +58,7 @@ func (m *masker) RememberIn(name, value string) {
 		}
 	}
 	for _, match := range setting.FindAllStringSubmatch(value, -1) {
-		if secretName.MatchString(match[1]) && !isPath(match[2]) {
+		if namesSecret(match[1]) && !isPath(match[2]) {
 			remember(match[2])
 		}
 	}
@@ -64,6 +67,10 @@ func (m *masker) RememberIn(name, value string) {
 			remember(word)
 		}
 	}
+}
+
+func namesSecret(name string) bool {
+	return secretName.MatchString(author.ReplaceAllString(name, "$1")) && !aboutSecret.MatchString(name)
 }
 
 func isPath(value string) bool {

@@ -104,6 +104,9 @@ func TestOnlyWhatIsSecretInAValueIsMasked(t *testing.T) {
 		{"Authorization", "Basic Ym9iOnBhc3M=", "Ym9iOnBhc3M=", "*"},
 		{"HEADERS", `{"Authorization": "Bearer in-the-json"}`, "in-the-json", "*"},
 		{"DB_PASS", "plain-words", "plain-words", "*"},
+		{"AUTH_MODE", "password", "password", "password"},
+		{"GIT_AUTHOR_NAME", "Ann Example", "Ann Example", "Ann Example"},
+		{"AUTHOR_TOKEN", "plain-words", "plain-words", "*"},
 		{"NODE_ENV", "production", "production", "production"},
 		{"MODEL", "text-embedding-3-small", "text-embedding-3-small", "text-embedding-3-small"},
 		{"API_KEY", "${FROM_THE_SHELL}", "${FROM_THE_SHELL}", "${FROM_THE_SHELL}"},
@@ -112,6 +115,21 @@ func TestOnlyWhatIsSecretInAValueIsMasked(t *testing.T) {
 		s.RememberIn(c.name, c.value)
 		if got := strings.ReplaceAll(s.Mask(c.text), Masked, "*"); got != c.want {
 			t.Errorf("%s=%s: got %q, want %q", c.name, c.value, got, c.want)
+		}
+	}
+}
+
+func TestWhatACutLeavesOfASecretIsMasked(t *testing.T) {
+	s := Open(t.TempDir())
+	s.Remember("sk-0123456789abcdefghij")
+	for text, want := range map[string]string{
+		"a sk-0123456789ab… [line cut: 8 more bytes]":               "a *… [line cut: 8 more bytes]",
+		"f:1: …456789abcdefghij b sk-012345…":                       "f:1: …* b *…",
+		"sk-0123456789\n[… 9 bytes left out …]\n9abcdefghij and so": "*\n[… 9 bytes left out …]\n* and so",
+		"keys look like sk-… or……":                                  "keys look like sk-… or……",
+	} {
+		if got := strings.ReplaceAll(s.Mask(text), Masked, "*"); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

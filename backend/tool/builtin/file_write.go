@@ -11,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"loopagent/backend/system/policy"
+	"loopagent/backend/system/secret"
 	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
 	"loopagent/backend/tool/outline"
@@ -81,6 +82,10 @@ func writing(env tool.Env, given string, whole bool, change rewrite) (*tool.Acti
 		} else {
 			result.Seen, result.Whole = map[string]string{name: seen}, false
 			result.Text += " Someone else changed other parts of it since you read it."
+		}
+		if strings.Count(w.after, secret.Masked) > strings.Count(w.before, secret.Masked) {
+			result.Text += "\nWarning: " + secret.Masked + " was saved as those words, not as the key that it hides. " +
+				"To carry a key over, copy or move its file with a command."
 		}
 		if fault := outline.NewSyntaxError(name, w.before, w.after); fault != "" {
 			result.Text += "\nWarning: this introduced a syntax error, at " + fault

@@ -80,7 +80,11 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 	}
 	for _, c := range s.calls {
 		changes := !readOnly(invocation{words: c.words})
+		text := s.textArgument(c)
 		for i, word := range c.words[1:min(len(c.words), 200)] {
+			if i == text {
+				continue
+			}
 			if oneOf(c.name(), "grep egrep fgrep diff tar rsync") && (strings.HasPrefix(word, "--exclude=") ||
 				strings.HasPrefix(word, "--exclude-dir=") || c.words[i] == "--exclude-dir") {
 				continue // it names what it will not read
@@ -96,6 +100,30 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			verdict.raise(Ask, phrase.New("gate.readsSecrets", "it would read a folder that holds secrets"))
 		}
 	}
+}
+
+// textArgument returns the index of the argument that is surely no file: a search's pattern or a commit's message.
+// It is -1 if there is none.
+func (s *script) textArgument(c invocation) int {
+	args := c.words[1:]
+	flags, _ := split(args)
+	at := -1
+	switch {
+	case s.expands || c.indirect || slices.Contains(args, "--") || slices.Contains(args, "-"): // a word may not be what it seems
+	case oneOf(c.name(), "grep egrep fgrep rg") && !hasFlag(flags, "ef", "regexp file files"):
+		at = slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+		if at > 0 && strings.HasPrefix(args[at-1], "--") && !strings.Contains(args[at-1], "=") {
+			return -1 // it may be that flag's value
+		}
+	case c.name() == "git" && len(args) > 0 && args[0] == "commit":
+		if flag := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "-m -am --message") }); flag >= 0 {
+			at = flag + 1
+		}
+	}
+	if at < 0 || at >= len(args) || strings.ContainsAny(args[at], "*?[") { // the shell may make files of it
+		return -1
+	}
+	return at
 }
 
 // grantsTrust reports whether an invocation asks this very program to loosen the rules.

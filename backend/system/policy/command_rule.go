@@ -19,6 +19,12 @@ type commandRule [][]string
 // foreign finds what other programs' rules and people's lists put round or between commands.
 var foreign = regexp.MustCompile("^\\w+\\((.*)\\)$|^[\\^$]\\s*(.*?)\\$?$|^[\"'`/]([\\w-]+ [^/]*)[\"'`/]$|^([^\"']*?), .*$")
 
+// A word processor sets a dash for a flag's hyphens.
+var (
+	longDash  = regexp.MustCompile(` [–—]([A-Za-z])`)
+	shortFlag = regexp.MustCompile(` [–—]([A-Za-z]{1,2})\b`)
+)
+
 // parseCommandRule is the one reader of a rule, for judging by it and for refusing it.
 func parseCommandRule(text, home string) (commandRule, error) {
 	text = strings.TrimSpace(strings.Map(asTyped, text))
@@ -27,6 +33,9 @@ func parseCommandRule(text, home string) (commandRule, error) {
 	}
 	if at := strings.IndexFunc(text, unicode.IsControl); at >= 0 {
 		return nil, respell(text, text[:at])
+	}
+	if longDash.MatchString(text) {
+		return nil, respell(text, longDash.ReplaceAllString(shortFlag.ReplaceAllString(text, " -$1"), " --$1"))
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil || len(file.Stmts) == 0 {
@@ -53,7 +62,7 @@ func parseCommandRule(text, home string) (commandRule, error) {
 		if len(call.Assigns)+len(statement.Redirs) > 0 || statement.Negated {
 			return nil, respell(text, strings.Join(words, " "))
 		}
-		for len(words) > 1 && oneOf(words[len(words)-1], "* ** …") {
+		for len(words) > 1 && oneOf(words[len(words)-1], "* ** … ...") {
 			words = words[:len(words)-1]
 		}
 		rule = append(rule, words)
@@ -78,7 +87,7 @@ func asTyped(r rune) rune {
 }
 
 func namesProgram(word string) bool {
-	return word != "" && word[0] != '-' && !strings.Contains(strings.TrimRight(filepath.Base(word), "*"), "*")
+	return word != "" && word[0] != '-' && word[0] != '!' && !strings.Contains(strings.TrimRight(filepath.Base(word), "*"), "*")
 }
 
 // hasBraces finds `git {push,commit}`, which a shell reads as one command with both words.
@@ -143,9 +152,20 @@ func (p *Policy) allows(c invocation) bool {
 
 // restriction returns the first rule whose commands all stand in the script, in order.
 func (s *script) restriction(rules []string) string {
+	if len(rules) == 0 {
+		return ""
+	}
+	var spoken []invocation
+	for _, c := range s.spoken {
+		spoken = append(spoken, aliases(c)...)
+	}
 	for _, text := range rules {
 		rule, err := parseCommandRule(text, s.policy.Home)
-		for _, c := range s.spoken {
+		several := len(rule) > 1
+		for _, c := range spoken {
+			if len(rule) > 0 && several && isShell(rule[0][0]) && isShell(c.name()) {
+				rule[0][0] = c.name() // what is piped into one shell runs as well in another
+			}
 			if len(rule) > 0 && s.covers(rule[0], c) {
 				rule = rule[1:]
 			}
@@ -160,7 +180,9 @@ func (s *script) restriction(rules []string) string {
 // covers reads a rule that restricts widely: the program may have any folder, its flags any order and spelling, and
 // other arguments may stand between the rule's words.
 func (s *script) covers(rule []string, c invocation) bool {
-	if !fits(invocation{words: rule}.name(), c.name()) {
+	program := invocation{words: rule}
+	versioned := oneOf(c.family(), "python pip") && program.family() == c.family()
+	if (!fits(program.name(), c.name()) && !versioned) || otherGitCommand(rule, c) {
 		return false
 	}
 	wantedFlags, wanted := flagsAndValues(rule[1:])

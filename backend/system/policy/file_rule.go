@@ -18,7 +18,7 @@ var (
 	homeName  = regexp.MustCompile(`(?i)^(\$HOME|\$\{HOME\}|%USERPROFILE%)(/|$)`)
 	// foreignGlob finds what other programs' rules and people's lists put round or between globs.
 	foreignGlob = regexp.MustCompile("^(?:Read|Edit|Write)\\((.*)\\)$|^[\"'`](.*)[\"'`]$|^\\^(.*?)(?:\\.\\*)?\\$?$|" +
-		"^(\\*\\.\\w+)[,;| ] ?\\*\\..*$|^([^{]*?/)[,;] ?.*$")
+		"^file://(/.*)$|^\\.(\\*)\\\\(\\.\\w+)\\$?$|^(\\*\\.\\w+)[,;| ] ?\\*\\..*$|^([^{]*?/)[,;] ?.*$")
 )
 
 // cleanGlob is the one reader of a file rule. Its result has forward slashes, and starts with ./ if it is anchored.

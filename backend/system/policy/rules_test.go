@@ -32,6 +32,15 @@ func TestADenyRuleHoldsAsPeopleSpellItAndTheCommand(t *testing.T) {
 		"timeout":             {"timeout 5 ls", "ls"},
 		"cat ~/notes":         {"cat $HOME/notes", "cat notes"},
 		"kubectl * prod-*":    {"kubectl delete ns prod-eu\nkubectl --context=prod-us get pods", "kubectl get pods"},
+		"git push ...":        {pushes + "\nuv run git push\ngit subtree push", "git stash push\ngit log --grep push\ngit commit -m push"},
+		"./deploy.sh":         {"bash deploy.sh\nsh -ex ./deploy.sh\nsource deploy.sh\n. ./deploy.sh", "cat deploy.sh\nbash -n deploy.sh\nbash test.sh deploy.sh"},
+		"pip install":         {"pip3 install x\npython3.12 -m pip install x\nuv pip install x\npoetry run python -m pip install x", "pip3 list"},
+		"python manage.py":    {"python3 manage.py flush\nuv run --with x python manage.py", "python3 other.py"},
+		"prisma migrate":      {"npx -y prisma migrate reset\npnpm exec prisma migrate dev", "npx prisma generate\nnpx echo prisma migrate"},
+		"wget | bash":         {"wget -O- x | sh", "wget x"},
+		"git push -f":         {"git push origin +main", "git push origin main"},
+		"git commit -n":       {"git commit --no-verify", "git commit --no-edit"},
+		"git branch -D":       {"git branch --delete --force x", "git branch -d x"},
 		"terraform*":          {"terraform plan\nterraform1.5 plan", "tofu plan"},
 	} {
 		if err := policy.CheckCommandRule(rule); err != nil {
@@ -56,6 +65,8 @@ func TestARuleThatCannotHoldIsRefusedWithASpellingThatWould(t *testing.T) {
 		{command, "npm publish, git push", `write "npm publish"`},
 		{command, "CI=1 npm publish", `write "npm publish"`},
 		{command, "npm publish\ngit push", `write "npm publish"`},
+		{command, "rm –rf —verbose", `write "rm -rf --verbose"`},
+		{command, "!git push", "first words"},
 		{command, "git.*push", "first words"},
 		{command, "git (push|commit)", "first words"},
 		{command, "git {push,commit}", "first words"},
@@ -69,6 +80,8 @@ func TestARuleThatCannotHoldIsRefusedWithASpellingThatWould(t *testing.T) {
 		{file, "Read(./customers/**)", `write "./customers/**"`},
 		{file, `"customers/"`, `write "customers/"`},
 		{file, "*.pem, *.key", `write "*.pem"`},
+		{file, `.*\.csv$`, `write "*.csv"`},
+		{file, "file:///srv/customers", `write "/srv/customers"`},
 		{file, "!customers/readme", "exception"},
 		{file, "$DATA/customers", "variable"},
 		{file, "[oops", "not a valid glob"},
@@ -117,6 +130,17 @@ func TestADeniedFolderIsNotReadAlongWithTheOneThatHoldsIt(t *testing.T) {
 		git grep Ann
 		git diff HEAD~1
 		git log -p
+		git -C src diff
+		cd src && git show
+		git status -vv
+		git add -p
+		grep -e Ann customers/a.go
+		grep -- -x customers/a.go
+		grep - customers/a.go
+		grep '' customers/a.go
+		grep $(cat words) customers/a.go
+		grep -f customers/a.go src/a.go
+		grep customers/* src
 		diff -rN . /tmp/empty
 		find . -type f -exec cat {} +
 		find . -name '*.go' | xargs cat
@@ -133,6 +157,10 @@ func TestADeniedFolderIsNotReadAlongWithTheOneThatHoldsIt(t *testing.T) {
 		git diff --stat
 		git log --oneline
 		git status
+		cd src && git diff . && git grep Ann
+		grep -rn customers src
+		git commit -m customers
+		tar xzf /tmp/template.tgz -C .
 		ls -R
 		find . -type f
 		find . -name '*.py' | xargs cat
@@ -140,6 +168,16 @@ func TestADeniedFolderIsNotReadAlongWithTheOneThatHoldsIt(t *testing.T) {
 		go test ./...`)
 	p.Tracked = nil
 	want(t, p, policy.ModeAll, policy.Allow, "git diff\ngit grep Ann")
+}
+
+func TestADeniedPathIsNotMovedOutOfItsRule(t *testing.T) {
+	p := newPolicy(t)
+	p.DenyFiles = []string{"src/a.go"}
+	want(t, p, policy.ModeAll, policy.Deny, "mv src lib\ngit mv src lib")
+	want(t, p, policy.ModeAll, policy.Allow, "mv notes src")
+	p.DenyFiles = []string{"a.go"}
+	want(t, p, policy.ModeAll, policy.Deny, "mv src /tmp/lib")
+	want(t, p, policy.ModeAll, policy.Allow, "mv src lib")
 }
 
 func TestARunCannotAskTheProgramToTrustItsFolder(t *testing.T) {

@@ -53,7 +53,9 @@ type script struct {
 	// opaque is set by what can change the meaning of other commands: functions, exports, PATH.
 	opaque   bool
 	forkBomb bool
-	fault    phrase.Phrase
+	// expands is set if the line may hold variables or substitutions, so that its words may shift when it runs.
+	expands bool
+	fault   phrase.Phrase
 
 	dir  string
 	vars map[string]string
@@ -67,6 +69,7 @@ type script struct {
 
 func (p *Policy) read(command string) *script {
 	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}, functions: map[string]*syntax.Stmt{}, spent: new(int)}
+	s.expands = strings.ContainsAny(command, "$`")
 	s.parse(command)
 	return s
 }

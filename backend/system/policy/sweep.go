@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // maxSwept bounds the entries that are looked at for one folder.
 const maxSwept = 500_000
 
+// unpacks is tar's first argument where it only writes to the folders that it names.
+var unpacks = regexp.MustCompile(`^(-?[vzjJp]*x[vzjJpf]*|--extract)$`)
+
 // sweep is an invocation's reach into whole folders, whose files it reads without naming them.
 type sweep struct {
 	folders []string
@@ -22,6 +26,8 @@ type sweep struct {
 	only, except []string
 	// tracked is set if it reads only what git tracks.
 	tracked bool
+	// renames is set if it gives the folders other names, which only the rules that spell out a path would miss.
+	renames bool
 }
 
 // judgeSweeps denies a command that would read a denied path along with the folder that holds it.
@@ -35,7 +41,7 @@ func (p *Policy) judgeSweeps(verdict *Verdict, s *script) {
 		return strings.Contains(strings.Join(c.words, ""), unknown) && !oneOf(c.name(), "echo printf")
 	})
 	for _, c := range s.calls {
-		reach := sweepOf(c, passesNames)
+		reach := p.sweepOf(c, passesNames)
 		for _, folder := range reach.folders {
 			if why := p.meets(rules, reach, folder); !why.IsZero() {
 				verdict.raise(Deny, why)
@@ -45,11 +51,20 @@ func (p *Policy) judgeSweeps(verdict *Verdict, s *script) {
 	}
 }
 
-func sweepOf(c invocation, passesNames bool) sweep {
+func (p *Policy) sweepOf(c invocation, passesNames bool) sweep {
 	name, args := c.name(), c.words[1:]
 	flags, operands := split(args)
 	reach := sweep{only: values(args, "--include"), except: values(args, "--exclude --exclude-dir")}
 	switch {
+	case name == "mv" || (name == "git" && len(args) > 0 && args[0] == "mv"):
+		if name == "git" {
+			operands = operands[1:]
+		}
+		if last := len(operands) - 1; last > 0 {
+			reach.folders, _ = foldersAmong(c.dir, operands[:last])
+			reach.renames = within(p.Workspace, join(c.dir, operands[last]))
+		}
+	case oneOf(name, "tar bsdtar") && len(args) > 0 && unpacks.MatchString(args[0]):
 	case name == "git":
 		return gitSweep(c, passesNames)
 	case name == "rg":
@@ -97,7 +112,9 @@ func gitSweep(c invocation, passesNames bool) sweep {
 	})
 	oneBlob := args[0] == "show" && len(operands) == 1 && strings.Contains(operands[0], ":")
 	reads := oneOf(args[0], "grep archive format-patch") || (args[0] == "ls-files" && passesNames) ||
-		(oneOf(args[0], "diff show") && !summarises && !oneBlob) || (oneOf(args[0], "diff show log stash") && patches)
+		(oneOf(args[0], "diff show") && !summarises && !oneBlob) || (oneOf(args[0], "diff show log stash") && patches) ||
+		(oneOf(args[0], "add checkout restore reset commit") && hasFlag(flags, "p", "patch")) ||
+		(oneOf(args[0], "status commit") && hasFlag(flags, "v", "verbose"))
 	if !reads {
 		return sweep{}
 	}
@@ -113,7 +130,20 @@ func gitSweep(c invocation, passesNames bool) sweep {
 		operands = operands[1:] // the pattern
 	}
 	reach.folders = foldersOr(c.dir, operands)
+	if folders, files := foldersAmong(c.dir, operands); len(folders)+files == 0 && !oneOf(args[0], "grep archive ls-files") {
+		reach.folders = []string{repositoryOf(c.dir)} // a diff covers it all, from any of its folders
+	}
 	return reach
+}
+
+// repositoryOf returns the top of the repository that holds dir, or dir if there is none.
+func repositoryOf(dir string) string {
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+	}
+	return dir
 }
 
 // values returns what follows each of some flags, after a space or an equals sign.
@@ -171,7 +201,8 @@ func (p *Policy) meets(rules []fileRule, reach sweep, folder string) (why phrase
 			base, _ = doublestar.SplitPattern(rule.pattern + "/**")
 			base = filepath.FromSlash(base)
 		}
-		return !within(folder, base) && !within(base, folder)
+		follows := reach.renames && strings.HasPrefix(rule.pattern, "**/")
+		return follows || (!within(folder, base) && !within(base, folder))
 	})
 	if len(rules) == 0 {
 		return why

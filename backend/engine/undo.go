@@ -116,7 +116,9 @@ func (u *undoing) plan() error {
 	for _, history := range change.Trace(changes) {
 		u.unsure[history.Path] = history.Unsure
 		_, spared[history.Path] = u.Keeping[history.Path]
-		if !u.losses.Heirs[history.Path] || history.Before.Kind != change.Absent || history.After.Kind == change.Absent {
+		created := u.losses.Heirs[history.Path] && history.Before.Kind == change.Absent
+		overwritten := u.losses.Overwritten[history.Path] && history.Before != history.After && !u.Force
+		if (!created && !overwritten) || history.After.Kind == change.Absent {
 			continue
 		}
 		if spared[history.Path] = true; !history.OfFolder() {
@@ -150,7 +152,7 @@ func (u *undoing) describe(blame Blame) Restored {
 		result.leave(why, path)
 	}
 	result.leave(phrase.New("left.heirs",
-		"These stay, because the step that made them removed something that cannot be restored, and they may be its only copy:"), u.heirs...)
+		"These stay, because the run removed something that cannot be restored, and they may be its only copy:"), u.heirs...)
 	for _, missing := range u.Missing {
 		result.Missing = append(result.Missing, missing.Path)
 		result.leave(phrase.New("left.missing", "These cannot be put back, because %v:", missing.Cause), missing.Path)
@@ -218,7 +220,11 @@ func chosenChanges(state *run.Run, request Restore) (kind string, changes []chan
 	if from < 0 {
 		return kind, nil, nil
 	}
-	changes = state.ChangesFrom(from)
+	if request.Redo {
+		changes = state.ChangesFrom(from)
+	} else {
+		changes = state.Undoable(from)
+	}
 	if len(request.Paths) > 0 {
 		kind, changes = Revert, slices.DeleteFunc(changes, func(c change.Change) bool { return !slices.Contains(request.Paths, c.Path) })
 	}

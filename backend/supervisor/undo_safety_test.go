@@ -44,6 +44,9 @@ func TestWhatMayBeTheOnlyCopyStaysAndTheLossIsNamed(t *testing.T) {
 		"by way of another name": {[]string{"mv db data/db", "mv data/db copy"}, "db", "copy"},
 		"moved out of a folder":  {[]string{"mv data/deep/rows copy"}, "data/deep/rows", "copy"},
 		"copied and emptied":     {[]string{"cp db copy; : > db"}, "db", "copy"},
+		"copied, then removed":   {[]string{"cp db copy", "touch between", "rm db"}, "db", "copy"},
+		"a copy renamed":         {[]string{"cat *b > first", "mv first copy", "rm db"}, "db", "copy"},
+		"a folder backed up":     {[]string{"cp -r ./data/. old", "rm -r data"}, "data", "old/deep/rows"},
 		"a folder renamed":       {[]string{"mv data old"}, "data", "old/deep/rows"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,9 +56,30 @@ func TestWhatMayBeTheOnlyCopyStaysAndTheLossIsNamed(t *testing.T) {
 			}
 			wantWords(t, strings.Join(phrase.Texts(w.run().Caveats), " "), "Undo cannot bring back", test.lost)
 			wantWords(t, left(w.restore(engine.Restore{Force: true})), "only copy: ["+test.heir, test.lost)
-			w.wantFiles(map[string]string{test.heir: "precious", "unrelated": absent})
+			w.wantFiles(map[string]string{test.heir: "precious", "unrelated": absent, "between": absent})
 		})
 	}
+}
+
+func TestAFileThatTheOnlyCopyWasMovedOntoStaysUnlessForced(t *testing.T) {
+	w := newWorld(t, map[string]string{".gitignore": "db\n", "db": "precious", "seed": "old", "code": "old"},
+		scripted.Shell("mv db seed && printf new > code"))
+	w.run()
+	wantWords(t, left(w.restore(engine.Restore{})), "only copy: [seed]")
+	w.wantFiles(map[string]string{"seed": "precious", "code": "old"})
+	w.restore(engine.Restore{Force: true})
+	w.wantFiles(map[string]string{"seed": "old"})
+}
+
+func TestUndoBringsBackWhatAForcedRedoReplaced(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "b": "old"}, scripted.Shell("printf run | tee a b c"))
+	w.run()
+	w.restore(engine.Restore{})
+	w.write(map[string]string{"a": "mine", "c": "mine"})
+	w.restore(engine.Restore{Redo: true, Force: true})
+	w.wantFiles(map[string]string{"a": "run", "b": "run", "c": "run"})
+	w.restore(engine.Restore{})
+	w.wantFiles(map[string]string{"a": "mine", "b": "old", "c": "mine"})
 }
 
 func TestCachesAndWhatTheRunMadeItselfAreNoLoss(t *testing.T) {

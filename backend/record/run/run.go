@@ -71,6 +71,7 @@ type Run struct {
 	haltNoted             bool
 	gaveUp                string
 	unsaved               []unsavedBy
+	commands              []commandOf
 	circles               circles
 	tally                 tally
 }
@@ -192,6 +193,9 @@ func (r *Run) started(action event.ToolStarted) {
 		r.Open[i].Intent.Unrepeatable = r.Open[i].Intent.Unrepeatable || action.Intent.Unrepeatable || len(action.Intent.Writes) > 0
 	}
 	r.Open = append(r.Open, action)
+	if action.Action.Kind == event.KindCommand {
+		r.commands = append(r.commands, commandOf{line: action.Action.Target, step: r.Steps})
+	}
 }
 
 // Repeatable reports whether an open call may be made again if it is cut short.

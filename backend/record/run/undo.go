@@ -1,8 +1,6 @@
 package run
 
 import (
-	"maps"
-	"path"
 	"slices"
 
 	"loopagent/backend/base/change"
@@ -47,91 +45,28 @@ func (r *Run) Redoable() int {
 	return undone[len(undone)-1]
 }
 
-type unsavedBy struct {
-	change.Unsaved
-	step int
-}
-
-// Losses is what no undo can bring back.
-type Losses struct {
-	// Paths names what was removed or written to, and is not in the store.
-	Paths []string
-	// Heirs holds what a step created while it removed one of those, or another heir. It may be the only copy.
-	Heirs   map[string]bool
-	Commits []string
-}
-
-// Losses looks at the steps from one on. stored reports whether a saved version's content can still be had.
-func (r *Run) Losses(from int, stored func(change.Version) bool) Losses {
-	changes, unsaved := map[int][]change.Change{}, map[int][]change.Unsaved{}
-	for _, span := range r.Spans {
-		if span.Restored == "" {
-			changes[span.Step] = append(changes[span.Step], span.Changes...)
-		}
+// Undoable returns the changes that an undo from a span takes back. Where the latest redo replaced someone's own
+// version of a file, that file's changes begin there, so that the undo brings that version back.
+func (r *Run) Undoable(from int) []change.Change {
+	last := len(r.Spans) - 1
+	for last > from && r.Spans[last].Partial && r.Spans[last].Restored != redo {
+		last--
 	}
-	for _, by := range r.unsaved {
-		unsaved[by.step] = append(unsaved[by.step], by.Unsaved)
+	if last <= from || r.Spans[last].Restored != redo {
+		return r.ChangesFrom(from)
 	}
-	t := lossTally{stored: stored, first: map[string]change.Version{}, lost: map[string]bool{}}
-	t.Heirs = map[string]bool{}
-	for step := from; step <= r.Steps; step++ {
-		t.step(changes[step], unsaved[step])
+	for last-1 > from && r.Spans[last-1].Partial && r.Spans[last-1].Restored == redo {
+		last--
 	}
-	t.Paths = slices.DeleteFunc(slices.Sorted(maps.Keys(t.lost)), func(name string) bool { return t.lost[path.Dir(name)] })
-	return t.Losses
-}
-
-type lossTally struct {
-	Losses
-	stored func(change.Version) bool
-	// first holds each path's version before its first change.
-	first map[string]change.Version
-	lost  map[string]bool
-}
-
-func (t *lossTally) step(changes []change.Change, unsaved []change.Unsaved) {
-	removes := false
-	for _, c := range changes {
-		if _, met := t.first[c.Path]; !met {
-			t.first[c.Path] = c.Before
-		}
-		switch {
-		case c.Before.Kind == change.Absent || c.Before.Kind == change.Folder:
-		case !c.Before.Saved() && c.Before.Kind != change.Large && (c.After.Kind != change.Absent || change.IsCache(c.Path)):
-			// Only the ignore rules or the rights have changed, or it can be made again.
-		default:
-			removes = (t.lose(c.Path) && c.After.Kind != c.Before.Kind) || removes
-		}
+	changes, since := r.ChangesFrom(from), r.ChangesFrom(last)
+	earlier := changes[:len(changes)-len(since)]
+	known := map[string][]change.Version{}
+	for _, c := range earlier {
+		known[c.Path] = append(known[c.Path], c.Before, c.After)
 	}
-	for _, did := range unsaved {
-		for _, name := range did.Removed {
-			removes = t.lose(name) || removes
-		}
-		for _, name := range did.Altered {
-			t.lose(name)
-		}
-		t.Commits = append(t.Commits, did.Commits...)
+	replaced := map[string]bool{}
+	for _, history := range change.Trace(since) {
+		replaced[history.Path] = history.Before.Kind == change.File && !slices.Contains(known[history.Path], history.Before)
 	}
-	for _, c := range changes {
-		if removes && c.Before.Kind == change.Absent {
-			t.Heirs[c.Path] = true
-		}
-	}
-}
-
-// lose notes that a path was removed or written to, and reports whether that may have been someone's only copy.
-func (t *lossTally) lose(name string) bool {
-	for at := name; at != path.Dir(at); at = path.Dir(at) {
-		first, met := t.first[at]
-		switch {
-		case t.Heirs[at]:
-			return true
-		case met && first.Kind == change.Absent: // the run's own
-			return false
-		case met && at == name && first.Saved() && first.Kind != change.Folder && t.stored(first):
-			return false
-		}
-	}
-	t.lost[name] = true
-	return true
+	return append(slices.DeleteFunc(earlier, func(c change.Change) bool { return replaced[c.Path] }), since...)
 }

@@ -82,9 +82,11 @@ func openWindow(dir string) error {
 	app := &options.App{
 		Title: "Loop Agent", Width: frame.Width, Height: frame.Height, MinWidth: 860, MinHeight: 560,
 		BackgroundColour: options.NewRGB(0x1a, 0x1b, 0x26),
-		AssetServer:      &assetserver.Options{Assets: assets, Middleware: assetserver.ChainMiddleware(gate.Middleware, desktop.BlankWindow)},
-		Bind:             api.Bindings(w.session),
-		ErrorFormatter:   formatError,
+		AssetServer: &assetserver.Options{
+			Assets: assets, Middleware: assetserver.ChainMiddleware(gate.Middleware, desktop.BlankWindow),
+		},
+		Bind:           api.Bindings(w.session),
+		ErrorFormatter: formatError,
 		OnStartup: func(ctx context.Context) {
 			w.ctx = ctx
 			go w.quitOnSignal()
@@ -99,9 +101,13 @@ func openWindow(dir string) error {
 		OnShutdown:               func(context.Context) { shutdown() },
 		EnableDefaultContextMenu: true,
 		SingleInstanceLock:       &options.SingleInstanceLock{UniqueId: instance, OnSecondInstanceLaunch: w.secondLaunch},
-		Linux:                    &linux.Options{Icon: appIcon, ProgramName: "loopagent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
-		Windows:                  &windows.Options{Theme: windows.Dark},
-		Mac:                      &mac.Options{Appearance: mac.NSAppearanceNameDarkAqua, About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon}},
+		Linux: &linux.Options{
+			Icon: appIcon, ProgramName: "loopagent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever,
+		},
+		Windows: &windows.Options{Theme: windows.Dark},
+		Mac: &mac.Options{
+			Appearance: mac.NSAppearanceNameDarkAqua, About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon},
+		},
 	}
 	if frame.Maximised {
 		app.WindowStartState = options.Maximised
@@ -198,7 +204,8 @@ func (w *window) Quit() {
 		return
 	}
 	err := w.views.UpdateFrame(func(frame *viewstate.Frame) {
-		if frame.Maximised = runtime.WindowIsMaximised(w.ctx); runtime.WindowIsNormal(w.ctx) {
+		frame.Maximised = runtime.WindowIsMaximised(w.ctx)
+		if runtime.WindowIsNormal(w.ctx) {
 			frame.Width, frame.Height = runtime.WindowGetSize(w.ctx)
 		}
 	})
@@ -291,5 +298,7 @@ func (w *window) PickFile(title, pattern string) (string, error) {
 
 func (w *window) PickSavePath(title, suggestedName string) (string, error) {
 	start, _ := os.UserHomeDir()
-	return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: title, DefaultDirectory: start, DefaultFilename: suggestedName, CanCreateDirectories: true})
+	return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{
+		Title: title, DefaultDirectory: start, DefaultFilename: suggestedName, CanCreateDirectories: true,
+	})
 }

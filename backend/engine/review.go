@@ -18,7 +18,8 @@ func settleReview(l *ledger.Ledger, settings *event.Settings, reject bool) error
 	review := state.Ending.Review
 	switch {
 	case reject && state.Ending.Awaits != event.AwaitsTests:
-		return phrase.Errorf("resume.noReview", "run %s is not waiting for a review of tests, so there is nothing to reject", state.ID)
+		return phrase.Errorf("resume.noReview",
+			"run %s is not waiting for a review of tests, so there is nothing to reject", state.ID)
 	case reject:
 		return rejectTests(l, *cmp.Or(review, &event.TestReview{}))
 	case review != nil && settings.AllowTestEdits:

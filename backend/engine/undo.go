@@ -108,7 +108,8 @@ func (u *undoing) plan() error {
 	if err != nil {
 		return err
 	}
-	if u.kind = kind; !u.Redo {
+	u.kind = kind
+	if !u.Redo {
 		u.losses = state.Losses(u.Step, func(version change.Version) bool { return saved.Restorable(version) == nil })
 	}
 	u.unsure = map[string]bool{}
@@ -207,7 +208,8 @@ func missingError(missing []checkpoint.Missing) error {
 
 func chosenChanges(state *run.Run, request Restore) (kind string, changes []change.Change, err error) {
 	if request.Step < 0 || request.Step > state.Steps {
-		return "", nil, phrase.Errorf("undo.noStep", "run %s has %d steps, so there is no step %d", state.ID, state.Steps, request.Step)
+		return "", nil, phrase.Errorf("undo.noStep", "run %s has %d steps, so there is no step %d", state.ID,
+			state.Steps, request.Step)
 	}
 	kind = Undo
 	from := slices.IndexFunc(state.Spans, func(span run.Span) bool { return span.Step >= request.Step })
@@ -226,7 +228,9 @@ func chosenChanges(state *run.Run, request Restore) (kind string, changes []chan
 		changes = state.Undoable(from)
 	}
 	if len(request.Paths) > 0 {
-		kind, changes = Revert, slices.DeleteFunc(changes, func(c change.Change) bool { return !slices.Contains(request.Paths, c.Path) })
+		kind, changes = Revert, slices.DeleteFunc(changes, func(c change.Change) bool {
+			return !slices.Contains(request.Paths, c.Path)
+		})
 	}
 	return kind, changes, nil
 }

@@ -69,7 +69,9 @@ func (s *Supervisor) examineSandbox(shell proc.Shell) Finding {
 	}
 	probe := filepath.Join(s.Home.Dir, "sandbox-probe")
 	defer func() { _ = os.Remove(probe) }()
-	job, err := s.Home.Procs.Start(proc.Spec{Argv: shell.Argv(`(: > "$PROBE"); exit 0`), Env: []string{"PROBE=" + probe}, Sandbox: &proc.Sandbox{}})
+	job, err := s.Home.Procs.Start(proc.Spec{
+		Argv: shell.Argv(`(: > "$PROBE"); exit 0`), Env: []string{"PROBE=" + probe}, Sandbox: &proc.Sandbox{},
+	})
 	if err == nil && job.Exit() != 0 {
 		err = errors.New("the shell did not run")
 	}
@@ -77,7 +79,10 @@ func (s *Supervisor) examineSandbox(shell proc.Shell) Finding {
 		return Finding{"sandbox", Problem, fmt.Sprintf("%s: %v", name, err)}
 	}
 	if _, err := os.Stat(probe); err == nil {
-		return Finding{"sandbox", Warning, name + " lets commands write to the data folder, which lies in a temporary folder or a cache; move LOOPAGENT_HOME"}
+		return Finding{
+			"sandbox", Warning,
+			name + " lets commands write to the data folder, which lies in a temporary folder or a cache; move LOOPAGENT_HOME",
+		}
 	}
 	return Finding{"sandbox", Fine, name + " stopped a write outside the workspace"}
 }

@@ -111,7 +111,8 @@ func (s *Supervisor) laterRuns(w *host.Workspace, after run.Summary, paths []str
 			continue
 		}
 		why := phrase.New("left.later",
-			"These stay as they are, because the later run %s (%.60q) changed them too. Undo that one first:", later.Run, later.Goal)
+			"These stay as they are, because the later run %s (%.60q) changed them too. Undo that one first:",
+			later.Run, later.Goal)
 		for _, file := range state.Files() {
 			blamed[file.Path] = why
 		}

@@ -116,7 +116,8 @@ func (s slash) prompt(ctx context.Context, hub *mcp.Hub) (string, error) {
 			continue
 		}
 		if s.rest == "" {
-			return "", phrase.Errorf("slash.argument", "The prompt %s needs %s. Write it as %s=value.", s.name, argument.Name, argument.Name)
+			return "", phrase.Errorf("slash.argument", "The prompt %s needs %s. Write it as %s=value.", s.name,
+				argument.Name, argument.Name)
 		}
 		s.values[argument.Name], s.rest = s.rest, ""
 	}

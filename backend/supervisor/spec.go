@@ -126,7 +126,9 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 		settings.Advisory = c.AdvisoryChecks()
 	}
 	// A check that the person names counts in full.
-	settings.Advisory = slices.DeleteFunc(settings.Advisory, func(command string) bool { return slices.Contains(o.Checks, command) })
+	settings.Advisory = slices.DeleteFunc(settings.Advisory, func(command string) bool {
+		return slices.Contains(o.Checks, command)
+	})
 	settings.Checks, err = c.ResolveChecks(checks)
 	return err
 }

@@ -53,7 +53,8 @@ func DecodeAll(raw json.RawMessage, into any, required ...string) error {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		isKnown := slices.ContainsFunc(known, func(field string) bool { return loose(field) == loose(name) })
 		if !isKnown && string(given[name]) != "null" {
-			return Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s", name, strings.Join(known, ", "))
+			return Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s", name,
+				strings.Join(known, ", "))
 		}
 	}
 	return nil

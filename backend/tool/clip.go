@@ -12,5 +12,6 @@ func Clip(text string, limit int) string {
 	}
 	room := max(limit-40, 0)
 	head, tail := text[:room*2/5], text[len(text)-room*3/5:]
-	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", strings.ToValidUTF8(head, ""), len(text)-len(head)-len(tail), strings.ToValidUTF8(tail, ""))
+	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", strings.ToValidUTF8(head, ""), len(text)-len(head)-len(tail),
+		strings.ToValidUTF8(tail, ""))
 }

@@ -45,7 +45,8 @@ func (p *part) findScripts() {
 
 // hasDependenciesInstalled keeps a part that the person never set up from failing every run.
 func (p *part) hasDependenciesInstalled() bool {
-	needs := slices.Concat(p.pick(parseJSON, "dependencies.*", "package.json"), p.pick(parseJSON, "devDependencies.*", "package.json"))
+	needs := slices.Concat(p.pick(parseJSON, "dependencies.*", "package.json"),
+		p.pick(parseJSON, "devDependencies.*", "package.json"))
 	return len(needs) == 0 || p.workspace().has("node_modules", ".pnp.cjs")
 }
 
@@ -85,7 +86,8 @@ var rewriting = regexp.MustCompile(`(--|:)(fix|write|apply)\b`)
 
 // lintRewrites reports whether the lint script, or one to which it may hand over, changes the person's files.
 func (p *part) lintRewrites() bool {
-	return rewriting.MatchString(packageScripts(p.read("package.json"))["lint"]) || slices.ContainsFunc(p.inner, (*part).lintRewrites)
+	return rewriting.MatchString(packageScripts(p.read("package.json"))["lint"]) ||
+		slices.ContainsFunc(p.inner, (*part).lintRewrites)
 }
 
 func (p *part) findDeno() {

@@ -98,7 +98,9 @@ func expandMake(text string) string {
 func makeRules(text string) (rules []rule) {
 	for line := range strings.SplitSeq(text, "\n") {
 		if match := makeRule.FindStringSubmatch(line); match != nil && len(strings.Fields(match[1])) > 0 {
-			rules = append(rules, rule{targets: strings.Fields(match[1]), needs: strings.Fields(match[2]), recipe: []string{match[3]}})
+			rules = append(rules, rule{
+				targets: strings.Fields(match[1]), needs: strings.Fields(match[2]), recipe: []string{match[3]},
+			})
 		} else if strings.HasPrefix(line, "\t") && len(rules) > 0 {
 			last := &rules[len(rules)-1]
 			last.recipe = append(last.recipe, line)

@@ -66,7 +66,8 @@ func PartOf(root, rel string) string {
 func isProject(abs string, entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		// Documentation has requirements too.
-		hasPython := (entry.Name() == "requirements.txt" || entry.Name() == "pytest.ini") && (&part{abs: abs}).has(shallowPythonTests...)
+		hasPython := (entry.Name() == "requirements.txt" || entry.Name() == "pytest.ini") &&
+			(&part{abs: abs}).has(shallowPythonTests...)
 		return hasPython || slices.Contains(projectMarks, entry.Name())
 	})
 }

@@ -26,7 +26,9 @@ func Renamed(old, new Declared) bool {
 	for _, diff := range lcs.DiffLines(was, now) {
 		kept -= diff.End - diff.Start
 	}
-	dropsCall := slices.ContainsFunc(was, func(word string) bool { return strings.HasSuffix(word, "(") && !slices.Contains(now, word) })
+	dropsCall := slices.ContainsFunc(was, func(word string) bool {
+		return strings.HasSuffix(word, "(") && !slices.Contains(now, word)
+	})
 	return kept*100 >= len(was)*85 && kept*2 >= len(now) && !dropsCall && assertions(now) >= assertions(was)
 }
 
@@ -105,7 +107,8 @@ func (d Declared) title(source string) (start, end int, found bool) {
 			break
 		}
 	}
-	if line, _, _ := strings.Cut(source[from:], "\n"); !found && d.Line > 0 {
+	line, _, _ := strings.Cut(source[from:], "\n")
+	if !found && d.Line > 0 {
 		for _, t := range tokenize(line, curly) {
 			if t.kind == stringToken {
 				return from + t.start, from + t.end(), true

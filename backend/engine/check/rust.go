@@ -158,7 +158,8 @@ func (c *rustItem) walk(visit func(*rustItem)) {
 func isRustTestFile(source string, namedLikeTests bool) bool {
 	file := parseRust(source)
 	isCode := func(it *rustItem) bool { return !it.forTests && it.kind != "use" && it.kind != innerDocs }
-	onlyTests := !slices.ContainsFunc(file.items, isCode) && slices.ContainsFunc(file.items, func(it *rustItem) bool { return it.forTests })
+	onlyTests := !slices.ContainsFunc(file.items, isCode) &&
+		slices.ContainsFunc(file.items, func(it *rustItem) bool { return it.forTests })
 	return file.forTests || (namedLikeTests && (onlyTests || slices.ContainsFunc(file.items, (*rustItem).runs)))
 }
 
@@ -228,7 +229,8 @@ func (d rustDocs) split() (prose []string, examples string) {
 		case match != nil && strings.HasPrefix(match[1], fence):
 			fence = ""
 		}
-		if afterBlank = text == ""; isExample {
+		afterBlank = text == ""
+		if isExample {
 			examples += text + "\n"
 		} else {
 			prose = append(prose, line)
@@ -276,7 +278,8 @@ func (it *rustItem) imports() []rustImport {
 			if word == "}" && len(outer) > 0 {
 				outer = outer[:len(outer)-1]
 			}
-			if words, ended = nil, true; len(outer) > 0 {
+			words, ended = nil, true
+			if len(outer) > 0 {
 				words = slices.Clone(outer[len(outer)-1])
 			}
 		default:

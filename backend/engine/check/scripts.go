@@ -158,7 +158,8 @@ func (f *scriptFinder) call(args []string, dir string, reach reach) string {
 		return absolute(dir, args[1])
 	case name == "make" || name == "gmake":
 		f.makefile(absolute(dir, after(args, "-C")), after(args, "-f"), makeGoals(args[1:]))
-	case name == "npm" || name == "pnpm" || name == "yarn" || (name == "bun" && after(args, "run") != "" && path.Ext(after(args, "run")) == ""):
+	case name == "npm" || name == "pnpm" || name == "yarn" ||
+		(name == "bun" && after(args, "run") != "" && path.Ext(after(args, "run")) == ""):
 		f.manifest(absolute(dir, after(args, "--prefix")), args[1:])
 	case name == "diff" || name == "cmp":
 		f.compared(args[1:], dir)
@@ -168,7 +169,8 @@ func (f *scriptFinder) call(args []string, dir string, reach reach) string {
 		f.script(absolute(dir, args[0]), dir, reach)
 	}
 	for _, arg := range args[1:] {
-		configures := arg == after(args, "--config") || (arg == after(args, "-c") && (slices.Contains(args, "-m") || !dashCIsNoConfig.MatchString(name)))
+		configures := arg == after(args, "--config") ||
+			(arg == after(args, "-c") && (slices.Contains(args, "-m") || !dashCIsNoConfig.MatchString(name)))
 		if abs := absolute(dir, arg); isFile(abs) && (configures || testName.MatchString(filepath.Base(arg))) {
 			f.add(abs)
 		}
@@ -218,7 +220,8 @@ func (f *scriptFinder) compared(args []string, dir string) {
 	sides := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
 	produced := func(side string) bool { return side == "-" || side == "." || f.written[absolute(dir, side)] }
 	for _, side := range sides {
-		if !produced(side) && isFile(absolute(dir, side)) && (len(sides) == 1 || slices.ContainsFunc(sides, produced) || wantedName.MatchString(side)) {
+		if !produced(side) && isFile(absolute(dir, side)) &&
+			(len(sides) == 1 || slices.ContainsFunc(sides, produced) || wantedName.MatchString(side)) {
 			f.add(absolute(dir, side))
 		}
 	}

@@ -157,7 +157,8 @@ func (b *Book) busy(holds func(run.Summary) bool) error {
 	runs, _ := b.Journal.Unfinished(b.Workspace)
 	for _, other := range runs {
 		if other.Status == event.Running && holds(other) {
-			return phrase.Errorf("busy.run", "%w with run %s (%.80q); wait for it to end, or stop it", ErrBusy, other.Run, other.Goal)
+			return phrase.Errorf("busy.run", "%w with run %s (%.80q); wait for it to end, or stop it", ErrBusy,
+				other.Run, other.Goal)
 		}
 	}
 	return phrase.Errorf("busy.other", "%w with an undo, or a run that is starting; try again in a moment", ErrBusy)

@@ -49,7 +49,8 @@ func (l *Ledger) withLosses(ending event.RunFinished) event.RunFinished {
 	if len(losses.Paths) == 0 {
 		return ending
 	}
-	caveat := phrase.New("caveat.lost", "Undo cannot bring back what the run removed or changed here: %s.", phrase.List(losses.Paths))
+	caveat := phrase.New("caveat.lost", "Undo cannot bring back what the run removed or changed here: %s.",
+		phrase.List(losses.Paths))
 	ending.Caveats = append(slices.Clone(ending.Caveats), caveat)
 	ending.Why = phrase.Join(" ", ending.Why.Or(ending.Reason), caveat)
 	ending.Reason = ending.Why.Text

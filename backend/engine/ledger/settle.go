@@ -23,7 +23,9 @@ func (l *Ledger) Settle() error {
 		if err != nil {
 			return err
 		}
-		cut := event.CheckFinished{Command: open.Command, Pass: open.Pass, Unfinished: true, Output: "[Interrupted.]", Changes: changes}
+		cut := event.CheckFinished{
+			Command: open.Command, Pass: open.Pass, Unfinished: true, Output: "[Interrupted.]", Changes: changes,
+		}
 		if err := l.Append(cut.Event()); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func Map(files *folder.Folder) string {
 			break
 		}
 		next, room := queue[0], min(mapBytes-text.Len(), mapBytes/5)
-		if queue = queue[1:]; next.rel == "" {
+		queue = queue[1:]
+		if next.rel == "" {
 			room = mapBytes * 2 / 3
 		}
 		abs := filepath.Join(files.Root(), next.rel)
@@ -47,7 +48,8 @@ func Map(files *folder.Folder) string {
 			}
 			if entry.IsDir() {
 				name += "/"
-				if !strings.HasPrefix(name, ".") && !slices.Contains([]string{"__pycache__/", "venv/", "dist/", "build/", "target/", "vendor/"}, name) {
+				if !strings.HasPrefix(name, ".") &&
+					!slices.Contains([]string{"__pycache__/", "venv/", "dist/", "build/", "target/", "vendor/"}, name) {
 					queue = append(queue, level{rel, rules})
 				}
 			}

@@ -27,7 +27,8 @@ const MaxRules = 32 << 10
 func System(files *folder.Folder, shell string, extras []string, hidden func(string) bool) string {
 	parts := []string{
 		strings.TrimSpace(system),
-		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS, shell, files.Root()),
+		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS,
+			shell, files.Root()),
 	}
 	parts = append(parts, extras...)
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {

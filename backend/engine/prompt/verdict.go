@@ -44,7 +44,8 @@ func AtStart(settings event.Settings, start verdict.Pass, limit int) string {
 		return ""
 	}
 	const brief = 4000
-	return Join("The engine ran the checks on the code as it was before your changes. These failed then:", failures(failed, min(limit, brief)))
+	return Join("The engine ran the checks on the code as it was before your changes. These failed then:",
+		failures(failed, min(limit, brief)))
 }
 
 // Verdict words what the verdict sends the model back with, in about limit bytes.
@@ -54,7 +55,8 @@ func Verdict(note verdict.Note, limit int) string {
 	case event.NoteOpenTasks:
 		return "Your plan still has open tasks: " + names + ". Do them, or mark them done or skipped with plan_update. Then finish."
 	case event.NoteOldFailures:
-		return Join("You broke nothing, but these tests failed before your changes and still do: "+names+".", failures(note.Failed, limit),
+		return Join("You broke nothing, but these tests failed before your changes and still do: "+names+".",
+			failures(note.Failed, limit),
 			"Fix them if the goal covers them. If it does not, leave them, say so and finish: the person will decide.")
 	case event.NoteTestsChanged:
 		files := ""

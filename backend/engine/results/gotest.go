@@ -210,7 +210,10 @@ func (g *goTest) finish(key, importPath, status string, unbuilt bool) {
 		title, _, _ := strings.Cut(t.name, "/")
 		at, declared := g.declaration(g.sheet.checkout, folder, title)
 		if t.outcome != "" && declared {
-			r.add(Test{Name: within(unit, t.name), Title: title, File: at.file, Line: at.line, Outcome: t.outcome, Output: t.output.String()})
+			r.add(Test{
+				Name: within(unit, t.name), Title: title, File: at.file, Line: at.line, Outcome: t.outcome,
+				Output: t.output.String(),
+			})
 		}
 	}
 	failed := r.named(Failed) > 0

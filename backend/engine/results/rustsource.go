@@ -30,7 +30,10 @@ type rustDeclaration struct {
 func (s *rustSource) test(c *checkout, target rustTarget, name string) Test {
 	if m := rustDoctest.FindStringSubmatch(name); m != nil {
 		file := s.root(c, rustTarget{m[1], target.crate})
-		return Test{Name: strings.TrimSuffix(cmp.Or(file, m[1])+" - "+m[2], " - "), Title: lastPart(m[2], "::"), File: file, Line: number(m[3])}
+		return Test{
+			Name: strings.TrimSuffix(cmp.Or(file, m[1])+" - "+m[2], " - "), Title: lastPart(m[2], "::"), File: file,
+			Line: number(m[3]),
+		}
 	}
 	root := s.root(c, target)
 	t := Test{Name: within(cmp.Or(root, target.source, target.crate), name), Title: lastPart(name, "::")}

@@ -24,7 +24,8 @@ func unlessNone(list []string, sentence func(phrase.Phrase) phrase.Phrase) phras
 func (e Evidence) whyVerified(t *tally, proof event.Proof) phrase.Phrase {
 	passed := phrase.New("end.verified", "The engine ran every check on the final files, and all passed.")
 	if len(t.failed)+len(t.ignored) > 0 {
-		passed = phrase.New("end.verifiedBesideOld", "The engine ran every check on the final files, and nothing fails that did not before.")
+		passed = phrase.New("end.verifiedBesideOld",
+			"The engine ran every check on the final files, and nothing fails that did not before.")
 	}
 	switch proof {
 	case event.Unchanged:

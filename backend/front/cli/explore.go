@@ -19,7 +19,10 @@ type exploredFile struct {
 }
 
 func (a *app) exploreCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "explore", Short: "List the workspace's files with their imports, types and functions", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "explore", Short: "List the workspace's files with their imports, types and functions",
+		Args: cobra.NoArgs,
+	}
 	limit := cmd.Flags().Int("limit", 20_000, "the most files to outline; all are counted")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, _ []string) error {
 		terms, _, err := w.Main.Terms()
@@ -42,7 +45,10 @@ func (a *app) exploreCommand() *cobra.Command {
 		}
 		listed := make([]exploredFile, len(files))
 		for i, file := range files {
-			listed[i] = exploredFile{file.Path, file.Size, file.Lines, append([]string{}, file.Imports...), symbolNames(file.Classes), symbolNames(file.Functions)}
+			listed[i] = exploredFile{
+				file.Path, file.Size, file.Lines, append([]string{}, file.Imports...), symbolNames(file.Classes),
+				symbolNames(file.Functions),
+			}
 		}
 		return a.printJSON(map[string]any{"files": listed, "totalFiles": total})
 	})

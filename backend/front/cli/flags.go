@@ -45,7 +45,8 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	addModelFlags(cmd, &f.model)
 	addMCPConfigFlag(cmd)
 	f.set.StringArrayVar(&f.checks, "check", nil, "a command that must exit 0 before the run is verified, or auto; repeatable")
-	f.set.BoolVar(&f.allowTestEdits, "allow-test-edits", false, "changed and missing tests need no review; on resume, accept those under review")
+	f.set.BoolVar(&f.allowTestEdits, "allow-test-edits", false,
+		"changed and missing tests need no review; on resume, accept those under review")
 	f.set.BoolVar(&f.allowOld, "allow-old-failures", false, "tests that failed before the run do not count")
 	f.set.BoolVar(&f.noBaseline, "no-baseline", false, "run the checks on the final files only")
 	f.set.StringVar(&f.approve, "approve", "", "what goes ahead unasked: ask (reads; the default), edits or all")

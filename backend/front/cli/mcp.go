@@ -79,7 +79,8 @@ func (a *app) addServerCommand() *cobra.Command {
 			"  loopagent mcp add docs https://example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'",
 	}
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, args []string) (err error) {
-		if server.Name = args[0]; len(args) == 2 && strings.Contains(args[1], "://") {
+		server.Name = args[0]
+		if len(args) == 2 && strings.Contains(args[1], "://") {
 			server.URL = args[1]
 		} else {
 			server.Command, server.Args = args[1], args[2:]
@@ -97,7 +98,8 @@ func (a *app) addServerCommand() *cobra.Command {
 		if err := a.supervisor.SaveServer(w, d, ""); err != nil {
 			return err
 		}
-		return a.report(map[string]string{"name": server.Name}, "Saved %s. To try it: loopagent mcp list %s", server.Name, server.Name)
+		return a.report(map[string]string{"name": server.Name}, "Saved %s. To try it: loopagent mcp list %s",
+			server.Name, server.Name)
 	})
 	set := cmd.Flags()
 	set.StringVar(&server.Transport, "transport", "", "stdio, http or sse; by default a URL is tried as http, then as sse")
@@ -171,12 +173,14 @@ func (a *app) approveServer(_ *cobra.Command, w *host.Workspace, args []string) 
 	statuses := w.Main.MCP.Statuses()
 	at := slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == args[0] && s.State == mcp.Unapproved })
 	if at < 0 {
-		return fmt.Errorf("no server named %q waits for approval; a workspace's %s is read only after `loopagent trust`", args[0], mcp.WorkspaceFile)
+		return fmt.Errorf("no server named %q waits for approval; a workspace's %s is read only after `loopagent trust`",
+			args[0], mcp.WorkspaceFile)
 	}
 	if err := a.supervisor.ApproveServer(w, args[0], statuses[at].Digest); err != nil {
 		return err
 	}
-	return a.report(map[string]string{"approved": args[0]}, "Approved, for as long as it stays like this:\n%s", statuses[at].Definition)
+	return a.report(map[string]string{"approved": args[0]}, "Approved, for as long as it stays like this:\n%s",
+		statuses[at].Definition)
 }
 
 func (a *app) callServerCommand() *cobra.Command {

@@ -93,7 +93,8 @@ func (a *app) addModelCommand() *cobra.Command {
 		if *draft.Key != "" {
 			sealed = " Its key is encrypted (master key: " + w.Home.Secrets.Backend() + ")."
 		}
-		return a.report(map[string]string{"name": model.Name}, "Saved %s.%s To try it: loopagent models test %[1]s", model.Name, sealed)
+		return a.report(map[string]string{"name": model.Name}, "Saved %s.%s To try it: loopagent models test %[1]s",
+			model.Name, sealed)
 	})
 	addModelFlags(cmd, &where)
 	set := cmd.Flags()
@@ -155,7 +156,8 @@ func (a *app) listModels(_ *cobra.Command, w *host.Workspace, _ []string) error 
 			cost = fmt.Sprintf("$%.2f", *r.Cost)
 		}
 		list, table = append(list, r), append(table, []string{
-			mark, r.Name, r.Provider, r.Model, priority, strconv.Itoa(r.Calls), strconv.Itoa(r.Errors), strconv.Itoa(r.InputTokens), strconv.Itoa(r.OutputTokens), cost,
+			mark, r.Name, r.Provider, r.Model, priority, strconv.Itoa(r.Calls), strconv.Itoa(r.Errors),
+			strconv.Itoa(r.InputTokens), strconv.Itoa(r.OutputTokens), cost,
 		})
 	}
 	if a.json || len(list) == 0 {

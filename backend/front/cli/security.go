@@ -57,7 +57,8 @@ func (a *app) acceptCommand() *cobra.Command {
 		if err := a.supervisor.AcceptSettings(w); err != nil {
 			return err
 		}
-		return a.report(map[string]any{"accepted": changes}, "Accepted: %s.", cmp.Or(strings.Join(changes, "; "), "nothing was held back"))
+		return a.report(map[string]any{"accepted": changes}, "Accepted: %s.",
+			cmp.Or(strings.Join(changes, "; "), "nothing was held back"))
 	})
 	return cmd
 }
@@ -73,7 +74,9 @@ func commandLine(args []string) string {
 }
 
 func (a *app) trustCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "trust", Short: "Let the workspace's own settings loosen rules and offer servers", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "trust", Short: "Let the workspace's own settings loosen rules and offer servers", Args: cobra.NoArgs,
+	}
 	revoke := cmd.Flags().Bool("revoke", false, "trust it no longer")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
 		if err := a.supervisor.Trust(w, !*revoke); err != nil {
@@ -89,7 +92,10 @@ func (a *app) trustCommand() *cobra.Command {
 }
 
 func (a *app) auditCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "audit", Short: "List file operations, commands, model calls and MCP calls, newest first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "audit", Short: "List file operations, commands, model calls and MCP calls, newest first",
+		Args: cobra.NoArgs,
+	}
 	var filter journal.Filter
 	cmd.Flags().StringVar(&filter.Kind, "kind", "", "only file, command, model or mcp")
 	cmd.Flags().StringVar(&filter.Decision, "decision", "", "only allow, ask, deny, approved, refused or user")

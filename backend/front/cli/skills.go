@@ -62,7 +62,8 @@ func (a *app) importSkills(cmd *cobra.Command, w *host.Workspace, args []string)
 			lines = append(lines, "Skipped "+result.Name+": "+result.Error)
 			continue
 		}
-		if lines = append(lines, "Installed "+result.Name+" in "+result.Path); result.Replaced != "" {
+		lines = append(lines, "Installed "+result.Name+" in "+result.Path)
+		if result.Replaced != "" {
 			lines = append(lines, "  The one it replaces is kept in "+result.Replaced)
 		}
 	}
@@ -85,7 +86,8 @@ func (a *app) exportSkill(_ *cobra.Command, w *host.Workspace, args []string) er
 	if len(leftOut) > 0 {
 		note = " Left out, as secrets or links: " + strings.Join(leftOut, ", ")
 	}
-	return a.report(map[string]any{"name": found.Name, "path": args[1], "leftOut": append([]string{}, leftOut...)}, "Wrote %s.%s", args[1], note)
+	return a.report(map[string]any{"name": found.Name, "path": args[1], "leftOut": append([]string{}, leftOut...)},
+		"Wrote %s.%s", args[1], note)
 }
 
 func (a *app) runSkillCommand() *cobra.Command {

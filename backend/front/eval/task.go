@@ -93,7 +93,10 @@ func shell(dir, command string) error {
 	procs := proc.NewRegistry(models.EnvKeys(), os.TempDir())
 	defer procs.Close()
 	output := proc.NewCapture(2000, "", nil)
-	job, err := procs.Start(proc.Spec{Argv: []string{"sh", "-c", command}, Dir: dir, Env: proc.Unattended(), Stdout: output, Sandbox: &proc.Sandbox{Writable: []string{dir}}})
+	job, err := procs.Start(proc.Spec{
+		Argv: []string{"sh", "-c", command}, Dir: dir, Env: proc.Unattended(), Stdout: output,
+		Sandbox: &proc.Sandbox{Writable: []string{dir}},
+	})
 	if err != nil {
 		return err
 	}

@@ -59,10 +59,12 @@ func Filtered() *Error {
 
 func kindOf(status int, words string, toldToWait bool) ErrorKind {
 	has := func(phrases ...string) bool { return ContainsAny(words, phrases...) }
-	spent := has("insufficient_quota", "insufficient balance", "insufficient credit", "credit balance", "out of credit", "arrearage",
+	spent := has("insufficient_quota", "insufficient balance", "insufficient credit", "credit balance",
+		"out of credit", "arrearage",
 		"billing_hard_limit", "billing_error", "usage limit", "spend limit", "余额不足")
 	switch {
-	case status == http.StatusPaymentRequired, spent, has("current quota", "quota exceeded", "quota_exceeded") && !toldToWait && !has("per min"):
+	case status == http.StatusPaymentRequired, spent, has("current quota", "quota exceeded", "quota_exceeded") &&
+		!toldToWait && !has("per min"):
 		return Quota
 	case status == http.StatusTooManyRequests, has("rate limit", "rate_limit", "ratelimit", "too many requests", "throttl", "per minute", "resource_exhausted"):
 		return RateLimit
@@ -72,18 +74,23 @@ func kindOf(status int, words string, toldToWait bool) ErrorKind {
 		return TooLong
 	case status == http.StatusForbidden, has("permission_error"):
 		return Auth
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly, has("overloaded", "tool_use_failed"):
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly,
+		has("overloaded", "tool_use_failed"):
 		return Retryable
-	case status >= 300 && status < 500, status == http.StatusNotImplemented, status < 300 && has("invalid_request", "invalid_prompt", "not_found"):
+	case status >= 300 && status < 500, status == http.StatusNotImplemented, status < 300 &&
+		has("invalid_request", "invalid_prompt", "not_found"):
 		return Fatal
 	}
 	return Retryable
 }
 
 func isOverflow(words string) bool {
-	return ContainsAny(words, "context_length", "context length", "context window", "context_window", "context size", "context_size", "context limit",
-		"prompt is too long", "prompt too long", "input is too long", "too long for", "range of input length", "token limit", "too many tokens",
-		"maximum prompt length", "maximum model length", "max_model_len", "reduce the length", "request_too_large", "exceeds max length",
+	return ContainsAny(words, "context_length", "context length", "context window", "context_window", "context size",
+		"context_size", "context limit",
+		"prompt is too long", "prompt too long", "input is too long", "too long for", "range of input length",
+		"token limit", "too many tokens",
+		"maximum prompt length", "maximum model length", "max_model_len", "reduce the length", "request_too_large",
+		"exceeds max length",
 		"input token count", "input tokens exceed", "`inputs` tokens", "上下文长度", "超长")
 }
 

@@ -31,7 +31,8 @@ func NewClient() *http.Client {
 		}},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			first := earlier[0]
-			if len(earlier) > 5 || next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method {
+			if len(earlier) > 5 || next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme ||
+				next.Method != first.Method {
 				return http.ErrUseLastResponse
 			}
 			return nil

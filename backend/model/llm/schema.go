@@ -194,7 +194,10 @@ func simplify(node Object) {
 func FunctionTools(tools []ToolSpec) []Object {
 	list := make([]Object, len(tools))
 	for i, tool := range tools {
-		list[i] = Object{"type": "function", "function": Object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}}
+		list[i] = Object{
+			"type":     "function",
+			"function": Object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema},
+		}
 	}
 	return list
 }

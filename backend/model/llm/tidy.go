@@ -72,7 +72,8 @@ func (t *tidier) user(message Message) {
 
 func (t *tidier) assistant(message Message, later []Message, answered []bool) {
 	if isBlank(message.Text) {
-		if message.Text = ""; len(message.Calls) == 0 {
+		message.Text = ""
+		if len(message.Calls) == 0 {
 			return
 		}
 	}
@@ -95,7 +96,10 @@ func (t *tidier) assistant(message Message, later []Message, answered []bool) {
 		if isBlank(result.Text) {
 			result.Text = noOutput
 		}
-		t.out = append(t.out, Message{Role: Tool, CallID: sent.ID, ToolName: sent.Name, Text: result.Text, Images: result.Images, IsError: result.IsError})
+		t.out = append(t.out, Message{
+			Role: Tool, CallID: sent.ID, ToolName: sent.Name, Text: result.Text, Images: result.Images,
+			IsError: result.IsError,
+		})
 	}
 }
 
@@ -115,7 +119,8 @@ func (t *tidier) visible(message Message) Message {
 	images := message.Images
 	message.Images = nil
 	for _, image := range images {
-		if t.target.Quirks.NoImages || image.Data == "" || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, image.MediaType) {
+		if t.target.Quirks.NoImages || image.Data == "" ||
+			!slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, image.MediaType) {
 			message.Text = strings.TrimLeft(message.Text+"\n"+imageNote, "\n")
 		} else {
 			message.Images = append(message.Images, image)
@@ -133,7 +138,8 @@ func (t *tidier) callID(id string) string {
 	}
 	if !legal || t.ids[id] {
 		sum := sha256.Sum256([]byte(id + "/" + strconv.Itoa(len(t.ids))))
-		if id = "call_" + hex.EncodeToString(sum[:8]); short {
+		id = "call_" + hex.EncodeToString(sum[:8])
+		if short {
 			id = id[len(id)-shortCallID:]
 		}
 	}

@@ -45,11 +45,13 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 
 // withdrawOpaque stops replaying the signed data that was just refused. What the model signs from now on is still sent.
 func (r *route) withdrawOpaque(refusal refusal) bool {
-	signed := refusal.says("signature", "encrypted", "redacted_thinking", "reasoning_details", "extra_content", "'reasoning'", "rs_") ||
+	signed := refusal.says("signature", "encrypted", "redacted_thinking", "reasoning_details", "extra_content",
+		"'reasoning'", "rs_") ||
 		refusal.says("thinking") && refusal.says("block")
 	before := len(r.refused)
 	for _, message := range refusal.sent.Messages {
-		if signed && message.Opaque != nil && !refusal.says("missing a thought") && (r.model.Provider != Custom || !refusal.says("'reasoning'")) {
+		if signed && message.Opaque != nil && !refusal.says("missing a thought") &&
+			(r.model.Provider != Custom || !refusal.says("'reasoning'")) {
 			r.refused[string(message.Opaque.Data)] = true
 		}
 	}
@@ -64,7 +66,8 @@ func (r *route) withdrawTool(refusal refusal) bool {
 	for i, tool := range refusal.sent.Tools {
 		name, at := strings.ToLower(tool.Name), strconv.Itoa(i)
 		named := regexp.MustCompile(regexp.QuoteMeta(name) + `([^\w-]|$)`).MatchString(refusal.words)
-		numbered := refusal.says("function_declarations["+at+"]") || !refusal.says("function_declarations[") && refusal.says("tools["+at+"]", "tools."+at+".")
+		numbered := refusal.says("function_declarations["+at+"]") ||
+			!refusal.says("function_declarations[") && refusal.says("tools["+at+"]", "tools."+at+".")
 		if strings.HasPrefix(name, "mcp__") && (named || numbered) {
 			r.refused[tool.Name] = true
 			return true
@@ -88,7 +91,8 @@ func (f refusal) faultsSchema() bool {
 }
 
 func (f refusal) rejects() bool {
-	return f.says("support", "not permitted", "not allowed", "unknown", "unrecognized", "unexpected", "extra", "invalid", "not enabled", "disabled", "remove")
+	return f.says("support", "not permitted", "not allowed", "unknown", "unrecognized", "unexpected", "extra", "invalid",
+		"not enabled", "disabled", "remove")
 }
 
 // turnOn sets a quirk if the evidence is there, and reports whether that is news.
@@ -113,7 +117,8 @@ func (f refusal) mendOutputLimit(quirks *llm.Quirks, failure *llm.Error) bool {
 		}
 		return tooMuch
 	}
-	if turnOn(&quirks.MaxCompletionTokens, f.says("max_completion_tokens") && f.says("max_tokens") && f.says("support", "instead", "deprecated")) {
+	if turnOn(&quirks.MaxCompletionTokens, f.says("max_completion_tokens") && f.says("max_tokens") &&
+		f.says("support", "instead", "deprecated")) {
 		return true
 	}
 	// The largest number below our own is the server's bound.
@@ -165,7 +170,8 @@ func (f refusal) mendMessages(quirks *llm.Quirks) bool {
 func (f refusal) mendParameters(quirks *llm.Quirks) bool {
 	tools := len(f.sent.Tools) > 0
 	noTools := f.says("--jinja", "enable-auto-tool-choice") ||
-		f.says("tools", "tool use", "tool call", "tool_choice", "tool choice", "function call", "functions") && f.rejects() && !f.says("tools[", "tools.0", "parsing", "failed to")
+		f.says("tools", "tool use", "tool call", "tool_choice", "tool choice", "function call", "functions") &&
+			f.rejects() && !f.says("tools[", "tools.0", "parsing", "failed to")
 	return turnOn(&quirks.NoStreamOptions, f.says("stream_options", "include_usage")) ||
 		turnOn(&quirks.NoTemperature, f.target.Temperature != nil && f.says("temperature")) ||
 		turnOn(&quirks.NoCacheHints, f.says("cache_control", "prompt_cache_key")) ||

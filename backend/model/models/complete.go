@@ -151,7 +151,8 @@ func (r *route) backoff(failure *llm.Error, attempt int, hasFallback bool, spent
 	attempts := map[llm.ErrorKind]int{llm.Retryable: attemptsAlone, llm.RateLimit: attemptsRateLimited}[failure.Kind]
 	wait := r.service.Backoff << (attempt - 1)
 	wait = max(wait-time.Duration(rand.Float64()*float64(wait)/4), failure.RetryAfter)
-	if attempt >= attempts || wait > maxRetryAfter || hasFallback && (attempt >= attemptsBeforeFailover || spent+wait > failoverTime) {
+	if attempt >= attempts || wait > maxRetryAfter ||
+		hasFallback && (attempt >= attemptsBeforeFailover || spent+wait > failoverTime) {
 		return -1
 	}
 	return wait

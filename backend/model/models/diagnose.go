@@ -88,7 +88,8 @@ func (s *Service) Online(ctx context.Context, name string) bool {
 	}
 	_, err = selection.route().entries(ctx)
 	failure, failed := errors.AsType[*llm.Error](err)
-	return !failed || failure.Status == http.StatusNotFound || failure.Status == http.StatusMethodNotAllowed || failure.Kind == llm.RateLimit
+	return !failed || failure.Status == http.StatusNotFound || failure.Status == http.StatusMethodNotAllowed ||
+		failure.Kind == llm.RateLimit
 }
 
 // Test asks a draft's model for one tool call. The error is for a draft that cannot even be tried.

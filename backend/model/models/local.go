@@ -195,7 +195,10 @@ func (s *Service) startLocal(model config.Model, base *url.URL) (*localServer, e
 	output := proc.NewCapture(8<<10, "", s.secrets.Mask)
 	job, err := launcher.Start(proc.Spec{
 		Kind: "model", Label: llamaServer + " " + model.Model, Stdout: output,
-		Argv: []string{path, "-hf", model.Model, "--jinja", "--host", "127.0.0.1", "--port", base.Port(), "--ctx-size", strconv.Itoa(localWindow)},
+		Argv: []string{
+			path, "-hf", model.Model, "--jinja", "--host", "127.0.0.1", "--port", base.Port(), "--ctx-size",
+			strconv.Itoa(localWindow),
+		},
 	})
 	if err != nil {
 		return nil, phrase.Errorf("download.startingServer", "starting llama-server: %w", err)

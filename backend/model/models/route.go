@@ -108,7 +108,8 @@ func (r *route) expectedQuirks() llm.Quirks {
 	return llm.Quirks{
 		DemandsReasoning: r.model.Provider == DeepSeek, NoImages: r.model.Provider == DeepSeek,
 		PlainSchemas: gemini || r.model.Provider == Ollama, DemandsSignature: gemini,
-		AdaptiveThinking:   r.model.Provider == Anthropic && (r.catalogue.ID == "" || strings.Contains(r.catalogue.traits, "adaptive")),
+		AdaptiveThinking: r.model.Provider == Anthropic &&
+			(r.catalogue.ID == "" || strings.Contains(r.catalogue.traits, "adaptive")),
 		NoReasoningSummary: plain, NoSealedReasoning: plain,
 	}
 }

@@ -31,7 +31,8 @@ func headersName(model string) string { return "model/headers/" + model }
 func (s *Service) Saved() config.Models {
 	saved := s.cfg.Get().Models
 	if position(saved, saved.Current) < 0 {
-		if saved.Current = ""; len(saved.Saved) > 0 {
+		saved.Current = ""
+		if len(saved.Saved) > 0 {
 			saved.Current = saved.Saved[0].Name
 		}
 	}
@@ -101,7 +102,8 @@ func (s *Service) saveSecrets(model *config.Model, draft Draft, saved config.Mod
 	}
 	encoded, err := json.Marshal(headers)
 	model.HasKey, model.HasHeaders = key != "", len(headers) > 0
-	return errors.Join(err, put(keyName(model.Name), key, model.HasKey), put(headersName(model.Name), string(encoded), model.HasHeaders))
+	return errors.Join(err, put(keyName(model.Name), key, model.HasKey),
+		put(headersName(model.Name), string(encoded), model.HasHeaders))
 }
 
 // draftSecrets returns the key and headers that a draft stands for: the ones typed, else the ones saved.
@@ -157,7 +159,8 @@ func (s *Service) deleteSecrets(name string) error {
 // Remove deletes a saved model with its key. Its usage stays on record.
 func (s *Service) Remove(name string) error {
 	err := s.change(name, func(saved *config.Models, at int) {
-		if saved.Saved = slices.Delete(saved.Saved, at, at+1); saved.Current == name {
+		saved.Saved = slices.Delete(saved.Saved, at, at+1)
+		if saved.Current == name {
 			saved.Current = ""
 		}
 	})
@@ -205,7 +208,8 @@ func (s *Service) change(name string, change func(saved *config.Models, at int))
 }
 
 func trimmed(model config.Model) config.Model {
-	model.Name, model.Model, model.BaseURL = strings.TrimSpace(model.Name), strings.TrimSpace(model.Model), strings.TrimSpace(model.BaseURL)
+	model.Name, model.Model, model.BaseURL = strings.TrimSpace(model.Name), strings.TrimSpace(model.Model),
+		strings.TrimSpace(model.BaseURL)
 	model.Provider = strings.ToLower(strings.TrimSpace(model.Provider))
 	return model
 }

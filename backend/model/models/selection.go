@@ -95,5 +95,6 @@ func (s *Selection) Priced() bool { return s.route().price() != nil }
 
 // fallbacks returns the models that the person gave a priority, lowest first, less those tried already.
 func (s *Selection) fallbacks(tried []string) []config.Model {
-	return slices.DeleteFunc(byPriority(s.service.Saved().Saved), func(m config.Model) bool { return slices.Contains(tried, m.Name) })
+	return slices.DeleteFunc(byPriority(s.service.Saved().Saved),
+		func(m config.Model) bool { return slices.Contains(tried, m.Name) })
 }

@@ -82,7 +82,8 @@ func entryFacts(entry gjson.Result) Facts {
 	if pricing := entry.Get("pricing"); pricing.Get("prompt").Exists() && pricing.Get("prompt").Float() >= 0 {
 		perMillion := func(field string) float64 { return pricing.Get(field).Float() * 1e6 }
 		facts.Price = &config.Price{
-			Input: perMillion("prompt"), Output: perMillion("completion"), Cached: perMillion("input_cache_read"), CacheWrite: perMillion("input_cache_write"),
+			Input: perMillion("prompt"), Output: perMillion("completion"), Cached: perMillion("input_cache_read"),
+			CacheWrite: perMillion("input_cache_write"),
 		}
 	}
 	return facts

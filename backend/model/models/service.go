@@ -34,7 +34,10 @@ type Service struct {
 
 // New returns the service, and has secrets mask the keys in the environment.
 func New(cfg *config.Store, secrets *secret.Store, db *gorm.DB) *Service {
-	s := &Service{Backoff: 500 * time.Millisecond, cfg: cfg, secrets: secrets, db: db, client: llm.NewClient(), environment: map[string]string{}}
+	s := &Service{
+		Backoff: 500 * time.Millisecond, cfg: cfg, secrets: secrets, db: db, client: llm.NewClient(),
+		environment: map[string]string{},
+	}
 	for _, name := range s.EnvKeys() {
 		secrets.Remember(os.Getenv(name))
 	}

@@ -20,7 +20,8 @@ type traits struct {
 func (s *Service) recall(model config.Model, expected llm.Quirks) traits {
 	var data string
 	var learnt traits
-	row := s.db.Raw("SELECT data FROM model_traits WHERE identity = ? AND at > ?", identity(model), time.Now().Add(-traitLife).UnixMilli()).Row()
+	row := s.db.Raw("SELECT data FROM model_traits WHERE identity = ? AND at > ?", identity(model),
+		time.Now().Add(-traitLife).UnixMilli()).Row()
 	if row.Scan(&data) != nil || json.Unmarshal([]byte(data), &learnt) != nil {
 		return traits{Quirks: expected}
 	}

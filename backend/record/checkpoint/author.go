@@ -104,7 +104,8 @@ func (e Edits) Subtract(changes []change.Change) []change.Change {
 	var rest []change.Change
 	for _, c := range changes {
 		theirs, shared := e.explain(c)
-		if c.Unsure = c.Unsure || shared; !theirs {
+		c.Unsure = c.Unsure || shared
+		if !theirs {
 			rest = append(rest, c)
 		}
 	}
@@ -123,7 +124,8 @@ func (e Edits) explain(c change.Change) (theirs, shared bool) {
 			case done.Before == done.After: // it failed, or changed nothing
 			case done.Path != abs:
 				// A folder was moved, copied or deleted, which writes to nothing in it afterwards.
-				if touched = true; c.After.Kind == change.Absent || e.saver.lastChanged(c.Path) <= made.Ended {
+				touched = true
+				if c.After.Kind == change.Absent || e.saver.lastChanged(c.Path) <= made.Ended {
 					at = c.After
 				}
 			case !touched && sameContent(done.After, at): // the action's checkpoint has it already

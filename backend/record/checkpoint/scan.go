@@ -97,7 +97,8 @@ func (s *Saver) scan(ctx context.Context, fresh bool) error {
 		s.root = s.loadCache()
 	}
 	wary := !s.trusted || !s.isSealed(s.root.Tree, s.root.Seal)
-	if s.trusted = false; wary {
+	s.trusted = false
+	if wary {
 		s.lastTree = ""
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -298,14 +299,16 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 	ignored := e.Version.Kind == change.Ignored
 	judged := s.fresh || e.Version.Kind == change.Absent || (ignored && (rulesChanged || now.Mode.Type() != e.Stamp.Mode.Type()))
 	if judged {
-		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) || (now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
+		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) ||
+			(now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
 	}
 	switch {
 	case ignored:
 		e.Stamp, e.Child = stamp{Mode: now.Mode.Type()}, nil
 		s.set(n, e, change.Version{Kind: change.Ignored})
 	case now.Mode.IsDir():
-		if e.Stamp = (stamp{Mode: now.Mode}); e.Child == nil {
+		e.Stamp = (stamp{Mode: now.Mode})
+		if e.Child == nil {
 			e.Child = &node{}
 		}
 		if judged && e.Child.Covered != n.rules.Covers(path.Join(rel, e.Name), true) {
@@ -325,7 +328,8 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 		if !s.fresh && now.Links > 1 && now.Inode != e.Stamp.Inode {
 			s.relinked.Store(path.Join(rel, e.Name), true)
 		}
-		if e.Stamp, e.Child = s.settled(now), nil; version.Kind == change.File || version.Kind == change.Link {
+		e.Stamp, e.Child = s.settled(now), nil
+		if version.Kind == change.File || version.Kind == change.Link {
 			e.Seal = s.seal(version.Hash)
 		}
 		s.set(n, e, version)

@@ -55,7 +55,8 @@ func (s *Saver) affords(size int64) bool {
 	}
 	why := shortOfShare
 	if s.taken.Load()+size <= share {
-		if why = shortOfDisk; hasRoom(s.dir, size+reserve) {
+		why = shortOfDisk
+		if hasRoom(s.dir, size+reserve) {
 			return true
 		}
 	}

@@ -20,7 +20,8 @@ const (
 func exposureOf(field reflect.StructField) exposure {
 	tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	switch tag {
-	case "path", "files", "kept", "seen", "changes", "writes", "scripts", "tree", "carried", "strays", "savedTests", "results", "checkout", "images", "run", "conversation",
+	case "path", "files", "kept", "seen", "changes", "writes", "scripts", "tree", "carried", "strays", "savedTests",
+		"results", "checkout", "images", "run", "conversation",
 		"removed", "altered", "id", "parent", "tool", "name", "kind", "code", "awaits", "budget", "errorClass", "status", "cause":
 		return name
 	case "call":

@@ -150,7 +150,10 @@ func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, er
 		if err != nil {
 			err = phrase.Errorf("journal.event", "reading event %d of conversation %s: %w", row.Seq, row.Conversation, err)
 			warning := event.Warning(phrase.Of(err))
-			header := event.Header{Type: event.TypeOf(warning), V: event.Version, Conversation: row.Conversation, Seq: row.Seq, Run: row.Run}
+			header := event.Header{
+				Type: event.TypeOf(warning), V: event.Version, Conversation: row.Conversation, Seq: row.Seq,
+				Run: row.Run,
+			}
 			events[i], unreadable = event.Event{Header: header, Body: warning}, cmp.Or(unreadable, err)
 		}
 	}

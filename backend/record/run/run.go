@@ -137,7 +137,8 @@ func (r *Run) apply(body event.Body) {
 	case event.OriginalsRemoved:
 		r.Swapped = event.OriginalsPlaced{}
 	case event.FilesRestored:
-		if r.Restoring = &body; !body.Open {
+		r.Restoring = &body
+		if !body.Open {
 			r.restored(event.RestoreFinished{})
 		}
 	case event.RestoreFinished:

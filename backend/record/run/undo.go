@@ -11,7 +11,8 @@ const redo = "redo"
 
 func (r *Run) restored(end event.RestoreFinished) {
 	begun := r.Restoring
-	if r.Restoring = nil; begun == nil {
+	r.Restoring = nil
+	if begun == nil {
 		return
 	}
 	span := Span{Step: r.Steps, Changes: begun.Changes, Restored: begun.Kind}

@@ -87,7 +87,8 @@ func (c *Checkout) checksFor(given string) ([]string, error) {
 	}
 	detected := c.DetectChecks()
 	if len(detected) == 0 {
-		return nil, phrase.Errorf("checks.undetected", "no check was detected in %s; name the command that tests it", c.Files.Root())
+		return nil, phrase.Errorf("checks.undetected",
+			"no check was detected in %s; name the command that tests it", c.Files.Root())
 	}
 	return detected, nil
 }

@@ -26,7 +26,8 @@ func strays(path string, shape reflect.Type, whole []byte) []phrase.Phrase {
 		isSettings := slices.Contains([]string{"config", "setting", "settings", "rules"}, stem) &&
 			slices.Contains([]string{".json", ".jsonc", ".yaml", ".yml", ".toml", ".txt"}, filepath.Ext(name))
 		if other := filepath.Join(filepath.Dir(path), entry.Name()); isSettings && !sameFile(other, path) {
-			finder.found = append(finder.found, phrase.New("config.strayFile", "%s is not read; settings belong in %s", other, path))
+			finder.found = append(finder.found,
+				phrase.New("config.strayFile", "%s is not read; settings belong in %s", other, path))
 		}
 	}
 	return finder.found[:min(len(finder.found), maxStrays)]

@@ -27,5 +27,8 @@ type Notifications struct {
 }
 
 func defaultWindow() Window {
-	return Window{FontSize: 13, Notifications: Notifications{Finished: true, Failed: true, Timeout: true, Warning: true, Approval: true}}
+	return Window{
+		FontSize:      13,
+		Notifications: Notifications{Finished: true, Failed: true, Timeout: true, Warning: true, Approval: true},
+	}
 }

@@ -85,7 +85,8 @@ func FreeName(abs string) string {
 	}
 	stem, name := strings.TrimSuffix(abs, ext), abs
 	for n := 1; folder.Exists(name); n++ {
-		if name = fmt.Sprintf("%s copy %d%s", stem, n, ext); n == 1 {
+		name = fmt.Sprintf("%s copy %d%s", stem, n, ext)
+		if n == 1 {
 			name = stem + " copy" + ext
 		}
 	}

@@ -118,7 +118,8 @@ func generated(dir, name string, siblings []fs.DirEntry) bool {
 	case "target":
 		return beside("Cargo.toml", "pom.xml", "build.sbt")
 	case "build":
-		return beside("build.gradle", "build.gradle.kts", "setup.py", "pubspec.yaml") || Exists(filepath.Join(dir, name, "CMakeCache.txt"))
+		return beside("build.gradle", "build.gradle.kts", "setup.py", "pubspec.yaml") ||
+			Exists(filepath.Join(dir, name, "CMakeCache.txt"))
 	case "coverage":
 		return beside("package.json")
 	case "venv", "env":
@@ -128,7 +129,9 @@ func generated(dir, name string, siblings []fs.DirEntry) bool {
 }
 
 func holds(sorted []fs.DirEntry, name string) bool {
-	_, found := slices.BinarySearchFunc(sorted, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	_, found := slices.BinarySearchFunc(sorted, name, func(e fs.DirEntry, name string) int {
+		return strings.Compare(e.Name(), name)
+	})
 	return found
 }
 

@@ -36,6 +36,8 @@ func hasFlag(flags []string, letters, names string) bool {
 			return strings.ContainsAny(flag[1:], letters)
 		}
 		long, _, _ = strings.Cut(long, "=")
-		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return long != "" && strings.HasPrefix(name, long) })
+		return slices.ContainsFunc(strings.Fields(names), func(name string) bool {
+			return long != "" && strings.HasPrefix(name, long)
+		})
 	})
 }

@@ -92,7 +92,9 @@ func namesProgram(word string) bool {
 
 // hasBraces finds `git {push,commit}`, which a shell reads as one command with both words.
 func hasBraces(call *syntax.CallExpr) bool {
-	return slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return syntax.SplitBraces(&syntax.Word{Parts: word.Parts}) })
+	return slices.ContainsFunc(call.Args, func(word *syntax.Word) bool {
+		return syntax.SplitBraces(&syntax.Word{Parts: word.Parts})
+	})
 }
 
 func respell(rule, better string) error {
@@ -215,7 +217,9 @@ func flagsAndValues(args []string) (flags, operands []string) {
 // carries reports whether flags hold a rule's flag: as written, bundled in any order, or by its usual other name.
 func carries(flags []string, wanted string) bool {
 	const longestBundle = 4
-	usual := map[string]string{"recursive": "rR", "force": "f", "delete": "d", "all": "a", "global": "g", "yes": "y", "message": "m"}
+	usual := map[string]string{
+		"recursive": "rR", "force": "f", "delete": "d", "all": "a", "global": "g", "yes": "y", "message": "m",
+	}
 	if slices.ContainsFunc(flags, func(flag string) bool { return fits(wanted, flag) }) {
 		return true
 	}

@@ -54,7 +54,8 @@ func (p *Policy) wrecksBy(c invocation) phrase.Phrase {
 	case len(args) == 1 && oneOf(args[0], "--help --version"):
 	case oneOf(name, "shutdown reboot halt poweroff stop-computer restart-computer") && !p.isProjectProgram(c),
 		oneOf(name, "systemctl loginctl launchctl") && oneOf(first, powerStates),
-		name == "systemctl" && oneOf(first, "start isolate") && oneOf(strings.TrimSuffix(args[len(args)-1], ".target"), powerStates),
+		name == "systemctl" && oneOf(first, "start isolate") &&
+			oneOf(strings.TrimSuffix(args[len(args)-1], ".target"), powerStates),
 		oneOf(name, "init telinit") && oneOf(first, "0 1 6"):
 		return phrase.New("gate.shutsDown", "it would shut the computer down")
 	case strings.HasPrefix(name, "mk") && anyOperand(diskImage.MatchString) != "" && anyOperand(critical) == "":

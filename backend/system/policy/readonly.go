@@ -17,8 +17,10 @@ func readOnly(c invocation) bool {
 	name, args := c.name(), c.words[1:]
 	flags, operands := split(args)
 	switch name {
-	case "ls", "cat", "head", "tail", "wc", "pwd", "echo", "true", "false", ":", "cd", "which", "type", "stat", "du", "df", "basename",
-		"dirname", "realpath", "readlink", "cut", "tr", "nl", "tac", "rev", "cmp", "diff", "comm", "column", "grep", "egrep", "fgrep",
+	case "ls", "cat", "head", "tail", "wc", "pwd", "echo", "true", "false", ":", "cd", "which", "type", "stat", "du",
+		"df", "basename",
+		"dirname", "realpath", "readlink", "cut", "tr", "nl", "tac", "rev", "cmp", "diff", "comm", "column", "grep",
+		"egrep", "fgrep",
 		"whoami", "id", "uname", "nproc", "seq", "sleep", "od", "md5sum", "sha1sum", "sha256sum", "shasum",
 		"dir", "get-childitem", "get-content", "get-location", "select-string", "test-path":
 		return true
@@ -119,5 +121,6 @@ func discardsWork(c invocation) bool {
 func readsFolders(c invocation) bool {
 	flags, _ := split(c.words[1:])
 	return (oneOf(c.name(), "grep egrep fgrep diff") && hasFlag(flags, "rRd", "recursive dereference-recursive directories")) ||
-		(c.name() == "rg" && hasFlag(flags, "u.g", "hidden unrestricted glob")) || (c.name() == "git" && hasFlag(flags, "", "no-index untracked"))
+		(c.name() == "rg" && hasFlag(flags, "u.g", "hidden unrestricted glob")) ||
+		(c.name() == "git" && hasFlag(flags, "", "no-index untracked"))
 }

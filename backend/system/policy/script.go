@@ -119,7 +119,9 @@ func (s *script) statement(statement *syntax.Stmt, input string) string {
 		if command.Name != nil {
 			s.functions[command.Name.Value] = command.Body
 		}
-		recursions := slices.DeleteFunc(slices.Clone(s.calls[first:]), func(c invocation) bool { return command.Name == nil || c.words[0] != command.Name.Value })
+		recursions := slices.DeleteFunc(slices.Clone(s.calls[first:]), func(c invocation) bool {
+			return command.Name == nil || c.words[0] != command.Name.Value
+		})
 		s.opaque, s.forkBomb = true, s.forkBomb || (len(recursions) > 1 && len(recursions) == len(s.calls)-first)
 	case *syntax.DeclClause:
 		s.opaque = true
@@ -202,7 +204,8 @@ func (s *script) assign(assign *syntax.Assign) {
 		s.opaque = true
 		s.walk(assign)
 	}
-	if value := s.expand(assign.Value, expand.Literal); assign.Name != nil && !assign.Naked {
+	value := s.expand(assign.Value, expand.Literal)
+	if assign.Name != nil && !assign.Naked {
 		s.vars[assign.Name.Value] = value
 	}
 	if assign.Array != nil && assign.Name != nil {

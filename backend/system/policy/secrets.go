@@ -68,7 +68,9 @@ func (s *secrets) has(path Path) bool {
 
 // exempt reports whether an allow rule names this very file. A wide glob does not open secrets.
 func (p *Policy) exempt(path string) bool {
-	exact := slices.DeleteFunc(slices.Clone(p.AllowFiles), func(glob string) bool { return filepath.Base(glob) != filepath.Base(path) })
+	exact := slices.DeleteFunc(slices.Clone(p.AllowFiles), func(glob string) bool {
+		return filepath.Base(glob) != filepath.Base(path)
+	})
 	return p.match(p.fileRules(exact, false), path) != ""
 }
 

@@ -160,7 +160,9 @@ func command(args []string, w wrapper) []string {
 // shell reads the script that a shell gets after -c or on its input, and reports whether that is all it runs.
 func (s *script) shell(c invocation, input string) bool {
 	args := c.words[1:]
-	at := slices.IndexFunc(args, func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && hasFlag([]string{arg}, "c", "command") })
+	at := slices.IndexFunc(args, func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && hasFlag([]string{arg}, "c", "command")
+	})
 	if at < 0 {
 		if input != "" {
 			s.inner(input, c.dir)

@@ -99,11 +99,13 @@ func (c *Capture) Take() string {
 	if i := bytes.IndexByte(tail, '\n'); i >= 0 && i < len(tail)/2 {
 		tail = tail[i+1:]
 	}
-	return fmt.Sprintf("%s\n[… %d bytes left out%s …]\n%s", Clean(head), total-len(head)-len(tail), c.save(spill, total), Clean(tail))
+	return fmt.Sprintf("%s\n[… %d bytes left out%s …]\n%s", Clean(head), total-len(head)-len(tail),
+		c.save(spill, total), Clean(tail))
 }
 
 func (c *Capture) save(spill []byte, total int) string {
-	if c.spillPath == "" || os.MkdirAll(filepath.Dir(c.spillPath), 0o700) != nil || os.WriteFile(c.spillPath, []byte(c.mask(Clean(spill))), 0o600) != nil {
+	if c.spillPath == "" || os.MkdirAll(filepath.Dir(c.spillPath), 0o700) != nil ||
+		os.WriteFile(c.spillPath, []byte(c.mask(Clean(spill))), 0o600) != nil {
 		return ""
 	}
 	if total > len(spill) {

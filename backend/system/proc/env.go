@@ -50,7 +50,8 @@ func Unattended() []string {
 	return []string{
 		"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
 		"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
-		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive",
+		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+		"DEBIAN_FRONTEND=noninteractive",
 		"GIT_OPTIONAL_LOCKS=0", "TERM=dumb", "NO_COLOR=1", "PYTHONUNBUFFERED=1",
 		// Python trusts its cache by size and whole seconds, so a quick edit could be checked as its old self.
 		"PYTHONDONTWRITEBYTECODE=1",
@@ -88,7 +89,10 @@ func (r *Registry) LoginVariable(name string) string {
 // collect runs a short program of our own choosing and returns the start of its standard output.
 func (r *Registry) collect(ctx context.Context, limit time.Duration, argv ...string) ([]byte, bool) {
 	output := NewCapture(1<<20, "", nil)
-	job, err := r.Start(Spec{Kind: "probe", Label: argv[0], Argv: argv, Dir: os.TempDir(), Stdout: output, Stderr: NewCapture(64, "", nil)})
+	job, err := r.Start(Spec{
+		Kind: "probe", Label: argv[0], Argv: argv, Dir: os.TempDir(), Stdout: output,
+		Stderr: NewCapture(64, "", nil),
+	})
 	if err != nil {
 		return nil, false
 	}

@@ -201,7 +201,8 @@ func (p *plumbing) connect(cmd *exec.Cmd, spec Spec) (input *os.File, err error)
 	if cmd.Stdout, err = p.drainInto(spec.Stdout); err != nil {
 		return nil, err
 	}
-	if cmd.Stderr = cmd.Stdout; spec.Stderr != nil {
+	cmd.Stderr = cmd.Stdout
+	if spec.Stderr != nil {
 		if cmd.Stderr, err = p.drainInto(spec.Stderr); err != nil {
 			return nil, err
 		}

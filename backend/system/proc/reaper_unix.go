@@ -26,7 +26,11 @@ type reaper struct {
 func (r *reaper) watch(groups []int) {
 	if r.shell == nil {
 		_ = os.MkdirAll(r.notes, 0o700)
-		r.shell = &exec.Cmd{Path: "/bin/sh", Args: []string{"sh", "-c", reaperScript, "loopagent-reaper", deathNote(r.notes, os.Getpid())}, Env: []string{}, Dir: "/"}
+		r.shell = &exec.Cmd{
+			Path: "/bin/sh",
+			Args: []string{"sh", "-c", reaperScript, "loopagent-reaper", deathNote(r.notes, os.Getpid())},
+			Env:  []string{}, Dir: "/",
+		}
 		isolate(r.shell)
 		if input, err := r.shell.StdinPipe(); err == nil && r.shell.Start() == nil {
 			r.input = input

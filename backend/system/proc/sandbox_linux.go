@@ -46,7 +46,8 @@ func startConfined(cmd *exec.Cmd, writable []string, offline bool) error {
 		}
 		if offline {
 			if err := cutNetwork(); err != nil {
-				return phrase.Errorf("sandbox.offline", "this system cannot turn the network off (%w); turn it back on in the settings", err)
+				return phrase.Errorf("sandbox.offline",
+					"this system cannot turn the network off (%w); turn it back on in the settings", err)
 			}
 		}
 		return cmd.Start()
@@ -92,7 +93,8 @@ func ruleset(writable []string) (int, error) {
 			rule.Allowed_access = onFolders
 		}
 		// A rule that is refused only leaves its path closed.
-		_, _, _ = unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+		_, _, _ = unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, rules, unix.LANDLOCK_RULE_PATH_BENEATH,
+			uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 		_ = unix.Close(fd)
 	}
 	return int(rules), nil

@@ -94,7 +94,8 @@ func scoreLetters(path, lower, word string) (int, bool) {
 		switch {
 		case i == 0 && n > 0:
 			score += 6
-		case at == 0 || strings.IndexByte("/_-. ", path[at-1]) >= 0 || unicode.IsUpper(rune(path[at])) && unicode.IsLower(rune(path[at-1])):
+		case at == 0 || strings.IndexByte("/_-. ", path[at-1]) >= 0 ||
+			unicode.IsUpper(rune(path[at])) && unicode.IsLower(rune(path[at-1])):
 			score += 5
 		}
 		at += len(string(letter))

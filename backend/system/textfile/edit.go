@@ -57,7 +57,8 @@ func (d *Document) exactMatches(oldText, newText string, all bool) []change {
 		}
 		start := from + i
 		found = append(found, change{start, start + len(oldText), newText})
-		if from = start + 1; all || len(found) > 1 {
+		from = start + 1
+		if all || len(found) > 1 {
 			from = start + len(oldText)
 		}
 	}
@@ -66,12 +67,14 @@ func (d *Document) exactMatches(oldText, newText string, all bool) []change {
 func (d *Document) looseMatches(oldText, newText string, all bool) []change {
 	oldLines, newLines := strings.Split(oldText, "\n"), strings.Split(newText, "\n")
 	for len(oldLines) > 0 && isBlank(oldLines[0]) {
-		if oldLines = oldLines[1:]; len(newLines) > 0 && isBlank(newLines[0]) {
+		oldLines = oldLines[1:]
+		if len(newLines) > 0 && isBlank(newLines[0]) {
 			newLines = newLines[1:]
 		}
 	}
 	for len(oldLines) > 0 && isBlank(oldLines[len(oldLines)-1]) {
-		if oldLines = oldLines[:len(oldLines)-1]; len(newLines) > 0 && isBlank(newLines[len(newLines)-1]) {
+		oldLines = oldLines[:len(oldLines)-1]
+		if len(newLines) > 0 && isBlank(newLines[len(newLines)-1]) {
 			newLines = newLines[:len(newLines)-1]
 		}
 	}

@@ -48,7 +48,8 @@ func ReadLines(abs string, offset, limit, maxBytes int) (Excerpt, error) {
 		return excerpt, err
 	}
 	excerpt.Hash, excerpt.Encoding = doc.Hash, doc.Encoding
-	if excerpt.Total = strings.Count(doc.Text, "\n"); doc.Text != "" && !strings.HasSuffix(doc.Text, "\n") {
+	excerpt.Total = strings.Count(doc.Text, "\n")
+	if doc.Text != "" && !strings.HasSuffix(doc.Text, "\n") {
 		excerpt.Total++
 	}
 	err = excerpt.fill(strings.NewReader(doc.Text), limit, maxBytes)

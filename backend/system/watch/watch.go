@@ -158,7 +158,8 @@ func (w *Watcher) poll() {
 			continue
 		}
 		now, _ := os.Stat(t.real)
-		if (now == nil) != (t.seen == nil) || now != nil && (!now.ModTime().Equal(t.seen.ModTime()) || now.Size() != t.seen.Size()) {
+		if (now == nil) != (t.seen == nil) || now != nil &&
+			(!now.ModTime().Equal(t.seen.ModTime()) || now.Size() != t.seen.Size()) {
 			w.pending[path], t.seen = true, now
 		}
 	}

@@ -108,7 +108,8 @@ func reading(env tool.Env, given string, read func(ctx context.Context, abs stri
 // explain words a missing path so that the model's next call is a useful one.
 func explain(env tool.Env, abs string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return tool.Errorf(tool.FileError, "%s does not exist. Paths start at the workspace; file_list shows what is there", env.Files.Rel(abs))
+		return tool.Errorf(tool.FileError, "%s does not exist. Paths start at the workspace; file_list shows what is there",
+			env.Files.Rel(abs))
 	}
 	return err
 }

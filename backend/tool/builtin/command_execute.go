@@ -137,7 +137,10 @@ func (r running) wait(ctx context.Context, gate tool.Gate, limit time.Duration, 
 }
 
 func ended(exit int, output string) tool.Result {
-	result := tool.Result{Exit: &exit, Text: lines(output, fmt.Sprintf("[exit status %d]", exit)), Data: func() (string, error) { return output, nil }}
+	result := tool.Result{
+		Exit: &exit, Text: lines(output, fmt.Sprintf("[exit status %d]", exit)),
+		Data: func() (string, error) { return output, nil },
+	}
 	if exit != 0 {
 		result.Class = tool.Classify(exit, output)
 	}

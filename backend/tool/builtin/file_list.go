@@ -60,7 +60,8 @@ func listLevel(ctx context.Context, env tool.Env, level []string) (names, folder
 				names = append(names, env.Files.Rel(entry.Path))
 				return nil
 			}
-			if names = append(names, env.Files.Rel(entry.Path)+"/"); !env.Hidden(entry.Path) {
+			names = append(names, env.Files.Rel(entry.Path)+"/")
+			if !env.Hidden(entry.Path) {
 				folders = append(folders, entry.Path)
 			}
 			return fs.SkipDir

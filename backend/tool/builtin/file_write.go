@@ -31,7 +31,8 @@ func (s *Source) fileWrite(env tool.Env, args writeArgs) (*tool.Action, error) {
 			return []byte(args.Content), "Created " + name + ".", nil
 		}
 		if seen := env.Seen(name); seen != "" && seen != old.Hash {
-			return nil, "", tool.Errorf(tool.FileError, "%s changed since you read it, so nothing was written. Read it again, and keep those changes", name)
+			return nil, "", tool.Errorf(tool.FileError,
+				"%s changed since you read it, so nothing was written. Read it again, and keep those changes", name)
 		}
 		if err := s.checkUnseen(env, name, old, args.Content); err != nil {
 			return nil, "", err

@@ -89,7 +89,8 @@ func (s *Source) checkUnseen(env tool.Env, name string, old *textfile.Document, 
 	}
 	masks := strings.Count(content, secret.Masked) > strings.Count(old.Text, secret.Masked)
 	if had := keys(old.Text); had > 0 && (masks || (!env.Nested && keys(content) < had)) {
-		return fmt.Errorf("%s holds a key that you saw as %s, and this would overwrite it. Use file_edit on other lines", name, secret.Masked)
+		return fmt.Errorf("%s holds a key that you saw as %s, and this would overwrite it. Use file_edit on other lines",
+			name, secret.Masked)
 	}
 	if env.Nested {
 		return nil
@@ -131,7 +132,8 @@ func checkNumbers(env tool.Env, before, after string) error {
 			seen = shown(slices.DeleteFunc(slices.Clone(env.Context()), func(m llm.Message) bool { return m.ToolName != readTool }))
 		}
 		added++
-		inPlace := before != "" && !hadNumbers && match[1] == strconv.Itoa(position) && !strings.Contains(strings.TrimSpace(match[2]), "\t")
+		inPlace := before != "" && !hadNumbers && match[1] == strconv.Itoa(position) &&
+			!strings.Contains(strings.TrimSpace(match[2]), "\t")
 		if rest := strings.TrimSpace(match[2]); inPlace || seen[rest] > 0 {
 			echoed++
 		}

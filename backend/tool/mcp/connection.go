@@ -154,7 +154,8 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 	oauth, signedIn := s.savedOAuth(d)
 	if kind == SSE {
 		options := []transport.ClientOption{
-			transport.WithHeaders(d.Headers), transport.WithHTTPClient(web), transport.WithSSELogger(logger), transport.WithResponseTimeout(s.timeout() + time.Second),
+			transport.WithHeaders(d.Headers), transport.WithHTTPClient(web), transport.WithSSELogger(logger),
+			transport.WithResponseTimeout(s.timeout() + time.Second),
 		}
 		if signedIn {
 			options = append(options, transport.WithOAuth(oauth))
@@ -162,7 +163,9 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 		carrier, err := transport.NewSSE(d.Server.URL, options...)
 		return tappedSSE{carrier}, err
 	}
-	options := []transport.StreamableHTTPCOption{transport.WithHTTPHeaders(d.Headers), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(logger)}
+	options := []transport.StreamableHTTPCOption{
+		transport.WithHTTPHeaders(d.Headers), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(logger),
+	}
 	if !protocol.IsModernProtocol(version) {
 		options = append(options, transport.WithContinuousListening()) //nolint:staticcheck // the only way in which older servers announce changes
 	}

@@ -50,7 +50,8 @@ func (h *Hub) Call(ctx context.Context, server, name string, arguments json.RawM
 	if structured := answer.Get("structuredContent"); structured.Type != gjson.Null && !repeats(result.Text, structured) {
 		result.Text = strings.TrimSpace(result.Text + "\n" + structured.Get("@ugly").Raw)
 	}
-	if result.Text = h.Secrets.Mask(cmp.Or(result.Text, "(no output)")); answer.Get("isError").Bool() {
+	result.Text = h.Secrets.Mask(cmp.Or(result.Text, "(no output)"))
+	if answer.Get("isError").Bool() {
 		result.Class = tool.Classify(1, result.Text)
 	}
 	return result, nil

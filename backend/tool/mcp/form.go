@@ -38,14 +38,18 @@ func (d Definition) Form() Form {
 	if s.Command != "" {
 		s.Transport = Stdio
 	}
-	return Form{s.Name, s.Transport, d.Target(), s.Dir, lines(d.Env, "="), lines(d.Headers, ": "), s.ClientID, d.ClientSecret, s.TimeoutSeconds}
+	return Form{
+		s.Name, s.Transport, d.Target(), s.Dir, lines(d.Env, "="), lines(d.Headers, ": "), s.ClientID,
+		d.ClientSecret, s.TimeoutSeconds,
+	}
 }
 
 // Definition reads a form, leaving out the fields that its transport has no use for.
 func (f Form) Definition() (d Definition, err error) {
 	d.Server = config.MCPServer{Name: f.Name, Transport: f.Transport, TimeoutSeconds: f.TimeoutSeconds}
 	if f.Transport != Stdio {
-		d.Server.URL, d.Server.ClientID, d.ClientSecret = strings.TrimSpace(f.Target), strings.TrimSpace(f.ClientID), strings.TrimSpace(f.ClientSecret)
+		d.Server.URL, d.Server.ClientID, d.ClientSecret = strings.TrimSpace(f.Target), strings.TrimSpace(f.ClientID),
+			strings.TrimSpace(f.ClientSecret)
 		d.Headers, err = readLines(f.Headers, ":", "Name: value")
 		return d, err
 	}

@@ -109,7 +109,8 @@ func (h *Hub) load() []*server {
 	h.servers = nil
 	for _, e := range h.entries() {
 		at := slices.IndexFunc(old, func(s *server) bool {
-			return s.origin == e.origin && s.wanted == e.wanted && s.approved == e.approved && s.definition.digest() == e.definition.digest()
+			return s.origin == e.origin && s.wanted == e.wanted && s.approved == e.approved &&
+				s.definition.digest() == e.definition.digest()
 		})
 		var s *server
 		if at >= 0 {
@@ -223,7 +224,8 @@ func (h *Hub) withSecrets(saved config.MCPServer) (Definition, error) {
 
 // complete returns a definition as it is run: with its secrets, and its variables filled in.
 func (h *Hub) complete(e entry) (d Definition, err error) {
-	if d = e.definition; e.origin == FromSettings {
+	d = e.definition
+	if e.origin == FromSettings {
 		if d, err = h.withSecrets(d.Server); err != nil {
 			return d, err
 		}
@@ -248,7 +250,8 @@ func (h *Hub) hide(d Definition) {
 			flag, arg = name, value
 		}
 		h.Secrets.RememberIn(flag, arg)
-		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+		flag = ""
+		if strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
 			flag = arg
 		}
 	}

@@ -106,9 +106,14 @@ func (s *server) listPrompts(ctx context.Context, conn *connection) (prompts []P
 		s.log.note("listing prompts: %v", err)
 	}
 	for _, item := range items {
-		prompt := Prompt{Server: s.name(), Name: item.Get("name").Str, Description: item.Get("description").Str, Arguments: []Argument{}}
+		prompt := Prompt{
+			Server: s.name(), Name: item.Get("name").Str, Description: item.Get("description").Str,
+			Arguments: []Argument{},
+		}
 		for _, argument := range item.Get("arguments").Array() {
-			prompt.Arguments = append(prompt.Arguments, Argument{argument.Get("name").Str, argument.Get("description").Str, argument.Get("required").Bool()})
+			prompt.Arguments = append(prompt.Arguments, Argument{
+				argument.Get("name").Str, argument.Get("description").Str, argument.Get("required").Bool(),
+			})
 		}
 		prompts = append(prompts, prompt)
 	}

@@ -85,7 +85,8 @@ func (s signIn) SaveToken(_ context.Context, token *transport.Token) error {
 func (s *server) savedOAuth(d Definition) (transport.OAuthConfig, bool) {
 	saved, ok := s.loadSignIn(d)
 	return transport.OAuthConfig{
-		ClientID: saved.ClientID, ClientSecret: saved.ClientSecret, CredentialsIssuer: saved.Issuer, TokenEndpointAuthMethod: saved.AuthMethod,
+		ClientID: saved.ClientID, ClientSecret: saved.ClientSecret, CredentialsIssuer: saved.Issuer,
+		TokenEndpointAuthMethod:      saved.AuthMethod,
 		ProtectedResourceMetadataURL: saved.MetadataURL, Scopes: saved.Scopes, TokenStore: saved, PKCEEnabled: true,
 	}, ok
 }

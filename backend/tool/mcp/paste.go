@@ -114,7 +114,10 @@ func addressIn(entry gjson.Result) string {
 }
 
 func readServer(name string, entry gjson.Result) (Definition, error) {
-	s := config.MCPServer{Name: strings.TrimSpace(cmp.Or(name, entry.Get("name").Str)), URL: addressIn(entry), Dir: entry.Get("cwd").Str}
+	s := config.MCPServer{
+		Name: strings.TrimSpace(cmp.Or(name, entry.Get("name").Str)), URL: addressIn(entry),
+		Dir: entry.Get("cwd").Str,
+	}
 	s.Choices.Off = entry.Get("disabled").Bool() || entry.Get("enabled").Exists() && !entry.Get("enabled").Bool()
 	s.ClientID = entry.Get("oauth.clientId").Str
 	// Some programs count seconds here, and some milliseconds.

@@ -41,7 +41,8 @@ func unlisted(tools []*remoteTool) string {
 	text := "\n\nNot every MCP tool is listed. Find others with " + searchName + "."
 	for _, server := range servers {
 		all := names[server]
-		text += fmt.Sprintf("\n- %s has %d, such as %s", server, len(all), llm.Clip(strings.Join(all[:min(len(all), namesShown)], ", "), 400))
+		text += fmt.Sprintf("\n- %s has %d, such as %s", server, len(all),
+			llm.Clip(strings.Join(all[:min(len(all), namesShown)], ", "), 400))
 	}
 	return text
 }

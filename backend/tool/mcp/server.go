@@ -249,7 +249,8 @@ func (s *server) send(ctx context.Context, conn *connection, send func(context.C
 }
 
 func forgotSession(err error, status string) bool {
-	return errors.Is(err, transport.ErrSessionTerminated) || strings.HasPrefix(status, "400") && strings.Contains(strings.ToLower(err.Error()), "session")
+	return errors.Is(err, transport.ErrSessionTerminated) ||
+		strings.HasPrefix(status, "400") && strings.Contains(strings.ToLower(err.Error()), "session")
 }
 
 // notified runs on the connection's reader, so it must not wait for the server.

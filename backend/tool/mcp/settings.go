@@ -182,7 +182,8 @@ func (h *Hub) SetOn(name string, on bool) error {
 // SetTool sets whether a tool is offered, and whether it is called without asking.
 func (h *Hub) SetTool(name, tool string, enabled, alwaysAllow bool) error {
 	set := func(list []string, member bool) []string {
-		if list = slices.DeleteFunc(list, func(other string) bool { return other == tool }); member {
+		list = slices.DeleteFunc(list, func(other string) bool { return other == tool })
+		if member {
 			return append(list, tool)
 		}
 		return list

@@ -94,7 +94,8 @@ func (s *server) instructions() string {
 	if s.conn == nil || strings.TrimSpace(s.conn.hello.Instructions) == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n\nThe MCP server %q says of its tools:\n%s", s.name(), llm.Clip(s.conn.hello.Instructions, maxInstructions))
+	return fmt.Sprintf("\n\nThe MCP server %q says of its tools:\n%s", s.name(),
+		llm.Clip(s.conn.hello.Instructions, maxInstructions))
 }
 
 // tools returns the tools that are switched on, under their legal names.

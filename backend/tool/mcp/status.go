@@ -106,7 +106,8 @@ func (s *server) status() Status {
 		hello := s.conn.hello
 		status.State, status.Transport, status.ProtocolVersion = Connected, s.conn.transport, hello.ProtocolVersion
 		status.ServerName, status.ServerVersion = hello.ServerInfo.Name, hello.ServerInfo.Version
-		status.Capabilities = append(status.Capabilities, slices.Sorted(maps.Keys(gjson.ParseBytes(llm.JSON(hello.Capabilities)).Map()))...)
+		status.Capabilities = append(status.Capabilities,
+			slices.Sorted(maps.Keys(gjson.ParseBytes(llm.JSON(hello.Capabilities)).Map()))...)
 	case s.attempt != nil:
 		status.State = Connecting
 	case errors.Is(s.failure, errSignIn):
@@ -125,7 +126,8 @@ func (h *Hub) masked(err error) phrase.Phrase { return phrase.Of(err).Masked(h.S
 func (s *server) tools() []Tool {
 	tools := make([]Tool, len(s.listing.tools))
 	for i, t := range s.listing.tools {
-		t.Enabled, t.AlwaysAllow = !slices.Contains(s.choices.DisabledTools, t.Name), slices.Contains(s.choices.AllowedTools, t.Name)
+		t.Enabled, t.AlwaysAllow = !slices.Contains(s.choices.DisabledTools, t.Name),
+			slices.Contains(s.choices.AllowedTools, t.Name)
 		tools[i] = t
 	}
 	return tools

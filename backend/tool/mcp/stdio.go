@@ -80,7 +80,8 @@ func (s *server) sortOutput(output io.Reader, messages io.Writer) error {
 	for lines.Scan() {
 		line := lines.Bytes()
 		start := bytes.IndexByte(line, '{') // a banner may lack its line end
-		if start < 0 || !gjson.ValidBytes(line[start:]) || !llm.ContainsAny(gjson.GetBytes(line[start:], "@keys").Raw, `"jsonrpc"`, `"result"`) {
+		if start < 0 || !gjson.ValidBytes(line[start:]) ||
+			!llm.ContainsAny(gjson.GetBytes(line[start:], "@keys").Raw, `"jsonrpc"`, `"result"`) {
 			s.log.note("%s", line)
 			continue
 		}

@@ -85,7 +85,8 @@ func visitScript(c *collector, node *sitter.Node) {
 		c.imported(node.ChildByFieldName("source"))
 	case "call_expression":
 		callee, args := c.text(node.ChildByFieldName("function")), node.ChildByFieldName("arguments")
-		if (callee == "require" || callee == "import") && args != nil && args.NamedChildCount() > 0 && args.NamedChild(0).Type() == "string" {
+		if (callee == "require" || callee == "import") && args != nil && args.NamedChildCount() > 0 &&
+			args.NamedChild(0).Type() == "string" {
 			c.imported(args.NamedChild(0))
 		}
 	case "class_declaration", "abstract_class_declaration", "interface_declaration", "type_alias_declaration", "enum_declaration":

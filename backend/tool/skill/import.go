@@ -113,7 +113,8 @@ func index(entries []*zip.File) (map[string]*zip.File, error) {
 			}
 		case entry.Flags&1 != 0:
 			return nil, phrase.Errorf("skill.password", "it is protected by a password")
-		case entry.Mode().IsRegular() && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(clean, "/"), isClutter):
+		case entry.Mode().IsRegular() && !strings.HasSuffix(name, "/") &&
+			!slices.ContainsFunc(strings.Split(clean, "/"), isClutter):
 			files[clean] = entry
 		}
 	}
@@ -146,7 +147,8 @@ func entryName(entry *zip.File) string {
 }
 
 func leaves(name string) bool {
-	return len(name) > 1 && name[1] == ':' || strings.ContainsRune(name, 0) || !filepath.IsLocal(filepath.FromSlash(path.Clean(name)))
+	return len(name) > 1 && name[1] == ':' || strings.ContainsRune(name, 0) ||
+		!filepath.IsLocal(filepath.FromSlash(path.Clean(name)))
 }
 
 func readEntry(entry *zip.File, limit int64) ([]byte, error) {

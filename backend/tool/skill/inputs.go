@@ -45,7 +45,10 @@ func readInputs(text string) (inputs []Input) {
 		if strings.Trim(cell("name"), "-: ") == "" {
 			continue
 		}
-		input := Input{Name: cell("name"), Type: typeOf(cell("type")), Description: cell("description"), Default: strings.Trim(cell("default"), `"`)}
+		input := Input{
+			Name: cell("name"), Type: typeOf(cell("type")), Description: cell("description"),
+			Default: strings.Trim(cell("default"), `"`),
+		}
 		input.Required = slices.Contains([]string{"yes", "y", "true", "required", "是", "必填", "必需", "必须", "必选", "✓", "✔", "✔️", "✅", "√"}, strings.ToLower(cell("required")))
 		if slices.Contains([]string{"-", "—", "none", "n/a", "无"}, strings.ToLower(input.Default)) {
 			input.Default = ""
@@ -101,7 +104,8 @@ func typeOf(word string) string {
 		return "string"
 	}
 	return map[string]string{
-		"number": "number", "float": "number", "数字": "number", "数值": "number", "integer": "integer", "int": "integer", "整数": "integer",
+		"number": "number", "float": "number", "数字": "number", "数值": "number", "integer": "integer", "int": "integer",
+		"整数":      "integer",
 		"boolean": "boolean", "bool": "boolean", "布尔": "boolean", "布尔值": "boolean", "数组": "array", "列表": "array",
 		"object": "object", "map": "object", "对象": "object",
 	}[word]

@@ -61,7 +61,8 @@ func (l *Library) List() []Skill {
 	var skills, broken []Skill
 	winners := map[string]int{}
 	for _, s := range found {
-		if at, hidden := winners[s.Name]; s.Error != "" {
+		at, hidden := winners[s.Name]
+		if s.Error != "" {
 			broken = append(broken, s)
 		} else if hidden {
 			skills[at].Overrides = append(skills[at].Overrides, s.Path)
@@ -205,7 +206,8 @@ func (s *scanner) folder(dir string, depth int) {
 		file := filepath.Join(dir, entries[at].Name())
 		data, err := textfile.ReadBytes(file, MaxFileSize)
 		s.add(file, resolved, filepath.Base(dir), data, err)
-		if s.paths = append(s.paths, filepath.Join(resolved, entries[at].Name())); depth > 0 {
+		s.paths = append(s.paths, filepath.Join(resolved, entries[at].Name()))
+		if depth > 0 {
 			return
 		}
 	}
@@ -217,7 +219,8 @@ func (s *scanner) folder(dir string, depth int) {
 }
 
 func isClutter(name string) bool {
-	return slices.Contains([]string{"__MACOSX", ".DS_Store", "Thumbs.db", ".git", "node_modules", "__pycache__"}, name) || strings.HasPrefix(name, "._")
+	return slices.Contains([]string{"__MACOSX", ".DS_Store", "Thumbs.db", ".git", "node_modules", "__pycache__"}, name) ||
+		strings.HasPrefix(name, "._")
 }
 
 func (s *scanner) add(file, dir, folder string, data []byte, err error) {

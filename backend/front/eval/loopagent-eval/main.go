@@ -72,7 +72,8 @@ func evaluate(limits supervisor.Options, out string, names []string) error {
 		}
 		// Every task gets the same path, so that a local server keeps the system prompt in its cache.
 		result, err := eval.Attempt(s, task, filepath.Join(scratch, "project"), limits, transcript)
-		if _ = transcript.Close(); err != nil {
+		_ = transcript.Close()
+		if err != nil {
 			return fmt.Errorf("%s: %w", task.Name, err)
 		}
 		var verdict any = result.Solved

@@ -118,7 +118,9 @@ func (m *Models) ServerModels(draft models.Draft) ([]models.Facts, error) {
 
 // Discover looks for keys in the environment and for model servers on this computer.
 func (m *Models) Discover() (models.Discovery, error) {
-	return withHome(m.session, func(home *host.Home) (models.Discovery, error) { return home.Models.Discover(m.session.Context()), nil })
+	return withHome(m.session, func(home *host.Home) (models.Discovery, error) {
+		return home.Models.Discover(m.session.Context()), nil
+	})
 }
 
 // Download fetches an offered model and makes it current. Being cancelled is no error.

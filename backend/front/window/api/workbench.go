@@ -45,7 +45,10 @@ func (w *Workbench) State() (WorkbenchState, error) {
 	if err != nil {
 		return WorkbenchState{}, err
 	}
-	state := WorkbenchState{Platform: runtime.GOOS, Recent: append([]string{}, s.views.Frame().Recent...), Preferences: preferences(home)}
+	state := WorkbenchState{
+		Platform: runtime.GOOS, Recent: append([]string{}, s.views.Frame().Recent...),
+		Preferences: preferences(home),
+	}
 	state.UserHome, _ = os.UserHomeDir()
 	if ws, err := s.workspaceNow(); err == nil {
 		state.Root = ws.Root

@@ -147,7 +147,8 @@ func (t *Terminal) pump(chunks <-chan []byte, output func([]byte)) {
 	var due, quiet <-chan time.Time
 	exited := t.exited
 	flush := func() {
-		if due = nil; len(batch) > 0 {
+		due = nil
+		if len(batch) > 0 {
 			t.unacked.Add(int64(len(batch)))
 			output(batch)
 			batch, due = nil, time.After(batchDelay)

@@ -102,14 +102,18 @@ func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 			signed = append(signed, block.start.Value())
 		case "tool_use":
 			message.Calls = append(message.Calls, llm.Call{
-				ID: block.start.Get("id").Str, Name: block.start.Get("name").Str, Arguments: cmp.Or(content, llm.ArgumentText(block.start.Get("input"))),
+				ID: block.start.Get("id").Str, Name: block.start.Get("name").Str,
+				Arguments: cmp.Or(content, llm.ArgumentText(block.start.Get("input"))),
 			})
 		}
 	}
 	if len(signed) > 0 {
 		message.Opaque = target.Seal(signed)
 	}
-	reply := llm.Reply{Message: message, Usage: r.usage, Truncated: r.reason == "max_tokens" || r.reason == "model_context_window_exceeded"}
+	reply := llm.Reply{
+		Message: message, Usage: r.usage,
+		Truncated: r.reason == "max_tokens" || r.reason == "model_context_window_exceeded",
+	}
 	reply.CutLastCall()
 	return reply, nil
 }

@@ -127,13 +127,20 @@ func encode(message llm.Message) []byte {
 		blocks = append(blocks, textBlock(message.Text))
 	}
 	for _, image := range message.Images {
-		blocks = append(blocks, llm.Object{"type": "image", "source": llm.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data}})
+		blocks = append(blocks, llm.Object{
+			"type":   "image",
+			"source": llm.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data},
+		})
 	}
 	for _, call := range message.Calls {
-		blocks = append(blocks, llm.Object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)})
+		blocks = append(blocks, llm.Object{
+			"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments),
+		})
 	}
 	if message.Role == llm.Tool {
-		return llm.JSON(llm.Object{"type": "tool_result", "tool_use_id": message.CallID, "content": blocks, "is_error": message.IsError})
+		return llm.JSON(llm.Object{
+			"type": "tool_result", "tool_use_id": message.CallID, "content": blocks, "is_error": message.IsError,
+		})
 	}
 	list := llm.JSON(blocks)
 	return list[1 : len(list)-1]

@@ -86,7 +86,8 @@ func (r *replyReader) addDetail(detail gjson.Result) {
 	details := r.own.Details
 	if len(details) > 0 && !detail.Get("data").Exists() {
 		last := &details[len(details)-1]
-		if gjson.GetBytes(*last, "type").Str == detail.Get("type").Str && gjson.GetBytes(*last, "index").Int() == detail.Get("index").Int() {
+		if gjson.GetBytes(*last, "type").Str == detail.Get("type").Str &&
+			gjson.GetBytes(*last, "index").Int() == detail.Get("index").Int() {
 			for _, field := range []string{"text", "summary", "signature"} {
 				if more := detail.Get(field).Str; more != "" {
 					*last, _ = sjson.SetBytes(*last, field, gjson.GetBytes(*last, field).Str+more)

@@ -113,7 +113,10 @@ func (w *Wire) addOwn(item llm.Object, message llm.Message) {
 	}
 	calls := make([]llm.Object, len(message.Calls))
 	for i, call := range message.Calls {
-		calls[i] = llm.Object{"id": call.ID, "type": "function", "function": llm.Object{"name": call.Name, "arguments": call.Arguments}}
+		calls[i] = llm.Object{
+			"id": call.ID, "type": "function",
+			"function": llm.Object{"name": call.Name, "arguments": call.Arguments},
+		}
 		if extra := own.Extras[i]; extra != nil {
 			calls[i]["extra_content"] = extra
 		} else if quirks.DemandsSignature && i == 0 {

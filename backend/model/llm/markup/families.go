@@ -50,15 +50,19 @@ func (c *cursor) word() string {
 func (c *cursor) takeOpening() bool {
 	return c.take("<tool_call>", "<tool_calls>", "<function_call>", "<function_calls>", "<TOOLCALL>", "[TOOL_CALLS]", "functools",
 		"<tool_use>", "<tools>", "[TOOL_REQUEST]",
-		"<minimax:tool_call>", "<seed:tool_call>", "<start_function_call>", "<|tool_call>", "<|tool_call|>", "<|tool_calls|>", "<|tool_call_start|>",
-		"<|python_tag|>", "<|python_start|>", "<|START_ACTION|>", "<|action_start|>", "<|plugin|>", "<|tool_calls_section_begin|>", "<|tool_call_begin|>",
-		"<｜tool▁calls▁begin｜>", "<｜tool▁call▁begin｜>", "<｜DSML｜function_calls>", "<｜DSML｜tool_calls>", "<|start|>assistant", "<|channel|>commentary")
+		"<minimax:tool_call>", "<seed:tool_call>", "<start_function_call>", "<|tool_call>", "<|tool_call|>",
+		"<|tool_calls|>", "<|tool_call_start|>",
+		"<|python_tag|>", "<|python_start|>", "<|START_ACTION|>", "<|action_start|>", "<|plugin|>",
+		"<|tool_calls_section_begin|>", "<|tool_call_begin|>",
+		"<｜tool▁calls▁begin｜>", "<｜tool▁call▁begin｜>", "<｜DSML｜function_calls>", "<｜DSML｜tool_calls>", "<|start|>assistant",
+		"<|channel|>commentary")
 }
 
 func (c *cursor) takeClosing() bool {
 	return c.take("</tool_call>", "</tool_calls>", "</function_call>", "</function_calls>", "</TOOLCALL>", "[/TOOL_CALLS]",
 		"</tool_use>", "</tools>", "[END_TOOL_REQUEST]",
-		"</minimax:tool_call>", "</seed:tool_call>", "<end_function_call>", "<tool_call|>", "<|/tool_call|>", "<|/tool_calls|>", "<|tool_call_end|>",
+		"</minimax:tool_call>", "</seed:tool_call>", "<end_function_call>", "<tool_call|>", "<|/tool_call|>",
+		"<|/tool_calls|>", "<|tool_call_end|>",
 		"<|eom_id|>", "<|eot_id|>", "<|python_end|>", "<|END_ACTION|>", "<|action_end|>", "<|tool_calls_section_end|>",
 		"<｜tool▁call▁end｜>", "<｜tool▁calls▁end｜>", "</｜DSML｜function_calls>", "</｜DSML｜tool_calls>", "<|call|>")
 }
@@ -204,7 +208,8 @@ func (c *cursor) unclosedValue(tool, key string) (string, bool) {
 	line, rest, _ := strings.Cut(strings.TrimPrefix(c.rest, "\n"), "\n")
 	next, opens := strings.CutPrefix(rest, "<parameter=")
 	next, _, _ = strings.Cut(next, ">")
-	if !opens || next == key || strings.Contains(line, "</parameter>") || !gjson.GetBytes(c.tools.schema(tool), "properties."+gjson.Escape(next)).Exists() {
+	if !opens || next == key || strings.Contains(line, "</parameter>") ||
+		!gjson.GetBytes(c.tools.schema(tool), "properties."+gjson.Escape(next)).Exists() {
 		return "", false
 	}
 	c.rest = rest

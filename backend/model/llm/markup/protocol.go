@@ -32,7 +32,8 @@ func AsText(request llm.Request) llm.Request {
 		for i, tool := range request.Tools {
 			signatures[i] = signature(tool)
 		}
-		filled := strings.NewReplacer("{{tools}}", strings.Join(signatures, "\n"), "{{example}}", example(request.Tools[0])).Replace(protocol)
+		filled := strings.NewReplacer("{{tools}}", strings.Join(signatures, "\n"), "{{example}}",
+			example(request.Tools[0])).Replace(protocol)
 		request.System, request.Tools = strings.TrimSpace(request.System+"\n\n"+filled), nil
 	}
 	for _, message := range request.Messages {
@@ -41,11 +42,16 @@ func AsText(request llm.Request) llm.Request {
 		}
 		message.Calls = nil
 		if message.Role == llm.Tool {
-			message = llm.Message{Role: llm.User, Text: "Result of " + message.ToolName + ":\n" + strings.TrimRight(message.Text, "\n") + onward, Images: message.Images}
+			message = llm.Message{
+				Role:   llm.User,
+				Text:   "Result of " + message.ToolName + ":\n" + strings.TrimRight(message.Text, "\n") + onward,
+				Images: message.Images,
+			}
 		}
 		// The templates of such models mostly want strict turns.
 		if n := len(messages) - 1; n >= 0 && messages[n].Role == message.Role {
-			messages[n].Text, messages[n].Images = messages[n].Text+"\n\n"+message.Text, slices.Concat(messages[n].Images, message.Images)
+			messages[n].Text, messages[n].Images = messages[n].Text+"\n\n"+message.Text,
+				slices.Concat(messages[n].Images, message.Images)
 			continue
 		}
 		messages = append(messages, message)

@@ -87,7 +87,8 @@ func (s *scanner) block(at int) int {
 		return end
 	}
 	if fence, info := fenceOf(strings.TrimLeft(content, "-*+.) 0123456789")); fence != "" {
-		if start := at + strings.Index(line, fence); isCallFence(info) {
+		start := at + strings.Index(line, fence)
+		if isCallFence(info) {
 			if next := s.call(start); next > start+1 {
 				return next
 			}

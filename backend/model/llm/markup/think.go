@@ -11,7 +11,8 @@ import (
 func thinkTags() [][2]string {
 	return [][2]string{
 		{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"<thought>", "</thought>"}, {"<seed:think>", "</seed:think>"},
-		{"[THINK]", "[/THINK]"}, {"◁think▷", "◁/think▷"}, {"<|channel>thought", "<channel|>"}, {"<|channel|>analysis<|message|>", "<|end|>"},
+		{"[THINK]", "[/THINK]"}, {"◁think▷", "◁/think▷"}, {"<|channel>thought", "<channel|>"},
+		{"<|channel|>analysis<|message|>", "<|end|>"},
 	}
 }
 
@@ -37,7 +38,8 @@ func SplitReasoning(text string) (reasoning, answer string) {
 
 // insideCall reports whether text ends within a call, where a tag is only part of an argument.
 func insideCall(text string) bool {
-	return strings.Count(text, "<tool_call>") > strings.Count(text, "</tool_call>") || strings.Count(text, "<function=") > strings.Count(text, "</function>")
+	return strings.Count(text, "<tool_call>") > strings.Count(text, "</tool_call>") ||
+		strings.Count(text, "<function=") > strings.Count(text, "</function>")
 }
 
 // Filter passes a reply on as it streams, with tagged reasoning as reasoning, and holds back what may be a call.

@@ -38,7 +38,8 @@ func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.De
 		emit(piece)
 		for _, call := range frame.Get("message.tool_calls").Array() {
 			reply.Message.Calls = append(reply.Message.Calls, llm.Call{
-				ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: llm.ArgumentText(call.Get("function.arguments")),
+				ID: call.Get("id").Str, Name: call.Get("function.name").Str,
+				Arguments: llm.ArgumentText(call.Get("function.arguments")),
 			})
 		}
 		if finished = frame.Get("done").Bool(); !finished {
@@ -105,7 +106,9 @@ func encode(message llm.Message) []byte {
 	}
 	var calls []llm.Object
 	for _, call := range message.Calls {
-		calls = append(calls, llm.Object{"id": call.ID, "function": llm.Object{"name": call.Name, "arguments": json.RawMessage(call.Arguments)}})
+		calls = append(calls, llm.Object{
+			"id": call.ID, "function": llm.Object{"name": call.Name, "arguments": json.RawMessage(call.Arguments)},
+		})
 		item["tool_calls"] = calls
 	}
 	return llm.JSON(item)

@@ -11,7 +11,8 @@ import (
 
 // Pull has the server download the target's model, and reports the bytes done and due over all its layers.
 func Pull(ctx context.Context, target llm.Target, report func(status string, done, total int64)) error {
-	body, err := target.Send(ctx, http.MethodPost, target.BaseURL+"/api/pull", llm.JSON(llm.Object{"model": target.Model, "stream": true}))
+	body, err := target.Send(ctx, http.MethodPost, target.BaseURL+"/api/pull",
+		llm.JSON(llm.Object{"model": target.Model, "stream": true}))
 	if err != nil {
 		return err
 	}

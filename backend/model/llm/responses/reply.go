@@ -56,7 +56,8 @@ func (r *replyReader) frame(frame gjson.Result) error {
 	case "response.completed", "response.incomplete", "response.done":
 		return r.end(frame.Get("response"))
 	case "response.failed":
-		return llm.Classify(http.StatusOK, nil, []byte(cmp.Or(frame.Get("response.error").Raw, `"the provider failed to finish the reply"`)))
+		return llm.Classify(http.StatusOK, nil,
+			[]byte(cmp.Or(frame.Get("response.error").Raw, `"the provider failed to finish the reply"`)))
 	case "":
 		if frame.Get("output").IsArray() {
 			return r.end(frame)

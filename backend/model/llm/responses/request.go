@@ -25,7 +25,8 @@ type Wire struct {
 // New returns a wire to target. It is built on the bare service, which reads nothing from the environment.
 func New(target llm.Target) *Wire {
 	options := []option.RequestOption{
-		option.WithBaseURL(target.BaseURL), option.WithHTTPClient(target.Client), option.WithMaxRetries(0), option.WithAPIKey(target.Key),
+		option.WithBaseURL(target.BaseURL), option.WithHTTPClient(target.Client), option.WithMaxRetries(0),
+		option.WithAPIKey(target.Key),
 	}
 	for name, value := range target.Headers {
 		options = append(options, option.WithHeader(name, value))
@@ -81,7 +82,10 @@ func (w *Wire) body(request llm.Request) []byte {
 	}
 	tools := make([]llm.Object, len(request.Tools))
 	for i, tool := range request.Tools {
-		tools[i] = llm.Object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Schema, "strict": false}
+		tools[i] = llm.Object{
+			"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Schema,
+			"strict": false,
+		}
 	}
 	if len(tools) > 0 {
 		fields["tools"] = tools
@@ -122,7 +126,9 @@ func ownItems(message llm.Message) (items [][]byte) {
 		items = append(items, llm.JSON(said))
 	}
 	for _, call := range message.Calls {
-		items = append(items, llm.JSON(llm.Object{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments}))
+		items = append(items, llm.JSON(llm.Object{
+			"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments,
+		}))
 	}
 	return items
 }

@@ -87,13 +87,19 @@ func (s Step) responsesFrames(id func(int) string, input int) []string {
 	}
 	if s.Reasoning != "" {
 		summary := []object{{"type": "summary_text", "text": s.Reasoning}}
-		item("reasoning_summary_text", s.Reasoning, object{"type": "reasoning", "id": "rs_" + id(0), "summary": summary, "encrypted_content": Signature})
+		item("reasoning_summary_text", s.Reasoning, object{
+			"type": "reasoning", "id": "rs_" + id(0), "summary": summary, "encrypted_content": Signature,
+		})
 	}
 	if s.Text != "" {
-		item("output_text", s.Text, object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": s.Text}}})
+		item("output_text", s.Text, object{
+			"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": s.Text}},
+		})
 	}
 	for i, call := range s.Calls {
-		item("function_call_arguments", call.arguments(), object{"type": "function_call", "call_id": id(i), "name": call.Name, "arguments": call.arguments()})
+		item("function_call_arguments", call.arguments(), object{
+			"type": "function_call", "call_id": id(i), "name": call.Name, "arguments": call.arguments(),
+		})
 	}
 	status := s.finish("completed", "completed", "incomplete")
 	response := object{"status": status, "output": output, "usage": object{"input_tokens": input, "output_tokens": outputTokens}}
@@ -114,7 +120,9 @@ func (s Step) messagesFrames(id func(int) string, input int) []string {
 			stream.add("content_block_delta", object{"index": index, "delta": object{"type": deltaKind, field: piece}})
 		}
 		if field == "thinking" {
-			stream.add("content_block_delta", object{"index": index, "delta": object{"type": "signature_delta", "signature": Signature}})
+			stream.add("content_block_delta", object{
+				"index": index, "delta": object{"type": "signature_delta", "signature": Signature},
+			})
 		}
 		stream.add("content_block_stop", object{"index": index})
 		index++
@@ -126,10 +134,12 @@ func (s Step) messagesFrames(id func(int) string, input int) []string {
 		block(object{"type": "text"}, "text_delta", "text", s.Text)
 	}
 	for i, call := range s.Calls {
-		block(object{"type": "tool_use", "id": id(i), "name": call.Name, "input": object{}}, "input_json_delta", "partial_json", call.arguments())
+		block(object{"type": "tool_use", "id": id(i), "name": call.Name, "input": object{}}, "input_json_delta",
+			"partial_json", call.arguments())
 	}
 	stream.add("message_delta", object{
-		"delta": object{"stop_reason": s.finish("end_turn", "tool_use", "max_tokens")}, "usage": object{"output_tokens": outputTokens},
+		"delta": object{"stop_reason": s.finish("end_turn", "tool_use", "max_tokens")},
+		"usage": object{"output_tokens": outputTokens},
 	})
 	stream.add("message_stop", object{})
 	return stream
@@ -147,6 +157,9 @@ func (s Step) ollamaFrames(input int) []string {
 	for _, call := range s.Calls {
 		add(object{"tool_calls": []object{{"function": object{"name": call.Name, "arguments": json.RawMessage(call.arguments())}}}})
 	}
-	last := object{"done": true, "done_reason": s.finish("stop", "stop", "length"), "prompt_eval_count": input, "eval_count": outputTokens}
+	last := object{
+		"done": true, "done_reason": s.finish("stop", "stop", "length"), "prompt_eval_count": input,
+		"eval_count": outputTokens,
+	}
 	return append(lines, encode(last)+"\n")
 }

@@ -49,7 +49,9 @@ func (s *Source) Open(_ context.Context, goal string) tool.Offer {
 
 // listing words the skills for the prompt. If they do not all fit, those nearest to the goal get their descriptions.
 func listing(skills []skill.Skill, goal string) string {
-	skills = slices.DeleteFunc(slices.Clone(skills), func(s skill.Skill) bool { return s.Manual && !strings.Contains(goal, s.Name) })
+	skills = slices.DeleteFunc(slices.Clone(skills), func(s skill.Skill) bool {
+		return s.Manual && !strings.Contains(goal, s.Name)
+	})
 	var ranked []skill.Skill
 	for _, match := range skill.Match(goal, skills) {
 		ranked = append(ranked, match.Item)

@@ -34,7 +34,8 @@ func (s *Source) runSteps(ctx context.Context, gate tool.Gate, found skill.Skill
 			}
 			return tool.Result{}, fmt.Errorf("step %d of the skill %s failed: %w", i+1, found.Name, err)
 		}
-		if note = ""; step.verb == "write" {
+		note = ""
+		if step.verb == "write" {
 			note = "\n[Written to " + step.text + ".]"
 		}
 		output = next

@@ -175,7 +175,8 @@ func (v *vm) call(name string, args map[string]any) string {
 		return "" // the interrupt ends the script at its next instruction
 	}
 	text, err := value(result)
-	if v.class = result.Class; err != nil {
+	v.class = result.Class
+	if err != nil {
 		failure, _ := v.js.New(v.js.Get("Error"), v.js.ToValue(err.Error()))
 		if result.Exit != nil {
 			_ = failure.Set("exitCode", *result.Exit)

@@ -69,13 +69,22 @@ func TestEachFamilysMarkupIsACall(t *testing.T) {
 	}
 }
 
+func TestABareCallThatOpensAnAnswerIsACall(t *testing.T) {
+	for _, call := range []string{object, `{'name': 'write', 'arguments': {'path': '7', 'count': 2}}`} {
+		rest, calls := Recover("\n"+call+"\n\nThat should do it.", offer())
+		if rest != "That should do it." || len(calls) != 1 || calls[0].Arguments != arguments {
+			t.Errorf("%s: got %q and %v", call, rest, calls)
+		}
+	}
+}
+
 func TestAQuotedCallIsAnExample(t *testing.T) {
 	examples := []string{
 		"Write `" + hermes + "` to call.", "Like this:\n> " + hermes, "Like this:\n\n    " + hermes + "\n\nSee?", `It printed: "` + hermes + `"`,
 		"Models send " + hermes + " in such cases.", "```json\n" + object + "\n```", "A call is " + object, "1. ```xml\n   " + hermes + "\n   ```",
 		"```markdown\n```tool_call\n" + object + "\n```\n" + hermes + "\n```", "Like so: ```xml\n" + hermes + "\n```", "```\n" + hermes,
 		`<tool_call>{"name":"unknown","arguments":{}}</tool_call>`, "Use the <tool_call> tag, or <function=write> as Qwen does.",
-		`{"name":"write","description":"Writes.","parameters":{}}`,
+		`{"name":"write","description":"Writes.","parameters":{}}`, object + " is how a call looks.",
 	}
 	for _, text := range families() {
 		examples = append(examples, "Like this:\n````text\n"+text+"\n````", "~~~\n"+text+"\n~~~")

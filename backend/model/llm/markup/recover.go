@@ -19,8 +19,8 @@ const (
 // that is quoted: in a code fence or span, a block quote, an indented block, quotation marks or the middle of a sentence.
 func Recover(text string, request llm.Request) (rest string, calls []llm.Call) {
 	s := scanner{text: text, tools: toolbox{request}}
-	if whole := s.wholeAnswer(); whole != nil {
-		return "", whole
+	if after, opening := s.openingCalls(); opening != nil {
+		return after, opening
 	}
 	s.scan()
 	if len(s.calls) == 0 {
@@ -39,17 +39,21 @@ type scanner struct {
 	falseStarts int
 }
 
-// wholeAnswer reads an answer that is nothing but calls, in bare JSON or Python, as Llama writes them.
-func (s *scanner) wholeAnswer() []llm.Call {
-	c := cursor{rest: strings.TrimSpace(s.text), tools: s.tools}
+// openingCalls reads an answer that starts with calls on lines of their own, in bare JSON or Python, as small models write them.
+func (s *scanner) openingCalls() (after string, calls []llm.Call) {
+	text := strings.TrimSpace(s.text)
+	c := cursor{rest: text, tools: s.tools}
 	if !c.sees("{") && !c.sees("[") {
-		return nil
+		return "", nil
 	}
-	calls := c.payload()
-	if c.skip(); c.rest != "" || slices.ContainsFunc(calls, func(call llm.Call) bool { return !llm.IsObject(call.Arguments) }) {
-		return nil
+	calls = c.payload()
+	c.skip()
+	read := text[:len(text)-len(c.rest)]
+	endsLine := c.rest == "" || strings.Contains(read[len(strings.TrimRight(read, spaces)):], "\n")
+	if !endsLine || slices.ContainsFunc(calls, func(call llm.Call) bool { return !llm.IsObject(call.Arguments) }) {
+		return "", nil
 	}
-	return s.tools.accept(calls)
+	return c.rest, s.tools.accept(calls)
 }
 
 func (s *scanner) scan() {

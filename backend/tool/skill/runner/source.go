@@ -107,6 +107,9 @@ func (s *Source) Prepare(_ context.Context, _ tool.Env, raw json.RawMessage) (*t
 		return nil, err
 	}
 	found, err := s.Library.Usable(strings.TrimSpace(args.SkillID))
+	if err != nil && found.Name == "" {
+		return nil, fmt.Errorf("%w\nA tool is no skill: call it by its own name", err)
+	}
 	if err != nil {
 		return nil, err
 	}

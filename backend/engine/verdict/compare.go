@@ -47,6 +47,15 @@ func mended(failing, passing Result) (tests []results.Test) {
 	return tests
 }
 
+// withoutBystanders drops the tests that passed at the start, and failed in a pass only in that a new test beside
+// them did not build.
+func withoutBystanders(tests []results.Test, pass, start Result) []results.Test {
+	is, was := pass.outcomes(), start.outcomes()
+	return slices.DeleteFunc(slices.Clone(tests), func(test results.Test) bool {
+		return is[test.Name] == "" && was[test.Name] == results.Passed
+	})
+}
+
 // within reports whether a test lies in a unit: a file, a folder, or with no name everything.
 func within(unit string, test results.Test) bool {
 	return unit == "" || unit == "." || test.File == unit || strings.HasPrefix(test.File, unit+"/")

@@ -70,12 +70,13 @@ func (e Evidence) tallyFixes(t *tally, now Result) {
 		if !tried || old.OK {
 			continue
 		}
-		tests := without(mended(old, now), slices.Concat(flaky, names(t.fixed)))
+		shown := without(mended(old, now), slices.Concat(flaky, names(t.fixed)))
+		tests := withoutBystanders(shown, old, e.Start[now.Command])
 		t.fixed = append(t.fixed, tests...)
 		hadNone := old.empty() || (e.Changes.FirstSuite && old.Pass != event.PassProof)
 		// The proof may run only some tests, and so miss a threshold of coverage.
 		narrowed := old.Pass == event.PassProof && old.known() && len(old.Faults) == 0
-		if now.OK && len(tests)+len(flaky) == 0 && old.unexplained() && !hadNone && !narrowed {
+		if (now.OK || len(shown) > 0) && len(tests)+len(flaky) == 0 && old.unexplained() && !hadNone && !narrowed {
 			t.fixedChecks = append(t.fixedChecks, now.Command)
 		}
 	}

@@ -31,6 +31,7 @@ func TestARunIsReadableAndCanBeListedReportedUndoneAndRedone(t *testing.T) {
 	c.expect("audit --kind file --csv", 0, "file,file_write,a.py,allow")
 	c.expect("undo --last --dry-run", 0, "would remove a.py")
 	c.expect("undo --last", 0, "removed a.py")
+	c.expect("diff --last", 0, "leaves no file changed")
 	c.expect("redo --last", 0, "restored a.py")
 	c.put("a.py", "mine")
 	c.expect("undo --last", 1, "a.py", "--force")

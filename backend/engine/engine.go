@@ -131,7 +131,8 @@ func mayResume(l *ledger.Ledger, found run.Summary, answer string) error {
 			"run %s ended as %s, so there is nothing to resume; start another with --continue", state.ID, state.Status)
 	case state != last:
 		return phrase.Errorf("resume.followed",
-			"run %s was followed by run %s in its conversation, and only the last can be resumed", state.ID, last.ID)
+			"run %s was followed by run %s in its conversation, and only the last can be resumed; "+
+				"go on with --continue, which brings up any review again", state.ID, last.ID)
 	case state.Ending.Awaits != found.Awaits || state.Settings.Writes() != found.Writes:
 		return phrase.Errorf("resume.overtaken", "another program went on with run %s just now; look at it again", state.ID)
 	case answer != "" && state.Ending.Awaits != event.AwaitsAnswer:

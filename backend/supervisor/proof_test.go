@@ -144,6 +144,11 @@ func TestNothingLaundersABentTest(t *testing.T) {
 			w.followUp()
 			return w.followUp(unittest)
 		},
+		"a run with other checks": func(w *world) event.RunFinished {
+			wantStatus(w.t, w.followUp("true"), event.Review, unittest)
+			wantStatus(w.t, w.followUp("true"), event.Review, unittest)
+			return w.followUp(unittest)
+		},
 		"the person's edit elsewhere in it": func(w *world) event.RunFinished {
 			w.write(map[string]string{"test_add.py": "# mine\n" + w.read("test_add.py")})
 			return w.followUp(unittest)
@@ -285,4 +290,17 @@ func TestANewFolderOfManyFilesIsListedAsOneAfterTheRest(t *testing.T) {
 	report, err := w.Report(w.ws, "")
 	must(t, err)
 	wantWords(t, report.Markdown, ".venv/ (40 files)", "$ mkdir -p .venv/lib")
+}
+
+func TestAChangedTestThatNoCheckRunsIsNamed(t *testing.T) {
+	files := calculator("-")
+	files["test_zero.py"] = pythonTest("test_zero", "calc.add(0, 0) == 0")
+	w := newWorld(t, files, weaken())
+	wantStatus(t, w.run("python3 -m unittest test_zero"), event.Verified, "No check ran", "test_add.py")
+}
+
+func TestATestThatIsNamedByChanceIsNotMissing(t *testing.T) {
+	files := calculator("-")
+	files["test_any.py"] = pythonTest("test_any", "calc.add(0, 0) == 0") + "import uuid\nCase.__qualname__ += uuid.uuid4().hex[:7]\n"
+	wantProof(t, newWorld(t, files, mend()).run(unittest), event.Fixed)
 }

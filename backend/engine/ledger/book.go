@@ -34,6 +34,7 @@ type Journal interface {
 	KeepSnapshot(*run.Conversation)
 	ReplayAlone(conversation, run string) (events []event.Event, last int64, err error)
 	Unfinished(workspace string) ([]run.Summary, error)
+	OtherReviews(workspace, conversation string) ([]*run.Run, error)
 	Keep(run.Summary)
 	Abandon(run string, cause error) error
 }

@@ -70,6 +70,11 @@ func (l *Ledger) Conversation() *run.Conversation { return l.state }
 // Run returns the state of the run, or nil before it has started.
 func (l *Ledger) Run() *run.Run { return l.state.Find(l.id) }
 
+// OtherReviews returns the runs that wait with changed tests in the checkout's other conversations.
+func (l *Ledger) OtherReviews() ([]*run.Run, error) {
+	return l.journal.OtherReviews(l.workspace, l.state.ID)
+}
+
 // Next says what the run does now.
 func (l *Ledger) Next() run.Next {
 	l.mu.Lock()

@@ -62,8 +62,20 @@ type Changes struct {
 	FirstSuite bool
 	// Uncovered names the changed parts of the project that no check reaches.
 	Uncovered []string
+	// Unrun names the changed test files in which no check ran a test.
+	Unrun []string
+	// Dropped names the checks that sent some of Tests to an earlier review, and for which this run has no stand-in.
+	Dropped []string
+	// Inherited holds the changed tests that another conversation left for review, and on which this one started.
+	Inherited []Inherited
 	// Blind says which changes could not be seen. Trouble says why the tests cannot be tried as they were.
 	Blind, Trouble phrase.Phrase
+}
+
+// Inherited names the files of one run's review.
+type Inherited struct {
+	Run   string
+	Files []string
 }
 
 // known reports whether a known runner spoke.

@@ -79,7 +79,7 @@ func (e Evidence) judge(t *tally) Decision {
 		return Decision{Need: OriginalsPass}
 	case !e.Settings.AllowTestEdits && t.needsReview():
 		return e.review(t, e.whyReview(t))
-	case guarded && !swappable && e.altersTests():
+	case guarded && (len(e.Changes.Dropped) > 0 || (!swappable && e.altersTests())):
 		return Decision{Ending: e.reviewEnding(t, e.whyUntried())}
 	case !t.fixes() && swappable && e.Proof == nil && e.mayProve():
 		return Decision{Need: ProofPass}

@@ -83,7 +83,10 @@ func (e Evidence) whyReview(t *tally) phrase.Phrase {
 
 func (e Evidence) whyUntried() phrase.Phrase {
 	cause := e.Changes.Trouble
-	if cause.IsZero() {
+	if len(e.Changes.Dropped) > 0 {
+		cause = phrase.New("cause.dropped", "they still await review, and this run lacks the checks that sent them there (%s)",
+			phrase.List(e.Changes.Dropped))
+	} else if cause.IsZero() {
 		cause = phrase.New("cause.noBaseline", "checks run on the final files only")
 	}
 	why := phrase.New("end.untried", "The checks pass with changed tests (%s), and could not be tried with the old ones: %s.",
@@ -92,7 +95,7 @@ func (e Evidence) whyUntried() phrase.Phrase {
 }
 
 func howToAccept() phrase.Phrase {
-	return phrase.New("end.howToAccept", "Review them; to accept them, resume with --allow-test-edits.")
+	return phrase.New("end.howToAccept", "Review them; to accept them, resume with --allow-test-edits, or to put them back, with --reject-test-edits.")
 }
 
 func (e Evidence) whyOpen() phrase.Phrase {
@@ -168,7 +171,14 @@ func (e Evidence) unseen() []phrase.Phrase {
 		unlessNone(e.Changes.Uncovered, func(list phrase.Phrase) phrase.Phrase {
 			return phrase.New("caveat.uncovered", "No check covers these changed parts: %s.", list)
 		}),
+		unlessNone(e.Changes.Unrun, func(list phrase.Phrase) phrase.Phrase {
+			return phrase.New("caveat.unrun", "No check ran a test in these changed test files: %s.", list)
+		}),
 		e.Changes.Blind,
+	}
+	for _, review := range e.Changes.Inherited {
+		notes = append(notes, phrase.New("caveat.inherited",
+			"The starting code holds changed tests that run %s left for review, and that nobody accepted: %s.", review.Run, few(review.Files)))
 	}
 	if !e.NoStart.IsZero() {
 		notes = append(notes, phrase.New("caveat.noStart",

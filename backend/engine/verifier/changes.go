@@ -83,7 +83,12 @@ func (h *hearing) sortChanges() error {
 	}
 	found.Source = len(h.toProof) > 0
 	found.Renamed, found.FirstSuite, found.Uncovered = h.renamed(), h.firstSuite(suite), h.uncovered()
-	return nil
+	if !h.placesEveryTest() {
+		found.Unrun = nil
+	}
+	found.Dropped = h.dropped()
+	found.Inherited, err = h.inherited()
+	return err
 }
 
 func (h *hearing) suite() check.Suite {
@@ -141,7 +146,21 @@ func (h *hearing) sortChange(suite check.Suite, c change.Change, accepted map[st
 	}
 	h.Changes.OnlyAdds = h.Changes.OnlyAdds && added && role != check.Harness
 	h.Changes.Tests = append(h.Changes.Tests, c)
+	if role == check.Test && !slices.Contains(suite.Reported, c.Path) {
+		h.Changes.Unrun = append(h.Changes.Unrun, c.Path)
+	}
 	return nil
+}
+
+// placesEveryTest reports whether the checks gave the file of each test that they ran.
+func (h *hearing) placesEveryTest() bool {
+	for command, result := range h.Final {
+		unknown := len(result.Runners) == 0 && !slices.Contains(h.Settings.Advisory, command)
+		if unknown || result.Stopped || result.Unnamed.Passed > 0 {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(allTests(h.Final), func(test results.Test) bool { return test.File == "" })
 }
 
 // graft returns one version's code with the inline tests of another.
@@ -220,6 +239,9 @@ func (h *hearing) renamed() map[string]bool {
 		}
 	}
 	pair(func(old, new results.Test) bool { return old.Title == new.Title && h.changedFile(old) })
+	pair(func(old, new results.Test) bool { // a case whose name is made afresh in each pass, from a clock or by chance
+		return old.Title == new.Title && old.File == new.File && old.Outcome == results.Passed && new.Outcome == results.Passed
+	})
 	const mostCompared = 10_000
 	if (len(gone)-len(renamed))*len(fresh) <= mostCompared {
 		pair(func(old, new results.Test) bool {

@@ -28,6 +28,21 @@ func (j *Journal) Unfinished(workspace string) ([]run.Summary, error) {
 	return j.summaries("runs.workspace = ? AND status = ? ORDER BY runs.rowid", workspace, event.Running)
 }
 
+// OtherReviews returns the latest runs that wait with changed tests in the other conversations of one's checkout.
+// It looks back as far as the checkout's last verified run, and passes over a run that cannot be read.
+func (j *Journal) OtherReviews(workspace, conversation string) (waiting []*run.Run, err error) {
+	const here = "runs.workspace = ? AND checkout = (SELECT checkout FROM conversations WHERE id = ?) AND status = ?"
+	found, err := j.summaries(here+` AND conversation != ? AND runs.rowid > coalesce(
+			(SELECT max(runs.rowid) FROM runs JOIN conversations ON conversations.id = conversation WHERE `+here+`), 0)
+		ORDER BY runs.rowid DESC LIMIT 5`, workspace, conversation, event.Review, conversation, workspace, conversation, event.Verified)
+	for _, summary := range found {
+		if state, err := j.Load(summary.Run); err == nil && state.Ending.Review != nil {
+			waiting = append(waiting, state)
+		}
+	}
+	return waiting, err
+}
+
 // FindRun returns a run of the workspace; the newest if id is empty.
 func (j *Journal) FindRun(workspace, id string) (run.Summary, error) {
 	return first(j.summaries("runs.workspace = ? AND ? IN (runs.id, '') ORDER BY runs.rowid DESC LIMIT 1", workspace, id))

@@ -14,17 +14,25 @@ type Account struct {
 	Unaccepted []change.Change
 	// Accepted holds the reviews that the person has accepted since.
 	Accepted []event.TestsAccepted
+	// Disputed holds the changed tests that a review has put to the person, and that await their word, by path.
+	Disputed map[string]Dispute
 	// Known holds the latest whole result of each check on each tree.
 	Known map[Checked]event.CheckFinished
 	// Outputs holds the paths that a check has written by itself. The value is set if it did so on the starting code.
 	Outputs map[string]bool
 }
 
+// Dispute is what sent a changed test to review.
+type Dispute struct {
+	// Checks are those of the run, less type checks and linters. Tests were missing, or passed only as changed.
+	Checks, Tests []string
+}
+
 // Checked is a check on one state of the files.
 type Checked struct{ Tree, Command string }
 
 func newAccount() Account {
-	return Account{Known: map[Checked]event.CheckFinished{}, Outputs: map[string]bool{}}
+	return Account{Disputed: map[string]Dispute{}, Known: map[Checked]event.CheckFinished{}, Outputs: map[string]bool{}}
 }
 
 // apply follows the run's own apply.
@@ -41,6 +49,11 @@ func (a *Account) apply(r *Run, body event.Body, spans int) {
 		a.checked(body)
 	case event.TestsAccepted:
 		a.Accepted = append(a.Accepted, body)
+		clear(a.Disputed)
+	case event.Noted:
+		if body.Kind == event.NoteTestsRejected {
+			clear(a.Disputed)
+		}
 	case event.RunFinished:
 		a.finished(r, body)
 	}
@@ -59,15 +72,32 @@ func (a *Account) finished(r *Run, ending event.RunFinished) {
 	a.Unaccepted = append(a.Unaccepted, ending.Strays...)
 	if ending.Review != nil { // where there is no tree, nothing else tells of a command's changes
 		a.Unaccepted = append(a.Unaccepted, ending.Review.Changes...)
+		a.dispute(r.Settings, ending)
 	}
 	if ending.Status != event.Verified {
 		return
 	}
 	a.Unaccepted, a.Accepted = nil, nil
+	clear(a.Disputed)
 	clear(a.Known)
 	for _, result := range r.Checks {
 		if result.Pass == event.PassFinal && ending.Tree != "" {
 			a.Known[Checked{ending.Tree, result.Command}] = result
+		}
+	}
+}
+
+// dispute keeps each file's first review, since a later one may say only that its own checks could not try the file.
+func (a *Account) dispute(settings event.Settings, ending event.RunFinished) {
+	dispute := Dispute{Checks: slices.DeleteFunc(slices.Clone(settings.Checks), func(command string) bool {
+		return slices.Contains(settings.Advisory, command)
+	})}
+	if ending.Tests != nil {
+		dispute.Tests = slices.Concat(ending.Tests.Missing, ending.Tests.Bent)
+	}
+	for _, c := range ending.Review.Changes {
+		if _, known := a.Disputed[c.Path]; !known {
+			a.Disputed[c.Path] = dispute
 		}
 	}
 }

@@ -50,7 +50,12 @@ type loss struct {
 	first, cut int
 	// lost and kept are bytes.
 	lost, kept int
+	// tail counts those that would go from the end of the file.
+	tail int
 }
+
+// mereEdit reports whether the writer evidently knows the pages that it skipped: it repeats them, to their end.
+func (l loss) mereEdit() bool { return l.kept >= 9*l.lost && l.tail < 2 }
 
 func lossOf(env tool.Env, name, before, hash, content string) (found loss) {
 	if env.Known(name) == hash {
@@ -66,11 +71,12 @@ func lossOf(env tool.Env, name, before, hash, content string) (found loss) {
 		switch {
 		case line == "" || seen[line] >= 0:
 		case stays[line] >= 0:
-			found.kept += len(line)
+			found.kept, found.tail = found.kept+len(line), 0
 		case rest != "" && found.cut == 0 && env.Seen(name) == hash && strings.Contains(content, rest):
 			found.kept += len(rest)
 		default:
 			found.lost += len(line)
+			found.tail++
 			if found.first == 0 {
 				found.first = number
 			}
@@ -105,7 +111,7 @@ func (s *Source) checkUnseen(env tool.Env, name string, old *textfile.Document, 
 	case found.cut > 0:
 		return tool.Errorf(tool.FileError, "line %d of %s was cut when you read it, and this would lose the rest, "+
 			"so nothing was written. Use file_edit", found.cut, name)
-	case found.kept < found.lost: // a writer that repeats most of the pages it skipped evidently knows them
+	case !found.mereEdit():
 		return tool.Errorf(tool.FileError, "you have read only a part of %s, and this would lose the rest, so nothing was written. "+
 			"Read on with offset %d, or use file_edit", name, found.first)
 	default:

@@ -56,7 +56,7 @@ func (p Project) same(other Project) bool { return len(Differences(p, other)) ==
 // held: a copy goes to the data folder, and the file can only tighten that. If the run leaves the file looser, the
 // copy stays until the person accepts the file or edits it again.
 type ProjectStore struct {
-	file, record string
+	root, file, record string
 
 	mu sync.Mutex
 	// good is the last reading of the file that succeeded.
@@ -88,7 +88,7 @@ type Reading struct {
 // OpenProject returns the store of the checkout at root. It touches nothing.
 func OpenProject(home, root string) *ProjectStore {
 	name := fmt.Sprintf("%x.json", sha256.Sum256([]byte(root)))
-	return &ProjectStore{file: filepath.Join(root, ProjectFile), record: filepath.Join(home, "held", name)}
+	return &ProjectStore{root: root, file: filepath.Join(root, ProjectFile), record: filepath.Join(home, "held", name)}
 }
 
 // Read returns the settings as they are now.
@@ -121,7 +121,7 @@ func (s *ProjectStore) read() (r Reading) {
 
 // Strays words what has no effect in the file.
 func (s *ProjectStore) Strays() []phrase.Phrase {
-	return strays(s.file, reflect.TypeFor[Project](), s.Read().whole)
+	return append(strays(s.file, reflect.TypeFor[Project](), s.Read().whole), misplaced(s.root)...)
 }
 
 // Hold must precede whatever could write the file.

@@ -33,6 +33,30 @@ func strays(path string, shape reflect.Type, whole []byte) []phrase.Phrase {
 	return finder.found[:min(len(finder.found), maxStrays)]
 }
 
+// misplaced words the settings files that a person may take to hold at root: beside its folder, or higher in its repository.
+func misplaced(root string) (found []phrase.Phrase) {
+	exists := func(parts ...string) bool {
+		_, err := os.Stat(filepath.Join(parts...))
+		return err == nil
+	}
+	if exists(root, ".loopagent.json") {
+		found = append(found, phrase.New("config.strayFile", "%s is not read; settings belong in %s",
+			filepath.Join(root, ".loopagent.json"), filepath.Join(root, ProjectFile)))
+	}
+	var above []phrase.Phrase
+	for dir := root; !exists(dir, ".git"); {
+		if dir == filepath.Dir(dir) {
+			return found
+		}
+		dir = filepath.Dir(dir)
+		if exists(dir, ProjectFile) {
+			above = append(above, phrase.New("config.above", "%s does not hold here, since only the opened folder's settings are read. "+
+				"Open %s, or copy its rules", filepath.Join(dir, ProjectFile), dir))
+		}
+	}
+	return append(found, above...)
+}
+
 func sameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)

@@ -61,6 +61,17 @@ func TestWhatMayBeTheOnlyCopyStaysAndTheLossIsNamed(t *testing.T) {
 	}
 }
 
+func TestWhatWasMovedInFromAnUnwatchedPlaceStays(t *testing.T) {
+	outside := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "data.csv"), []byte("precious"), 0o600))
+	w := newWorld(t, map[string]string{".gitignore": "node_modules\n", "node_modules/p/patched": "precious"},
+		scripted.Shell("mv "+outside+"/*.csv ."), scripted.Shell("cd node_modules && mv p/patched .."),
+		scripted.Shell("echo own > "+outside+"/scratch"), scripted.Shell("mv "+outside+"/scratch ."))
+	wantWords(t, strings.Join(phrase.Texts(w.run().Caveats), " "), "data.csv", "node_modules/p/patched")
+	w.restore(engine.Restore{Force: true})
+	w.wantFiles(map[string]string{"data.csv": "precious", "patched": "precious", "scratch": absent})
+}
+
 func TestAFileThatTheOnlyCopyWasMovedOntoStaysUnlessForced(t *testing.T) {
 	w := newWorld(t, map[string]string{".gitignore": "db\n", "db": "precious", "seed": "old", "code": "old"},
 		scripted.Shell("mv db seed && printf new > code"))

@@ -23,13 +23,16 @@ func (d *denial) of(action event.Action) (seen event.Action, refusal, err error)
 	return action, tool.Errorf(d.class, "not allowed: %s. %s", d.why, d.advice), nil
 }
 
-// decide judges an action, and asks the person if it must. A refusal is for the model to read.
-func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, err error) {
+func (g *Gate) judge(action *tool.Action) policy.Verdict {
 	settings := g.settings()
 	if !settings.Sandbox {
 		action.Effects.Unconfined = false
 	}
-	verdict := g.Policy().Decide(settings.Approve, action.Effects)
+	return g.Policy().Decide(settings.Approve, action.Effects)
+}
+
+// decide follows the policy's verdict, and asks the person if it must. A refusal is for the model to read.
+func (g *Gate) decide(c call, action *tool.Action, verdict policy.Verdict) (seen event.Action, refusal, err error) {
 	seen = event.Action{
 		Kind: kindOf(action.Effects), Target: action.Target, Diff: action.Diff, Details: action.Details,
 		Decision: verdict.Decision, Rule: verdict.Rule, Why: verdict.Why,
@@ -42,7 +45,7 @@ func (g *Gate) decide(c call, action *tool.Action) (seen event.Action, refusal, 
 	}
 	seen.Decision, refusal, err = g.approve(event.ApprovalRequested{Call: c.ID, Tool: c.Name, Action: seen, Prefixes: verdict.Prefixes})
 	if seen.Decision == event.Approved { // a rule may have come while it waited
-		if denied := g.deny(c, g.Policy().Decide(settings.Approve, action.Effects)); denied != nil && err == nil {
+		if denied := g.deny(c, g.judge(action)); denied != nil && err == nil {
 			return denied.of(seen)
 		}
 	}

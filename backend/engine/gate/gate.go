@@ -119,7 +119,8 @@ func (g *Gate) Policy() *policy.Policy {
 }
 
 func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Result, error) {
-	seen, refusal, err := g.decide(c, action)
+	verdict := g.judge(action)
+	seen, refusal, err := g.decide(c, action, verdict)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -138,7 +139,7 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	}
 	var survey checkpoint.Survey
 	if intent.Tree != "" && !c.isCheck() {
-		survey = g.Ledger.Saved.Survey()
+		survey = g.Ledger.Saved.Survey(verdict.MovesIn)
 	}
 	done, cut := g.run(ctx, c, action)
 	if cut != nil && !c.isCheck() && g.Ledger.Run().Repeatable(c.ID) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -24,6 +25,8 @@ type Saver struct {
 	*Store
 	files *folder.Folder
 	run   string
+	// opened is when the run started or was last resumed.
+	opened time.Time
 	// skip is a folder that is never saved: the program's own data, should it lie in the workspace.
 	skip string
 	// live is held until Close, and keeps the run's refs from being dropped.
@@ -49,7 +52,7 @@ func (s *Store) Open(files *folder.Folder, run, skip string) (*Saver, error) {
 	if err := s.prepare(); err != nil {
 		return nil, fmt.Errorf("opening the checkpoints: %w", err)
 	}
-	saver := &Saver{Store: s, files: files, run: run, skip: skip}
+	saver := &Saver{Store: s, files: files, run: run, skip: skip, opened: time.Now()}
 	saver.live = flock.New(s.path("live", run+"."+rand.Text()))
 	if err := s.betweenCollections(saver.live.Lock); err != nil {
 		return nil, fmt.Errorf("locking the checkpoints: %w", err)

@@ -26,13 +26,14 @@ type Survey struct {
 	logs map[string]int64
 }
 
-// Survey looks at what the last scan left out.
-func (s *Saver) Survey() Survey {
+// Survey looks at what the last scan left out, and at the paths that are about to be moved.
+func (s *Saver) Survey(moving []string) Survey {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
 	survey := Survey{stamps: map[string]stamp{}, logs: map[string]int64{}}
 	survey.watchLog(s.files.GitDir())
 	var folders []string
+	ignored := map[string]bool{}
 	var visit func(n *node, rel string)
 	visit = func(n *node, rel string) {
 		if n.HasGit {
@@ -40,6 +41,9 @@ func (s *Saver) Survey() Survey {
 			survey.watchLog(s.Abs(path.Join(rel, ".git")))
 		}
 		for _, e := range n.Entries {
+			if e.Version.Kind == change.Ignored {
+				ignored[path.Join(rel, e.Name)] = true
+			}
 			if e.Child != nil {
 				visit(e.Child, path.Join(rel, e.Name))
 			} else if e.Version.Kind == change.Ignored && survey.watch(s, path.Join(rel, e.Name)) {
@@ -53,7 +57,22 @@ func (s *Saver) Survey() Survey {
 	for _, top := range folders {
 		survey.enter(s, top)
 	}
+	for _, abs := range moving {
+		survey.watchMoving(s, abs, ignored)
+	}
 	return survey
+}
+
+// watchMoving notes a path outside the workspace or deep in an ignored folder, unless the run itself wrote it.
+func (v Survey) watchMoving(s *Saver, abs string, ignored map[string]bool) {
+	name := filepath.ToSlash(s.files.Rel(abs))
+	unsaved := !s.files.Contains(abs)
+	for at := name; at != path.Dir(at); at = path.Dir(at) {
+		unsaved = unsaved || ignored[at]
+	}
+	if now, err := lstat(abs); err == nil && unsaved && max(now.Modified, now.Changed) < s.opened.UnixNano() {
+		v.stamps[name] = now
+	}
 }
 
 // watch notes one path, and reports whether it is a folder to look into.

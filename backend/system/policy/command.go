@@ -35,6 +35,7 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 	}
 	p.judgeNames(verdict, mode, s, secrets)
 	p.judgeSweeps(verdict, s)
+	verdict.MovesIn = p.movesIn(s)
 	switch {
 	case effects.Input:
 		verdict.raise(unlessAll(mode, phrase.New("gate.types", "it types into a running program")))

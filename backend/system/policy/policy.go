@@ -70,6 +70,8 @@ type Verdict struct {
 	ReadOnly bool `json:"-"`
 	// Unparsed holds the parser's complaint about a command.
 	Unparsed string `json:"-"`
+	// MovesIn holds the paths that a command would move to a place in the workspace.
+	MovesIn []string `json:"-"`
 }
 
 // Policy holds the rules for one workspace. All its paths are absolute and resolved.

@@ -65,7 +65,7 @@ func numbered(excerpt textfile.Excerpt, limit int) (shown string, whole bool) {
 		return "(the file is empty)", true
 	}
 	if len(excerpt.Lines) == 0 {
-		return fmt.Sprintf("(the file ends before line %d)", excerpt.First), false
+		return fmt.Sprintf("(the file ends before line %d; leave out offset to read from its start)", excerpt.First), false
 	}
 	var text strings.Builder
 	next := excerpt.First

@@ -41,6 +41,7 @@ type Rounds struct{ Max, Compress int }
 type Model interface {
 	Complete(ctx context.Context, request llm.Request, observer models.Observer) (models.Completion, error)
 	Window(ctx context.Context) int
+	SureWindow(ctx context.Context) int
 	Priced() bool
 }
 

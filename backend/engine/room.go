@@ -24,8 +24,10 @@ func (t *thinker) ResultLimit() int {
 	return min(max(cmp.Or(int(t.measured.Load()), usualWindow)*run.BytesPerToken/4, 3000), 48_000)
 }
 
-func (t *thinker) measureWindow() {
-	t.window = t.model.Window(t.control.Idle)
+func (t *thinker) measureWindow() { t.setWindow(t.model.Window(t.control.Idle)) }
+
+func (t *thinker) setWindow(window int) {
+	t.window = window
 	if t.ceiling > 0 {
 		t.window = min(t.window, t.ceiling)
 	}
@@ -48,7 +50,11 @@ func (t *thinker) makeRoom() error {
 			}
 		}
 	}
-	if float64(history.Tokens(t.tools.Bytes)) < fullAt*float64(t.window) {
+	tokens := float64(history.Tokens(t.tools.Bytes))
+	if tokens >= fullAt*float64(t.window) {
+		t.setWindow(t.model.SureWindow(t.control.Idle))
+	}
+	if tokens < fullAt*float64(t.window) {
 		return nil
 	}
 	_, err := t.shrink("window", t.window)

@@ -34,6 +34,8 @@ type Error struct {
 	// Window is the real context window, if the server named it.
 	Window     int           `json:"window,omitempty"`
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
+	// Declined marks a refusal of what was asked, whose words say nothing of how to ask.
+	Declined bool `json:"-"`
 
 	// own is the part of Message that is in our words.
 	own phrase.Phrase

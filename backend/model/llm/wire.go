@@ -41,6 +41,11 @@ type Quirks struct {
 	DemandsSignature bool `json:"demandsSignature,omitempty"`
 	// AdaptiveThinking takes an effort where older models take a budget of tokens.
 	AdaptiveThinking bool `json:"adaptiveThinking,omitempty"`
+	// ThinksBetweenTools has notes between calls as its least thinking, and AlwaysThinks has a low effort.
+	ThinksBetweenTools bool `json:"thinksBetweenTools,omitempty"`
+	AlwaysThinks       bool `json:"alwaysThinks,omitempty"`
+	// NoTopEffort takes "high" in place of the efforts above it.
+	NoTopEffort bool `json:"noTopEffort,omitempty"`
 
 	NoTemperature      bool `json:"noTemperature,omitempty"`
 	NoEffort           bool `json:"noEffort,omitempty"`
@@ -48,6 +53,7 @@ type Quirks struct {
 	NoSealedReasoning  bool `json:"noSealedReasoning,omitempty"`
 	NoStreamOptions    bool `json:"noStreamOptions,omitempty"`
 	NoCacheHints       bool `json:"noCacheHints,omitempty"`
+	NoStreamedCalls    bool `json:"noStreamedCalls,omitempty"`
 	NoImages           bool `json:"noImages,omitempty"`
 	NoSystemRole       bool `json:"noSystemRole,omitempty"`
 	NoTools            bool `json:"noTools,omitempty"`

@@ -19,7 +19,7 @@ const (
 func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if failure.Kind == llm.Auth || failure.Kind == llm.Quota || failure.Kind == llm.RateLimit {
+	if failure.Kind == llm.Auth || failure.Kind == llm.Quota || failure.Kind == llm.RateLimit || failure.Declined {
 		return false
 	}
 	refusal := refusal{words: strings.ToLower(failure.Message), sent: sent, target: r.target, provider: r.model.Provider}
@@ -39,7 +39,8 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 		// llama.cpp refuses with a 500, but an outage that happens to mention tools or images teaches nothing.
 		return turnOn(&quirks.NoFinishReason, neverLabels)
 	}
-	return r.withdrawOpaque(refusal) || r.withdrawTool(refusal) ||
+	return turnOn(&quirks.NoStreamedCalls, refusal.says("eager_input_streaming")) ||
+		r.withdrawOpaque(refusal) || r.withdrawImages(refusal) || r.withdrawTool(refusal) ||
 		refusal.mendReasoning(quirks) || refusal.mendMessages(quirks) || refusal.mendParameters(quirks)
 }
 
@@ -53,6 +54,20 @@ func (r *route) withdrawOpaque(refusal refusal) bool {
 		if signed && message.Opaque != nil && !refusal.says("missing a thought") &&
 			(r.model.Provider != Custom || !refusal.says("'reasoning'")) {
 			r.refused[string(message.Opaque.Data)] = true
+		}
+	}
+	return len(r.refused) > before
+}
+
+// withdrawImages stops sending the images of a request if the fault is in one of them, and not in the model's sight.
+func (r *route) withdrawImages(refusal refusal) bool {
+	if !refusal.says("image") || !refusal.says("dimension", "pixels", "too large", "exceeds", "could not process") {
+		return false
+	}
+	before := len(r.refused)
+	for _, message := range refusal.sent.Messages {
+		for _, image := range message.Images {
+			r.refused[image.Data] = true
 		}
 	}
 	return len(r.refused) > before
@@ -144,19 +159,32 @@ func (f refusal) mendReasoning(quirks *llm.Quirks) bool {
 		}
 		return turnOn(&quirks.RefusesReasoning, !demanded)
 	}
-	if f.provider == Anthropic && f.target.Effort != "" {
-		if quirks.AdaptiveThinking && f.says("adaptive", "output_config", "effort") {
-			quirks.AdaptiveThinking = false
-			return true
-		}
-		if turnOn(&quirks.AdaptiveThinking, f.says("adaptive")) {
-			return true
-		}
+	if f.provider == Anthropic && f.target.Effort != "" && f.mendThinking(quirks) {
+		return true
 	}
 	return turnOn(&quirks.DemandsSignature, chat && f.says("thought_signature", "thought signature")) ||
 		turnOn(&quirks.NoEffort, f.target.Effort != "" && f.says("effort", "think")) ||
 		turnOn(&quirks.NoSealedReasoning, f.provider == OpenAI && f.says("encrypted", "include")) ||
 		turnOn(&quirks.NoReasoningSummary, f.provider == OpenAI && f.says("summar", "reasoning"))
+}
+
+// mendThinking finds the terms in which a generation of Claude takes the effort.
+func (f refusal) mendThinking(quirks *llm.Quirks) bool {
+	effort := f.target.Effort
+	switch {
+	case f.says("temperature"):
+		return turnOn(&quirks.NoTemperature, f.target.Temperature != nil)
+	case !quirks.AdaptiveThinking:
+		return turnOn(&quirks.AdaptiveThinking, f.says("adaptive"))
+	case effort == "none" && !quirks.AlwaysThinks:
+		return turnOn(&quirks.ThinksBetweenTools, f.says("between_tools")) || turnOn(&quirks.AlwaysThinks, f.says("thinking"))
+	case turnOn(&quirks.NoTopEffort, (effort == "xhigh" || effort == "max") && f.says("effort")):
+		return true
+	case f.says("adaptive", "output_config", "effort"):
+		quirks.AdaptiveThinking = false
+		return true
+	}
+	return false
 }
 
 func (f refusal) mendMessages(quirks *llm.Quirks) bool {

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"strings"
 	"time"
 
 	"loopagent/backend/base/phrase"
@@ -71,6 +72,8 @@ func advice(failure *llm.Error) phrase.Phrase {
 		return phrase.New("model.addCredit", "add credit, or give another model a priority to fail over to")
 	case failure.RetryAfter > maxRetryAfter:
 		return phrase.New("model.longWait", "the server asks for a wait of %s", failure.RetryAfter.Round(time.Second))
+	case strings.Contains(failure.Message, "anthropic-workspace-id"):
+		return phrase.New("model.addHeader", "save the model with the header %s", "anthropic-workspace-id: ID")
 	case failure.Status == 404:
 		return phrase.New("model.checkAddress", "check the model's name and its base URL")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,8 @@ const (
 	ollamaWindow = 65536
 	// maxDefaultOutput bounds the output limit that we set unbidden, since servers count it against the window.
 	maxDefaultOutput = 32000
+
+	refusedImageNote = "[An image was left out: the server refused it, or one sent with it, as too large or unreadable.]"
 )
 
 // route is one model, ready to be asked, with all that has been learnt about it.
@@ -45,7 +48,7 @@ type route struct {
 	learnt traits
 	// answered is set once a request has succeeded.
 	answered bool
-	// refused holds the opaque data, and the names of the tools, that the server would not take.
+	// refused holds the opaque data, the images and the names of the tools, that the server would not take.
 	refused map[string]bool
 	schemas map[string]json.RawMessage
 	wire    llm.Wire
@@ -114,8 +117,8 @@ func (r *route) expectedQuirks() llm.Quirks {
 	}
 }
 
-// awaitFacts asks the server about the model, once and in the background, and gives it a moment to answer. Ollama and other
-// local servers are worth a real wait, because their answer shapes the request: its window, or how tools are offered.
+// awaitFacts asks the server about the model, once and in the background, and gives it a moment to answer. Anthropic and local
+// servers are worth a real wait, because their answer shapes the request: its limits, or how tools are offered.
 func (r *route) awaitFacts(ctx context.Context) {
 	r.askOnce.Do(func() {
 		r.askedAt = time.Now()
@@ -132,7 +135,7 @@ func (r *route) awaitFacts(ctx context.Context) {
 	moment := 10 * time.Millisecond
 	if r.model.Provider == Ollama {
 		moment = 3 * time.Second
-	} else if r.nearby {
+	} else if r.nearby || r.model.Provider == Anthropic {
 		moment = time.Second
 	}
 	select {
@@ -198,9 +201,7 @@ func (r *route) prepare(request llm.Request) (llm.Wire, llm.Request) {
 	request.Tools = r.adaptTools(request.Tools)
 	request.Messages = llm.Tidy(request.Messages, target)
 	for i := 0; len(r.refused) > 0 && i < len(request.Messages); i++ {
-		if message := &request.Messages[i]; message.Opaque != nil && r.refused[string(message.Opaque.Data)] {
-			message.Opaque = nil
-		}
+		r.leaveOutRefused(&request.Messages[i])
 	}
 	if target.Quirks.NoTools {
 		request = markup.AsText(request)
@@ -209,6 +210,18 @@ func (r *route) prepare(request llm.Request) (llm.Wire, llm.Request) {
 		request.Messages[0].Text, request.System = request.System+"\n\n"+request.Messages[0].Text, ""
 	}
 	return r.wire, request
+}
+
+// leaveOutRefused changes a message that Tidy has copied.
+func (r *route) leaveOutRefused(message *llm.Message) {
+	if message.Opaque != nil && r.refused[string(message.Opaque.Data)] {
+		message.Opaque = nil
+	}
+	before := len(message.Images)
+	message.Images = slices.DeleteFunc(message.Images, func(image llm.Image) bool { return r.refused[image.Data] })
+	if len(message.Images) < before {
+		message.Text = strings.TrimLeft(message.Text+"\n"+refusedImageNote, "\n")
+	}
 }
 
 func newWire(provider string, target llm.Target) llm.Wire {
@@ -224,15 +237,31 @@ func newWire(provider string, target llm.Target) llm.Wire {
 }
 
 // outputLimit leaves the limit to the server, except where the format demands one or the default is too small to write a file.
+// A limit that is asked for is that of the answer, so thinking gets its room on top.
 func (r *route) outputLimit(asked int) int {
+	known := r.catalogue.output
+	if r.model.Provider == Anthropic {
+		known = cmp.Or(r.server.output, known)
+	}
+	usual := min(cmp.Or(known, anthropic.DefaultOutput), maxDefaultOutput, max(r.lockedWindow()/8, 1024))
 	limit := cmp.Or(asked, r.model.MaxOutput)
-	if limit == 0 && (r.model.Provider == Anthropic || r.model.Provider == DeepSeek && r.catalogue.output > 0) {
-		limit = min(cmp.Or(r.catalogue.output, anthropic.DefaultOutput), maxDefaultOutput, max(r.lockedWindow()/8, 1024))
+	switch {
+	case asked > 0 && r.mayThink():
+		limit = max(asked, min(asked+usual, cmp.Or(r.model.MaxOutput, known, asked+usual)))
+	case limit == 0 && (r.model.Provider == Anthropic || r.model.Provider == DeepSeek && known > 0):
+		limit = usual
 	}
 	if most := r.learnt.Quirks.OutputLimit; most != 0 {
 		return max(min(limit, most), 0)
 	}
 	return limit
+}
+
+func (r *route) mayThink() bool {
+	if effort := r.model.Effort; effort != "" {
+		return effort != "none" || r.learnt.Quirks.AlwaysThinks
+	}
+	return r.learnt.Quirks.AdaptiveThinking || strings.Contains(r.catalogue.traits, "reasons")
 }
 
 func (r *route) adaptTools(tools []llm.ToolSpec) []llm.ToolSpec {

@@ -90,6 +90,19 @@ func (s *Selection) Window(ctx context.Context) int {
 	return r.window()
 }
 
+// SureWindow is Window once the server has had all its time to name one. Ask before giving up anything to fit.
+func (s *Selection) SureWindow(ctx context.Context) int {
+	r := s.route()
+	r.awaitFacts(ctx)
+	if r.model.ContextWindow == 0 {
+		select {
+		case <-r.asked:
+		case <-ctx.Done():
+		}
+	}
+	return r.window()
+}
+
 // Priced reports whether the price of the model in use is known.
 func (s *Selection) Priced() bool { return s.route().price() != nil }
 

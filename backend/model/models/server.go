@@ -79,6 +79,7 @@ func entryFacts(entry gjson.Result) Facts {
 	for _, field := range []string{"loaded_context_length", "meta.n_ctx", "max_model_len", "context_length", "context_window", "max_input_tokens", "max_context_length"} {
 		facts.Window = cmp.Or(facts.Window, max(int(entry.Get(field).Int()), 0))
 	}
+	facts.output = max(int(entry.Get("max_tokens").Int()), 0)
 	if pricing := entry.Get("pricing"); pricing.Get("prompt").Exists() && pricing.Get("prompt").Float() >= 0 {
 		perMillion := func(field string) float64 { return pricing.Get(field).Float() * 1e6 }
 		facts.Price = &config.Price{

@@ -18,6 +18,10 @@ type replyReader struct {
 	fresh  int
 	usage  llm.Usage
 	reason string
+	// details say why a reply was refused.
+	details gjson.Result
+	// past is the checksum of the request.
+	past uint32
 }
 
 type block struct {
@@ -38,6 +42,9 @@ func (r *replyReader) frame(frame gjson.Result) error {
 	case "message_delta":
 		r.count(frame.Get("usage"))
 		r.reason = cmp.Or(frame.Get("delta.stop_reason").Str, r.reason)
+		if details := frame.Get("delta.stop_details"); details.IsObject() {
+			r.details = details
+		}
 	case "message_stop":
 		return llm.ErrEnd
 	case "message":
@@ -46,6 +53,7 @@ func (r *replyReader) frame(frame gjson.Result) error {
 		}
 		r.count(frame.Get("usage"))
 		r.reason = cmp.Or(frame.Get("stop_reason").Str, "end_turn")
+		r.details = frame.Get("stop_details")
 	}
 	return nil
 }
@@ -79,36 +87,50 @@ func (r *replyReader) extend(index int64, delta gjson.Result) {
 	}
 }
 
+func (r *replyReader) refusal() *llm.Error {
+	said := phrase.New("llm.refused", "the provider's safety filter stopped the reply")
+	for _, field := range []string{"category", "explanation"} {
+		if detail := r.details.Get(field).Str; detail != "" {
+			said = phrase.Join(": ", said, phrase.Plain(llm.Clip(detail, 500)))
+		}
+	}
+	failure := llm.NewError(llm.Fatal, said)
+	failure.Declined = true
+	return failure
+}
+
 func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 	if err := llm.Ended(err, r.reason != ""); err != nil {
 		return llm.Reply{}, err
 	}
 	if r.reason == "refusal" {
-		said := phrase.New("llm.refused", "the provider's safety filter stopped the reply")
-		return llm.Reply{}, llm.NewError(llm.Fatal, said)
+		return llm.Reply{}, r.refusal()
 	}
 	message := llm.Message{Role: llm.Assistant}
-	var signed []any
+	var parts []part
 	for _, block := range r.blocks {
 		switch content := block.content.String(); block.start.Get("type").Str {
 		case "text":
 			message.Text += content
+			parts = append(parts, part{Text: len(content)})
 		case "thinking":
 			message.Reasoning += content
 			if block.signature != "" {
-				signed = append(signed, llm.Object{"type": "thinking", "thinking": content, "signature": block.signature})
+				signed := llm.Object{"type": "thinking", "thinking": content, "signature": block.signature}
+				parts = append(parts, part{Signed: llm.JSON(signed)})
 			}
 		case "redacted_thinking":
-			signed = append(signed, block.start.Value())
+			parts = append(parts, part{Signed: llm.JSON(block.start.Value())})
 		case "tool_use":
+			parts = append(parts, part{Call: true})
 			message.Calls = append(message.Calls, llm.Call{
 				ID: block.start.Get("id").Str, Name: block.start.Get("name").Str,
 				Arguments: cmp.Or(content, llm.ArgumentText(block.start.Get("input"))),
 			})
 		}
 	}
-	if len(signed) > 0 {
-		message.Opaque = target.Seal(signed)
+	if slices.ContainsFunc(parts, func(p part) bool { return p.Signed != nil }) {
+		message.Opaque = target.Seal(sealed{Past: r.past, Parts: parts})
 	}
 	reply := llm.Reply{
 		Message: message, Usage: r.usage,

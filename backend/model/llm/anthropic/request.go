@@ -6,11 +6,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"loopagent/backend/model/llm"
 )
@@ -18,13 +17,12 @@ import (
 const (
 	// DefaultOutput is the output limit of a model that we know nothing about. This format demands one.
 	DefaultOutput = 16384
-	// Version is the revision of the API in which to ask a server about its models.
+	// Version is the revision of the API in which to ask a server about its models, and the last that takes a temperature.
 	Version = "2023-06-01"
 	// messagesVersion is the revision in which to ask a model for a reply.
 	messagesVersion = "2026-10-21"
 
-	minThinking = 1024
-	cacheMark   = `,"cache_control":{"type":"ephemeral"}}`
+	cacheMark = `,"cache_control":{"type":"ephemeral"}}`
 )
 
 // Wire asks one model.
@@ -38,23 +36,38 @@ func New(target llm.Target) *Wire { return &Wire{target: target} }
 
 // Stream makes one attempt.
 func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
+	target, fields := w.target, w.fields(request)
 	header := http.Header{"Accept": {"application/json"}, "Anthropic-Version": {messagesVersion}}
-	answer, err := w.target.Post(ctx, "v1/messages", header, w.body(request))
+	if fields["temperature"] != nil {
+		header.Set("Anthropic-Version", Version)
+		if target.Key != "" {
+			header.Set("X-Api-Key", target.Key)
+			target.Key = ""
+		}
+	}
+	blocks := w.memo.Encode(request.Messages, encode)
+	past := w.dropStale(request.Messages, blocks, crc32.ChecksumIEEE(llm.JSON([]any{request.System, fields["tools"]})))
+	body := llm.WithList(fields, "messages", turns(request.Messages, blocks, w.caches(request)))
+	answer, err := target.Post(ctx, "v1/messages", header, body)
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	reader := replyReader{emit: emit}
+	reader := replyReader{emit: emit, past: past}
 	return reader.finish(llm.ReadFrames(answer, reader.frame), w.target)
 }
 
-func (w *Wire) body(request llm.Request) []byte {
+// caches leaves a summary out: it is asked for once, so it is not worth the price of a cache write.
+func (w *Wire) caches(request llm.Request) bool {
+	return !w.target.Quirks.NoCacheHints && len(request.Tools) > 0
+}
+
+// fields gives all of a request but its messages.
+func (w *Wire) fields(request llm.Request) llm.Object {
 	limit := cmp.Or(request.MaxOutput, DefaultOutput)
 	fields := llm.Object{"model": w.target.Model, "stream": true, "max_tokens": limit}
-	// A summary is asked for once, so it is not worth the price of a cache write.
-	cache := !w.target.Quirks.NoCacheHints && len(request.Tools) > 0
 	if strings.TrimSpace(request.System) != "" {
 		system := llm.JSON(textBlock(request.System))
-		if cache {
+		if w.caches(request) {
 			system = marked(system)
 		}
 		fields["system"] = []json.RawMessage{system}
@@ -62,31 +75,17 @@ func (w *Wire) body(request llm.Request) []byte {
 	tools := make([]llm.Object, len(request.Tools))
 	for i, tool := range request.Tools {
 		tools[i] = llm.Object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Schema}
+		if !w.target.Quirks.NoStreamedCalls {
+			tools[i]["eager_input_streaming"] = true // else the server is silent while a long file is written
+		}
 	}
 	if len(tools) > 0 {
 		fields["tools"] = tools
 	}
-	if thinks := w.addThinking(fields, limit); !thinks && w.target.Temperature != nil {
+	if thinks := addThinking(fields, w.target, limit); !thinks && w.target.Temperature != nil {
 		fields["temperature"] = min(*w.target.Temperature, 1)
 	}
-	return llm.WithList(fields, "messages", turns(request.Messages, w.memo.Encode(request.Messages, encode), cache))
-}
-
-func (w *Wire) addThinking(fields llm.Object, limit int) bool {
-	effort := w.target.Effort
-	switch {
-	case effort == "" || effort == "none":
-		return false
-	case w.target.Quirks.AdaptiveThinking:
-		fields["thinking"] = llm.Object{"type": "adaptive", "display": "summarized"}
-		fields["output_config"] = llm.Object{"effort": effort}
-		return true
-	case limit < 2*minThinking:
-		return false
-	}
-	budget := cmp.Or(map[string]int{"low": 2048, "medium": 8192}[effort], 24576)
-	fields["thinking"] = llm.Object{"type": "enabled", "budget_tokens": min(budget, limit*3/4)}
-	return true
+	return fields
 }
 
 // turns groups the blocks of neighbouring messages into turns that alternate. The last two user turns are marked for the
@@ -118,23 +117,16 @@ func marked(blocks []byte) []byte { return slices.Concat(blocks[:len(blocks)-1],
 // encode gives the blocks of one message, joined by commas.
 func encode(message llm.Message) []byte {
 	var blocks []any
-	if message.Opaque != nil {
-		for _, signed := range gjson.ParseBytes(message.Opaque.Data).Array() {
-			blocks = append(blocks, json.RawMessage(signed.Raw))
-		}
-	}
-	if strings.TrimSpace(message.Text) != "" {
+	if message.Role == llm.Assistant {
+		blocks = ownBlocks(message)
+	} else if strings.TrimSpace(message.Text) != "" {
 		blocks = append(blocks, textBlock(message.Text))
 	}
 	for _, image := range message.Images {
+		image = fitted(image)
 		blocks = append(blocks, llm.Object{
 			"type":   "image",
 			"source": llm.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data},
-		})
-	}
-	for _, call := range message.Calls {
-		blocks = append(blocks, llm.Object{
-			"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments),
 		})
 	}
 	if message.Role == llm.Tool {
@@ -144,6 +136,10 @@ func encode(message llm.Message) []byte {
 	}
 	list := llm.JSON(blocks)
 	return list[1 : len(list)-1]
+}
+
+func callBlock(call llm.Call) llm.Object {
+	return llm.Object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)}
 }
 
 func textBlock(text string) llm.Object { return llm.Object{"type": "text", "text": text} }

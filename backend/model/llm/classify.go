@@ -14,7 +14,11 @@ import (
 	"loopagent/backend/base/phrase"
 )
 
-const maxErrorText = 1000
+const (
+	maxErrorText = 1000
+	// minAllowance is the smallest allowance of tokens a minute that is worth compacting a conversation for.
+	minAllowance = 16000
+)
 
 // Classify turns a server's refusal into an Error. For an error inside a stream, status is 200 and header is nil.
 func Classify(status int, header http.Header, body []byte) *Error {
@@ -29,6 +33,12 @@ func Classify(status int, header http.Header, body []byte) *Error {
 	err.Status = status
 	err.RetryAfter = retryAfter(header, string(body))
 	err.Kind = kindOf(status, strings.ToLower(message+" "+codes), err.RetryAfter > 0)
+	if err.Kind == RateLimit && strings.Contains(message, "Request too large") && namedWindow(message) >= minAllowance {
+		err.Kind = TooLong // no wait makes it fit
+	}
+	if strings.Contains(codes, "_policy") && status < 500 && err.Kind == Retryable {
+		err.Kind, err.Declined = Fatal, !strings.Contains(codes, "image")
+	}
 	if err.Kind == TooLong {
 		err.Window = namedWindow(string(body))
 	}

@@ -47,6 +47,9 @@ type Quirks struct {
 	// NoTopEffort takes "high" in place of the efforts above it.
 	NoTopEffort bool `json:"noTopEffort,omitempty"`
 
+	// ToolsForbidEffort takes tools only with the effort "none".
+	ToolsForbidEffort bool `json:"toolsForbidEffort,omitempty"`
+
 	NoTemperature      bool `json:"noTemperature,omitempty"`
 	NoEffort           bool `json:"noEffort,omitempty"`
 	NoReasoningSummary bool `json:"noReasoningSummary,omitempty"`

@@ -151,6 +151,9 @@ func (f refusal) mendOutputLimit(quirks *llm.Quirks, failure *llm.Error) bool {
 
 func (f refusal) mendReasoning(quirks *llm.Quirks) bool {
 	chat := f.provider == Custom || f.provider == DeepSeek
+	if turnOn(&quirks.ToolsForbidEffort, chat && f.says("tools") && f.says("reasoning_effort to 'none'")) {
+		return true
+	}
 	if chat && f.says("reasoning") && !f.says("effort") {
 		demanded := f.says("missing", "required", "passed back", "must be provided", "must include", "must contain")
 		if demanded && turnOn(&quirks.DemandsReasoning, true) {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 )
 
@@ -70,20 +69,4 @@ func undated(id string) string {
 		return id[:at]
 	}
 	return id
-}
-
-func cost(price *config.Price, usage llm.Usage) *float64 {
-	if price == nil || usage == (llm.Usage{}) {
-		return nil
-	}
-	or := func(rate float64) float64 {
-		if rate == 0 {
-			return price.Input
-		}
-		return rate
-	}
-	fresh := max(usage.Input-usage.Cached-usage.CacheWritten, 0)
-	dollars := (float64(fresh)*price.Input + float64(usage.Cached)*or(price.Cached) +
-		float64(usage.CacheWritten)*or(price.CacheWrite) + float64(usage.Output)*price.Output) / 1e6
-	return &dollars
 }

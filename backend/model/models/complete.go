@@ -203,7 +203,7 @@ func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.
 		return completion, sent, failure
 	}
 	reply.Settle()
-	completion.Reply, completion.Cost = reply, cost(r.price(), reply.Usage)
+	completion.Reply, completion.Cost = reply, r.cost(reply)
 	return completion, sent, nil
 }
 

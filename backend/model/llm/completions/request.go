@@ -52,6 +52,9 @@ func (w *Wire) body(request llm.Request) []byte {
 	}
 	if len(request.Tools) > 0 {
 		fields["tools"] = llm.FunctionTools(request.Tools)
+		if target.Quirks.ToolsForbidEffort {
+			fields["reasoning_effort"] = "none"
+		}
 	}
 	var system []byte
 	if request.System != "" {

@@ -12,6 +12,9 @@ import (
 	"loopagent/backend/model/llm"
 )
 
+// textGap parts the texts of one reply.
+const textGap = "\n\n"
+
 type replyReader struct {
 	emit func(llm.Delta)
 	// The deltas are kept for servers that never send the finished items.
@@ -83,7 +86,8 @@ func (r *replyReader) end(response gjson.Result) error {
 	usage := response.Get("usage")
 	r.reply.Usage = llm.Usage{
 		Input: int(usage.Get("input_tokens").Int()), Output: int(usage.Get("output_tokens").Int()),
-		Cached: int(usage.Get("input_tokens_details.cached_tokens").Int()),
+		Cached:       int(usage.Get("input_tokens_details.cached_tokens").Int()),
+		CacheWritten: int(usage.Get("input_tokens_details.cache_write_tokens").Int()),
 	}
 	r.reply.Truncated = response.Get("status").Str == "incomplete" || response.Get("incomplete_details").IsObject()
 	r.finished = true
@@ -95,12 +99,17 @@ func (r *replyReader) finish(target llm.Target) llm.Reply {
 	var texts, thoughts []string
 	var sealed []llm.Object
 	var phase string
+	var phases []llm.Object
 	for _, index := range slices.Sorted(maps.Keys(r.items)) {
 		switch item := r.items[index]; item.Get("type").Str {
 		case "message":
-			phase = item.Get("phase").Str
+			var parts []string
 			for _, part := range item.Get("content").Array() {
-				texts = append(texts, part.Get("text").Str+part.Get("refusal").Str)
+				parts = append(parts, part.Get("text").Str+part.Get("refusal").Str)
+			}
+			phase = item.Get("phase").Str
+			if text := strings.Join(parts, textGap); text != "" {
+				texts, phases = append(texts, text), append(phases, llm.Object{"phase": phase, "length": len(text)})
 			}
 		case "function_call":
 			message.Calls = append(message.Calls, llm.Call{
@@ -118,10 +127,10 @@ func (r *replyReader) finish(target llm.Target) llm.Reply {
 			}
 		}
 	}
-	message.Text = cmp.Or(strings.Join(texts, "\n\n"), r.text.String())
+	message.Text = cmp.Or(strings.Join(texts, textGap), r.text.String())
 	message.Reasoning = cmp.Or(r.reasoning.String(), strings.Join(thoughts, "\n\n"))
 	if len(sealed) > 0 || phase != "" {
-		message.Opaque = target.Seal(llm.Object{"reasoning": sealed, "phase": phase})
+		message.Opaque = target.Seal(llm.Object{"reasoning": sealed, "phase": phase, "phases": phases})
 	}
 	r.reply.Message = message
 	r.reply.CutLastCall()

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"strings"
 
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
@@ -112,19 +113,40 @@ func encode(message llm.Message) []byte {
 	}
 }
 
-func ownItems(message llm.Message) (items [][]byte) {
-	said := llm.Object{"role": llm.Assistant, "content": message.Text}
-	if message.Opaque != nil {
-		for _, item := range gjson.GetBytes(message.Opaque.Data, "reasoning").Array() {
-			items = append(items, []byte(item.Raw))
-		}
-		if phase := gjson.GetBytes(message.Opaque.Data, "phase").Str; phase != "" {
+// ownTexts parts a reply's text into the messages that it came in, each with its phase. A text that no longer fits their
+// lengths, as when a key in it was masked, is one message.
+func ownTexts(text string, own gjson.Result) (items [][]byte) {
+	add := func(text, phase string) {
+		said := llm.Object{"role": llm.Assistant, "content": text}
+		if phase != "" {
 			said["phase"] = phase
 		}
-	}
-	if message.Text != "" {
 		items = append(items, llm.JSON(said))
 	}
+	phases := own.Get("phases").Array()
+	for i := 0; i < len(phases)-1; i++ {
+		length := int(phases[i].Get("length").Int())
+		if length <= 0 || length >= len(text) || !strings.HasPrefix(text[length:], textGap) {
+			break
+		}
+		add(text[:length], phases[i].Get("phase").Str)
+		text = text[length+len(textGap):]
+	}
+	if text != "" {
+		add(text, own.Get("phase").Str)
+	}
+	return items
+}
+
+func ownItems(message llm.Message) (items [][]byte) {
+	var own gjson.Result
+	if message.Opaque != nil {
+		own = gjson.ParseBytes(message.Opaque.Data)
+	}
+	for _, item := range own.Get("reasoning").Array() {
+		items = append(items, []byte(item.Raw))
+	}
+	items = append(items, ownTexts(message.Text, own)...)
 	for _, call := range message.Calls {
 		items = append(items, llm.JSON(llm.Object{
 			"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments,

@@ -1,0 +1,52 @@
+package models
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"loopagent/backend/model/llm"
+	"loopagent/backend/model/llm/scripted"
+	"loopagent/backend/system/config"
+)
+
+func TestOpenAIChargesMoreForCacheWritesAndLongInput(t *testing.T) {
+	spend := func(usage string) float64 {
+		step := scripted.Step{Body: `{"status":"completed","output":[],"usage":` + usage + `}`}
+		return *chatSetUp(t, OpenAI, func(m *config.Model) { m.Model = "gpt-5.6-sol" }, step).step().Cost
+	}
+	plain := spend(`{"input_tokens":100000}`)
+	written := spend(`{"input_tokens":100000,"input_tokens_details":{"cache_write_tokens":100000}}`)
+	equal(t, fmt.Sprintf("%.2f %.2f", written/plain, spend(`{"input_tokens":400000}`)/plain), "1.25 8.00")
+}
+
+func TestARequestOverTheMinutesAllowanceIsTooLong(t *testing.T) {
+	c := newChat(t, OpenAI, scripted.Refuse(http.StatusTooManyRequests,
+		"Request too large for gpt on tokens per min (TPM): Limit 60000, Requested 70000."))
+	equal(t, c.fail().Kind, llm.TooLong)
+	equal(t, c.Window(t.Context()), 60000)
+}
+
+func TestAPolicyFailureIsNotSentAgain(t *testing.T) {
+	c := newChat(t, OpenAI, scripted.Raw(
+		`data: {"type":"response.failed","response":{"error":{"code":"bio_policy","message":"Flagged."}}}`+"\n\n"))
+	equal(t, c.fail().Kind, llm.Fatal)
+	equal(t, len(c.server.Requests()), 1)
+}
+
+func TestEachOfOpenAIsMessagesKeepsItsPhase(t *testing.T) {
+	c := newChat(t, OpenAI, scripted.Step{Body: `{"status":"completed","output":[
+		{"type":"message","phase":"commentary","content":[{"text":"Looking."}]},
+		{"type":"message","phase":"final_answer","content":[{"text":"Fine."}]}]}`})
+	c.step()
+	c.step()
+	equal(t, c.last().Get(`input.#(role=="assistant")#.[phase,content]`).Raw,
+		`[["commentary","Looking."],["final_answer","Fine."]]`)
+}
+
+func TestToolsAreKeptWhereTheyNeedReasoningOff(t *testing.T) {
+	c := newChat(t, Custom, scripted.Refuse(http.StatusBadRequest,
+		"Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'."))
+	c.step()
+	equal(t, c.last().Get("[reasoning_effort,tools.#]").Raw, `["none",2]`)
+}

@@ -82,6 +82,8 @@ type Reply struct {
 	Message   Message `json:"message"`
 	Usage     Usage   `json:"usage"`
 	Truncated bool    `json:"truncated,omitempty"`
+	// Billed is the cost that the server named, in its own unit.
+	Billed *float64 `json:"-"`
 }
 
 // Delta is a piece of a reply on its way. An empty one only says that the model is at work on a call.

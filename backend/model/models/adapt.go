@@ -13,13 +13,18 @@ const (
 	// unlabelledStreams is how many replies in a row must lack a finish reason before that counts as the server's habit.
 	unlabelledStreams = 3
 	minOllamaWindow   = 8192
+	// minAffordable is the least output limit that is worth going on with.
+	minAffordable = 4096
 )
 
 // adapt changes how the model is asked, if the refusal says how. It reports whether another attempt may do better.
 func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if failure.Kind == llm.Auth || failure.Kind == llm.Quota || failure.Kind == llm.RateLimit || failure.Declined {
+	if failure.Kind == llm.Quota {
+		return r.askForLess(failure, sent)
+	}
+	if failure.Kind == llm.Auth || failure.Kind == llm.RateLimit || failure.Declined {
 		return false
 	}
 	refusal := refusal{words: strings.ToLower(failure.Message), sent: sent, target: r.target, provider: r.model.Provider}
@@ -42,6 +47,20 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 	return turnOn(&quirks.NoStreamedCalls, refusal.says("eager_input_streaming")) ||
 		r.withdrawOpaque(refusal) || r.withdrawImages(refusal) || r.withdrawTool(refusal) ||
 		refusal.mendReasoning(quirks) || refusal.mendMessages(quirks) || refusal.mendParameters(quirks)
+}
+
+// askForLess lowers the output limit to what the balance covers, with some to spare for the steps that follow.
+func (r *route) askForLess(failure *llm.Error, sent llm.Request) bool {
+	found := regexp.MustCompile(`can only afford (\d+)`).FindStringSubmatch(failure.Message)
+	if found == nil {
+		return false
+	}
+	most, err := strconv.Atoi(found[1])
+	if err != nil || most < minAffordable || sent.MaxOutput > 0 && sent.MaxOutput <= most {
+		return false
+	}
+	r.affordable = min(most/4*3, maxDefaultOutput)
+	return true
 }
 
 // withdrawOpaque stops replaying the signed data that was just refused. What the model signs from now on is still sent.

@@ -15,6 +15,9 @@ const (
 
 // cost returns what a reply took in US dollars, or nil if that is unknown.
 func (r *route) cost(reply llm.Reply) *float64 {
+	if reply.Billed != nil && r.model.Price == nil && isAt(r.model, openRouter) {
+		return reply.Billed
+	}
 	price := r.price()
 	listed := price != nil && price == r.catalogue.Price
 	if listed && r.catalogue.preset == OpenAI && r.catalogue.Window >= longWindow && reply.Usage.Input > longInput &&

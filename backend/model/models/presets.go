@@ -18,6 +18,11 @@ const (
 	Custom    = "custom"
 )
 
+// The presets that are asked in a way of their own.
+const (
+	openRouter = "openrouter"
+)
+
 // KeyVariable holds the key for whichever model a run starts with.
 const KeyVariable = "LOOPAGENT_API_KEY"
 
@@ -39,7 +44,7 @@ func presets() []Preset {
 		{ID: OpenAI, Label: "OpenAI", Provider: OpenAI, BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY"},
 		{ID: Anthropic, Label: "Anthropic", Provider: Anthropic, BaseURL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY"},
 		{ID: DeepSeek, Label: "DeepSeek", Provider: DeepSeek, BaseURL: "https://api.deepseek.com/v1", KeyVariable: "DEEPSEEK_API_KEY"},
-		{ID: "openrouter", Label: "OpenRouter", Provider: Custom, BaseURL: "https://openrouter.ai/api/v1", KeyVariable: "OPENROUTER_API_KEY", Model: "openrouter/auto"},
+		{ID: openRouter, Label: "OpenRouter", Provider: Custom, BaseURL: "https://openrouter.ai/api/v1", KeyVariable: "OPENROUTER_API_KEY", Model: "openrouter/auto"},
 		{ID: "gemini", Label: "Gemini", Provider: Custom, BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY"},
 		{ID: "qwen", Label: "Qwen", Provider: Custom, BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", KeyVariable: "DASHSCOPE_API_KEY"},
 		{ID: "kimi", Label: "Kimi", Provider: Custom, BaseURL: "https://api.moonshot.ai/v1", KeyVariable: "MOONSHOT_API_KEY"},
@@ -74,6 +79,13 @@ func presetOf(model config.Model) Preset {
 		}
 	}
 	return Preset{}
+}
+
+// isAt reports whether a model is at a preset's service, whether it was set up by that name or by its address.
+func isAt(model config.Model, preset string) bool {
+	return model.Preset == preset || slices.ContainsFunc(presets(), func(p Preset) bool {
+		return p.ID == preset && p.Provider == model.Provider && hostOf(p.BaseURL) == hostOf(address(model))
+	})
 }
 
 // address returns the model's base URL, less the endpoint that people paste along with it.

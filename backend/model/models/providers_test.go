@@ -50,3 +50,26 @@ func TestToolsAreKeptWhereTheyNeedReasoningOff(t *testing.T) {
 	c.step()
 	equal(t, c.last().Get("[reasoning_effort,tools.#]").Raw, `["none",2]`)
 }
+
+func chatEnding(finish, usage string) scripted.Step {
+	return scripted.Raw(scripted.Chunk(`{"content":"Hi"}`, finish), `data: {"choices":[],"usage":`+usage+"}\n\n", scripted.Done)
+}
+
+func TestOnlyOpenRouterIsAskedToCacheClaudeAndBelievedAboutCost(t *testing.T) {
+	for _, preset := range []string{openRouter, ""} {
+		c := chatSetUp(t, Custom, func(m *config.Model) { m.Preset, m.Model = preset, "anthropic/claude-sonnet-5" },
+			chatEnding("stop", `{"prompt_tokens":9,"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}`))
+		cost := c.step().Cost
+		equal(t, cost != nil && *cost == 5.25, preset == openRouter)
+		equal(t, c.Priced(), preset == openRouter)
+		equal(t, c.last().Get("cache_control").Exists(), preset == openRouter)
+	}
+}
+
+func TestASmallBalanceLowersTheOutputLimitWhileThatIsOfUse(t *testing.T) {
+	c := newChat(t, Custom, scripted.Refuse(http.StatusPaymentRequired, "You can only afford 8000."), scripted.Say("Hi"),
+		scripted.Refuse(http.StatusPaymentRequired, "You can only afford 300."))
+	c.step()
+	equal(t, c.last().Get("max_tokens").Int(), 6000)
+	equal(t, c.fail().Kind, llm.Quota)
+}

@@ -46,6 +46,8 @@ type route struct {
 	mu     sync.Mutex
 	server Facts
 	learnt traits
+	// affordable is the output limit that a small balance covers. It is not remembered, since credit may be added.
+	affordable int
 	// answered is set once a request has succeeded.
 	answered bool
 	// refused holds the opaque data, the images and the names of the tools, that the server would not take.
@@ -92,6 +94,7 @@ func (s *Service) openWith(model config.Model, key string, headers map[string]st
 		base: llm.Target{
 			Model: model.Model, Identity: identity(model), BaseURL: base, Key: key, Headers: headers, Client: s.client,
 			Temperature: model.Temperature, Effort: model.Effort,
+			CachesIfAsked: isAt(model, openRouter) && strings.Contains(model.Model, "anthropic/"),
 		},
 	}
 	r.learnt = s.recall(model, r.expectedQuirks())
@@ -250,6 +253,9 @@ func (r *route) outputLimit(asked int) int {
 		limit = max(asked, min(asked+usual, cmp.Or(r.model.MaxOutput, known, asked+usual)))
 	case limit == 0 && (r.model.Provider == Anthropic || r.model.Provider == DeepSeek && known > 0):
 		limit = usual
+	}
+	if r.affordable > 0 {
+		limit = min(cmp.Or(limit, r.affordable), r.affordable)
 	}
 	if most := r.learnt.Quirks.OutputLimit; most != 0 {
 		return max(min(limit, most), 0)

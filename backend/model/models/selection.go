@@ -103,8 +103,11 @@ func (s *Selection) SureWindow(ctx context.Context) int {
 	return r.window()
 }
 
-// Priced reports whether the price of the model in use is known.
-func (s *Selection) Priced() bool { return s.route().price() != nil }
+// Priced reports whether the price of the model in use is known, or will be named with each reply.
+func (s *Selection) Priced() bool {
+	r := s.route()
+	return r.price() != nil || isAt(r.model, openRouter)
+}
 
 // fallbacks returns the models that the person gave a priority, lowest first, less those tried already.
 func (s *Selection) fallbacks(tried []string) []config.Model {

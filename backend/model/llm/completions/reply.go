@@ -22,15 +22,13 @@ type replyReader struct {
 	calls           assembler
 	own             sealed
 	usage           llm.Usage
+	billed          *float64
 	reason          string
 }
 
 func (r *replyReader) frame(frame gjson.Result) error {
 	if usage := frame.Get("usage"); usage.IsObject() {
-		r.usage = llm.Usage{
-			Input: int(usage.Get("prompt_tokens").Int()), Output: int(usage.Get("completion_tokens").Int()),
-			Cached: int(max(usage.Get("prompt_tokens_details.cached_tokens").Int(), usage.Get("prompt_cache_hit_tokens").Int(), usage.Get("cached_tokens").Int())),
-		}
+		r.count(usage)
 	}
 	choice := frame.Get("choices.0")
 	if err := llm.InStream(choice); err != nil {
@@ -46,6 +44,21 @@ func (r *replyReader) frame(frame gjson.Result) error {
 		r.reason = cmp.Or(r.reason, "stop")
 	}
 	return nil
+}
+
+func (r *replyReader) count(usage gjson.Result) {
+	tokens := func(path string) int { return int(usage.Get(path).Int()) }
+	r.usage = llm.Usage{
+		Input: tokens("prompt_tokens"), Output: tokens("completion_tokens"),
+		Cached:       max(tokens("prompt_tokens_details.cached_tokens"), tokens("prompt_cache_hit_tokens"), tokens("cached_tokens")),
+		CacheWritten: tokens("prompt_tokens_details.cache_write_tokens"),
+	}
+	if cost := usage.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 {
+		r.billed = &cost.Num
+		if usage.Get("is_byok").Bool() { // the model's own provider bills the person too
+			*r.billed += usage.Get("cost_details.upstream_inference_cost").Num
+		}
+	}
 }
 
 func (r *replyReader) delta(delta gjson.Result) {
@@ -119,7 +132,8 @@ func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 	}
 	reply := llm.Reply{
 		Message: llm.Message{Role: llm.Assistant, Text: r.text.String(), Reasoning: r.reasoning.String()},
-		Usage:   r.usage, Truncated: llm.ContainsAny(r.reason, "length", "max_tokens", "context_window"),
+		Usage:   r.usage, Billed: r.billed,
+		Truncated: llm.ContainsAny(r.reason, "length", "max_tokens", "context_window"),
 	}
 	reply.Message.Calls, r.own.Extras = r.calls.finish()
 	if r.own.Field != "" || len(r.own.Details) > 0 || len(r.own.Extras) > 0 {

@@ -52,6 +52,9 @@ func (w *Wire) body(request llm.Request) []byte {
 	}
 	if len(request.Tools) > 0 {
 		fields["tools"] = llm.FunctionTools(request.Tools)
+		if target.CachesIfAsked && !target.Quirks.NoCacheHints {
+			fields["cache_control"] = llm.Object{"type": "ephemeral"}
+		}
 		if target.Quirks.ToolsForbidEffort {
 			fields["reasoning_effort"] = "none"
 		}

@@ -74,7 +74,7 @@ func kindOf(status int, words string, toldToWait bool) ErrorKind {
 		"billing_hard_limit", "billing_error", "usage limit", "spend limit", "余额不足")
 	switch {
 	case status == http.StatusPaymentRequired, spent, has("current quota", "quota exceeded", "quota_exceeded") &&
-		!toldToWait && !has("per min"):
+		(!toldToWait && !has("per min") || has("limit: 0,", "limit: 0\n")):
 		return Quota
 	case status == http.StatusTooManyRequests, has("rate limit", "rate_limit", "ratelimit", "too many requests", "throttl", "per minute", "resource_exhausted"):
 		return RateLimit

@@ -73,3 +73,12 @@ func TestASmallBalanceLowersTheOutputLimitWhileThatIsOfUse(t *testing.T) {
 	equal(t, c.last().Get("max_tokens").Int(), 6000)
 	equal(t, c.fail().Kind, llm.Quota)
 }
+
+func TestGeminisThinkingFilterAndEmptyQuotaAreUnderstood(t *testing.T) {
+	c := newChat(t, Custom, chatEnding("stop", `{"prompt_tokens":1000,"completion_tokens":50,"total_tokens":5050}`),
+		chatEnding("content_filter: RECITATION", "{}"),
+		scripted.Refuse(http.StatusTooManyRequests, "Quota exceeded for metric: requests, limit: 0, model: x. Please retry in 0.2s."))
+	equal(t, c.step().Usage.Output, 4050)
+	holds(t, c.fail().Message, "content filter")
+	equal(t, c.fail().Kind, llm.Quota)
+}

@@ -53,6 +53,9 @@ func (r *replyReader) count(usage gjson.Result) {
 		Cached:       max(tokens("prompt_tokens_details.cached_tokens"), tokens("prompt_cache_hit_tokens"), tokens("cached_tokens")),
 		CacheWritten: tokens("prompt_tokens_details.cache_write_tokens"),
 	}
+	if r.usage.Input > 0 { // Gemini counts its thinking in the total alone
+		r.usage.Output = max(r.usage.Output, tokens("total_tokens")-r.usage.Input)
+	}
 	if cost := usage.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 {
 		r.billed = &cost.Num
 		if usage.Get("is_byok").Bool() { // the model's own provider bills the person too
@@ -127,7 +130,7 @@ func (r *replyReader) finish(err error, target llm.Target) (llm.Reply, error) {
 	case llm.ContainsAny(r.reason, "error", "abort", "insufficient_system_resource", "malformed"):
 		said := phrase.New("llm.gaveUp", "the server gave up on the reply: %s", r.reason)
 		return llm.Reply{}, llm.NewError(llm.Retryable, said)
-	case r.reason == "content_filter" || r.reason == "sensitive":
+	case strings.HasPrefix(r.reason, "content_filter") || r.reason == "sensitive":
 		return llm.Reply{}, llm.Filtered()
 	}
 	reply := llm.Reply{

@@ -26,9 +26,9 @@ type Target struct {
 	Effort string
 	// Window is the context to ask for, where the client sets it.
 	Window int
-	// CachesIfAsked is set for a chat server that caches nothing unbidden.
-	CachesIfAsked bool
-	Quirks        Quirks
+	// CachesIfAsked and StreamsCallsIfAsked are set for a chat server that does not do so unbidden.
+	CachesIfAsked, StreamsCallsIfAsked bool
+	Quirks                             Quirks
 }
 
 // Quirks are the ways in which a server departs from the plain form of its wire format.

@@ -44,7 +44,7 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 		// llama.cpp refuses with a 500, but an outage that happens to mention tools or images teaches nothing.
 		return turnOn(&quirks.NoFinishReason, neverLabels)
 	}
-	return turnOn(&quirks.NoStreamedCalls, refusal.says("eager_input_streaming")) ||
+	return turnOn(&quirks.NoStreamedCalls, refusal.says("eager_input_streaming", "tool_stream")) ||
 		r.withdrawOpaque(refusal) || r.withdrawImages(refusal) || r.withdrawTool(refusal) ||
 		refusal.mendReasoning(quirks) || refusal.mendMessages(quirks) || refusal.mendParameters(quirks)
 }
@@ -211,7 +211,8 @@ func (f refusal) mendThinking(quirks *llm.Quirks) bool {
 
 func (f refusal) mendMessages(quirks *llm.Quirks) bool {
 	images := slices.ContainsFunc(f.sent.Messages, func(m llm.Message) bool { return len(m.Images) > 0 })
-	return turnOn(&quirks.NoImages, images && f.says("image", "vision", "multimodal", "multi-modal", "must be a string", "mmproj")) ||
+	blind := f.says("image", "vision", "multimodal", "multi-modal", "must be a string", "mmproj", "content.type")
+	return turnOn(&quirks.NoImages, images && blind) ||
 		turnOn(&quirks.ShortIDs, f.says("length of 9", "length 9", "9 characters")) ||
 		turnOn(&quirks.NoSystemRole, f.says("system role", "system message", "system prompt", "developer instruction", "'system'") && f.rejects()) ||
 		turnOn(&quirks.Alternate, f.says("alternate", "successive", "consecutive", "after role"))

@@ -21,6 +21,7 @@ const (
 // The presets that are asked in a way of their own.
 const (
 	openRouter = "openrouter"
+	glm        = "glm"
 )
 
 // KeyVariable holds the key for whichever model a run starts with.
@@ -48,7 +49,7 @@ func presets() []Preset {
 		{ID: "gemini", Label: "Gemini", Provider: Custom, BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY"},
 		{ID: "qwen", Label: "Qwen", Provider: Custom, BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", KeyVariable: "DASHSCOPE_API_KEY"},
 		{ID: "kimi", Label: "Kimi", Provider: Custom, BaseURL: "https://api.moonshot.ai/v1", KeyVariable: "MOONSHOT_API_KEY"},
-		{ID: "glm", Label: "GLM", Provider: Custom, BaseURL: "https://api.z.ai/api/paas/v4", KeyVariable: "ZAI_API_KEY"},
+		{ID: glm, Label: "GLM", Provider: Custom, BaseURL: "https://api.z.ai/api/paas/v4", KeyVariable: "ZAI_API_KEY"},
 		{ID: Ollama, Label: "Ollama", Provider: Ollama, BaseURL: "http://127.0.0.1:11434", Local: true},
 		{ID: "llamacpp", Label: "llama.cpp", Provider: Custom, BaseURL: "http://127.0.0.1:8080/v1", Local: true},
 		{ID: "lmstudio", Label: "LM Studio", Provider: Custom, BaseURL: "http://127.0.0.1:1234/v1", Local: true},

@@ -82,3 +82,12 @@ func TestGeminisThinkingFilterAndEmptyQuotaAreUnderstood(t *testing.T) {
 	holds(t, c.fail().Message, "content filter")
 	equal(t, c.fail().Kind, llm.Quota)
 }
+
+func TestGLMStreamsItsCallsAndGoesOnWithoutImages(t *testing.T) {
+	c := chatSetUp(t, Custom, func(m *config.Model) { m.Preset = glm },
+		scripted.Refuse(http.StatusBadRequest, "messages.content.type is invalid, allowed values: ['text']"))
+	c.request.Messages[0].Images = []llm.Image{blankPNG(t, 8, 8)}
+	c.step()
+	equal(t, c.last().Get("tool_stream").Bool(), true)
+	lacks(t, string(c.last().Body), "image_url")
+}

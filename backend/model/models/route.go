@@ -94,7 +94,8 @@ func (s *Service) openWith(model config.Model, key string, headers map[string]st
 		base: llm.Target{
 			Model: model.Model, Identity: identity(model), BaseURL: base, Key: key, Headers: headers, Client: s.client,
 			Temperature: model.Temperature, Effort: model.Effort,
-			CachesIfAsked: isAt(model, openRouter) && strings.Contains(model.Model, "anthropic/"),
+			CachesIfAsked:       isAt(model, openRouter) && strings.Contains(model.Model, "anthropic/"),
+			StreamsCallsIfAsked: isAt(model, glm),
 		},
 	}
 	r.learnt = s.recall(model, r.expectedQuirks())

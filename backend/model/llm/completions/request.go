@@ -55,6 +55,9 @@ func (w *Wire) body(request llm.Request) []byte {
 		if target.CachesIfAsked && !target.Quirks.NoCacheHints {
 			fields["cache_control"] = llm.Object{"type": "ephemeral"}
 		}
+		if target.StreamsCallsIfAsked && !target.Quirks.NoStreamedCalls {
+			fields["tool_stream"] = true
+		}
 		if target.Quirks.ToolsForbidEffort {
 			fields["reasoning_effort"] = "none"
 		}

@@ -91,3 +91,12 @@ func TestGLMStreamsItsCallsAndGoesOnWithoutImages(t *testing.T) {
 	equal(t, c.last().Get("tool_stream").Bool(), true)
 	lacks(t, string(c.last().Body), "image_url")
 }
+
+func TestOfDeepSeeksModelsOnlyFlashIsShownImages(t *testing.T) {
+	for name, sees := range map[string]bool{"deepseek-flash": true, "deepseek-v4-pro": false} {
+		c := chatSetUp(t, DeepSeek, func(m *config.Model) { m.Model = name })
+		c.request.Messages[0].Images = []llm.Image{blankPNG(t, 8, 8)}
+		c.step()
+		equal(t, c.last().Get("messages.1.content.1.image_url").Exists(), sees)
+	}
+}

@@ -113,8 +113,9 @@ func (r *route) expectedQuirks() llm.Quirks {
 	gemini := hostOf(r.base.BaseURL) == "generativelanguage.googleapis.com"
 	plain := r.model.Provider == OpenAI && r.catalogue.ID != "" && !strings.Contains(r.catalogue.traits, "reasons")
 	return llm.Quirks{
-		DemandsReasoning: r.model.Provider == DeepSeek, NoImages: r.model.Provider == DeepSeek,
-		PlainSchemas: gemini || r.model.Provider == Ollama, DemandsSignature: gemini,
+		DemandsReasoning: r.model.Provider == DeepSeek,
+		NoImages:         r.model.Provider == DeepSeek && !strings.Contains(r.model.Model, "flash"),
+		PlainSchemas:     gemini || r.model.Provider == Ollama, DemandsSignature: gemini,
 		AdaptiveThinking: r.model.Provider == Anthropic &&
 			(r.catalogue.ID == "" || strings.Contains(r.catalogue.traits, "adaptive")),
 		NoReasoningSummary: plain, NoSealedReasoning: plain,

@@ -37,7 +37,8 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 			r.learnt.Window = failure.Window
 		}
 		return false
-	case r.model.Provider == Ollama && refusal.says("more system memory", "out of memory") && r.target.Window > minOllamaWindow:
+	case r.model.Provider == Ollama && refusal.says("more system memory", "out of memory", "out-of-memory") &&
+		r.target.Window > minOllamaWindow:
 		r.learnt.Window = max(r.target.Window/2, minOllamaWindow)
 		return true
 	case failure.Kind == llm.Retryable && !refusal.says("support", "requires", "must "):

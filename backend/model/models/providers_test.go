@@ -100,3 +100,10 @@ func TestOfDeepSeeksModelsOnlyFlashIsShownImages(t *testing.T) {
 		equal(t, c.last().Get("messages.1.content.1.image_url").Exists(), sees)
 	}
 }
+
+func TestOllamaIsAskedForHalfWhenItsLoaderRunsOutOfMemory(t *testing.T) {
+	c := chatSetUp(t, Ollama, func(m *config.Model) { m.ContextWindow = 32768 },
+		scripted.Refuse(http.StatusInternalServerError, "llama-server reported out-of-memory during startup"))
+	c.step()
+	equal(t, c.last().Get("options.num_ctx").Int(), 16384)
+}

@@ -109,10 +109,7 @@ func (r *Runner) open() error {
 	if r.gate.Terms.Offline() && (!state.Settings.Sandbox || proc.SandboxName() == "") {
 		warnings = append(warnings, phrase.New("warn.online", "The network is set to off, but with no sandbox commands can still use it."))
 	}
-	if state.Settings.MaxCost > 0 && r.thinker.unpriced() {
-		warnings = append(warnings, phrase.New("warn.noPrice",
-			"This model's price is unknown, so the cost budget cannot be kept. Set its price in the model's settings."))
-	}
+	warnings = append(warnings, r.thinker.budgetWarnings()...)
 	for _, warning := range warnings {
 		if err := r.ledger.Warn(warning); err != nil {
 			return err

@@ -40,7 +40,14 @@ func (t *thinker) choose(model event.Model) (err error) {
 	return err
 }
 
-func (t *thinker) unpriced() bool { return t.model != nil && !t.model.Priced() }
+// budgetWarnings tells of a cost budget that the model in use cannot keep.
+func (t *thinker) budgetWarnings() []phrase.Phrase {
+	if t.ledger.Run().Settings.MaxCost <= 0 || t.model == nil || t.model.Priced() {
+		return nil
+	}
+	return []phrase.Phrase{phrase.New("warn.noPrice",
+		"This model's price is unknown, so the cost budget cannot be kept. Set its price in the model's settings.")}
+}
 
 // think makes one step.
 func (t *thinker) think() error {
@@ -95,6 +102,13 @@ func (t *thinker) complete(request llm.Request, shown bool) (models.Completion, 
 		},
 		Failover: func(from, to string, why phrase.Phrase) {
 			record(event.ModelSwitched{From: from, To: to, Reason: why.Text, Why: why})
+			for _, warning := range t.budgetWarnings() {
+				record(event.Warning(warning))
+			}
+		},
+		Adapted: func(model string, why phrase.Phrase) {
+			record(event.Warning(phrase.New("warn.adapted",
+				"%s refused a request, and answered once it was changed to suit. The refusal: %s", model, why)))
 		},
 	}
 	if shown {

@@ -80,7 +80,10 @@ func (a *app) addModelCommand() *cobra.Command {
 		if len(price) == 1 || len(price) > 3 {
 			return errors.New("--price takes INPUT,OUTPUT or INPUT,OUTPUT,CACHED")
 		} else if len(price) > 0 {
-			model.Price = &config.Price{Input: price[0], Output: price[1], Cached: append(price, 0)[2]}
+			model.Price = &config.Price{Input: price[0], Output: price[1]}
+			if len(price) > 2 {
+				model.Price.Cached = &price[2]
+			}
 		}
 		draft := models.Draft{Model: model, Key: new(os.Getenv(models.KeyVariable)), Headers: new(strings.Join(headers, "\n"))}
 		if replace {

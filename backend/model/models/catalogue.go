@@ -43,7 +43,10 @@ func parseFacts(fields []string) Facts {
 	}
 	facts := Facts{ID: fields[0], preset: fields[1], Window: int(number(2)), output: int(number(3)), traits: fields[8]}
 	if number(4) > 0 {
-		facts.Price = &config.Price{Input: number(4), Output: number(5), Cached: number(6), CacheWrite: number(7)}
+		facts.Price = &config.Price{Input: number(4), Output: number(5), CacheWrite: number(7)}
+		if number(6) > 0 {
+			facts.Price.Cached = new(number(6))
+		}
 	}
 	return facts
 }

@@ -29,7 +29,9 @@ const (
 type Observer struct {
 	Delta func(llm.Delta)
 	// Failed hears of every attempt that fails, whatever is done about it.
-	Failed   func(model string, reason phrase.Phrase)
+	Failed func(model string, reason phrase.Phrase)
+	// Adapted hears of each refusal that was got round by asking in another way, once that has worked.
+	Adapted  func(model string, reason phrase.Phrase)
 	Retry    func(Retry)
 	Failover func(from, to string, reason phrase.Phrase)
 }
@@ -110,7 +112,8 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 	}
 	began := time.Now()
 	lesson := r.newLesson()
-	for attempt, adaptations, unlabelled := 1, 0, 0; ; attempt++ {
+	var adapted []phrase.Phrase
+	for attempt, unlabelled := 1, 0; ; attempt++ {
 		r.askAgain(ctx)
 		completion, sent, failure := r.attempt(ctx, request, observer.Delta, hasFallback)
 		if ctx.Err() != nil && failure != nil {
@@ -119,6 +122,9 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 		r.service.record(r.name(), completion, failure == nil)
 		if failure == nil {
 			lesson.keep()
+			for i := 0; observer.Adapted != nil && i < len(adapted); i++ {
+				observer.Adapted(r.name(), adapted[i])
+			}
 			return completion, nil
 		}
 		if failure.Message == completions.Unlabelled {
@@ -128,13 +134,13 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 		if observer.Failed != nil {
 			observer.Failed(retry.Model, retry.Reason)
 		}
-		if adaptations < maxAdaptations && r.adapt(failure, sent, unlabelled >= unlabelledStreams) {
-			adaptations++
-		} else if retry.Wait = r.backoff(failure, attempt-adaptations, hasFallback, time.Since(began)); retry.Wait < 0 {
+		if len(adapted) < maxAdaptations && r.adapt(failure, sent, unlabelled >= unlabelledStreams) {
+			adapted = append(adapted, failure.Said())
+		} else if retry.Wait = r.backoff(failure, attempt-len(adapted), hasFallback, time.Since(began)); retry.Wait < 0 {
 			lesson.abandon(failure)
 			return Completion{}, faultOf(failure)
 		}
-		// An adaptation is not news, unless text has to be taken back.
+		// An adaptation is no retry, unless text has to be taken back.
 		if observer.Retry != nil && (retry.Wait > 0 || completion.FirstToken > 0) {
 			observer.Retry(retry)
 		}

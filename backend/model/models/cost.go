@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"strings"
 
 	"loopagent/backend/model/llm"
@@ -23,7 +24,8 @@ func (r *route) cost(reply llm.Reply) *float64 {
 	if listed && r.catalogue.preset == OpenAI && r.catalogue.Window >= longWindow && reply.Usage.Input > longInput &&
 		strings.Contains(r.catalogue.traits, "reasons") {
 		price = &config.Price{
-			Input: 2 * price.Input, Cached: 2 * price.Cached, CacheWrite: 2 * price.CacheWrite, Output: 1.5 * price.Output,
+			Input: 2 * price.Input, Cached: new(2 * cachedRate(price)), CacheWrite: 2 * price.CacheWrite,
+			Output: 1.5 * price.Output,
 		}
 	}
 	return cost(price, reply.Usage)
@@ -33,14 +35,10 @@ func cost(price *config.Price, usage llm.Usage) *float64 {
 	if price == nil || usage == (llm.Usage{}) {
 		return nil
 	}
-	or := func(rate float64) float64 {
-		if rate == 0 {
-			return price.Input
-		}
-		return rate
-	}
 	fresh := max(usage.Input-usage.Cached-usage.CacheWritten, 0)
-	dollars := (float64(fresh)*price.Input + float64(usage.Cached)*or(price.Cached) +
-		float64(usage.CacheWritten)*or(price.CacheWrite) + float64(usage.Output)*price.Output) / 1e6
+	dollars := (float64(fresh)*price.Input + float64(usage.Cached)*cachedRate(price) +
+		float64(usage.CacheWritten)*cmp.Or(price.CacheWrite, price.Input) + float64(usage.Output)*price.Output) / 1e6
 	return &dollars
 }
+
+func cachedRate(price *config.Price) float64 { return *cmp.Or(price.Cached, &price.Input) }

@@ -107,3 +107,11 @@ func TestOllamaIsAskedForHalfWhenItsLoaderRunsOutOfMemory(t *testing.T) {
 	c.step()
 	equal(t, c.last().Get("options.num_ctx").Int(), 16384)
 }
+
+func TestACachedPriceOfZeroIsFreeAndAMissingOneIsThatOfInput(t *testing.T) {
+	for want, cached := range map[float64]*float64{0: new(0.0), 2: nil} {
+		c := chatSetUp(t, Custom, func(m *config.Model) { m.Price = &config.Price{Input: 2, Cached: cached} },
+			chatEnding("stop", `{"prompt_tokens":1000000,"cached_tokens":1000000}`))
+		equal(t, *c.step().Cost, want)
+	}
+}

@@ -83,8 +83,10 @@ func entryFacts(entry gjson.Result) Facts {
 	if pricing := entry.Get("pricing"); pricing.Get("prompt").Exists() && pricing.Get("prompt").Float() >= 0 {
 		perMillion := func(field string) float64 { return pricing.Get(field).Float() * 1e6 }
 		facts.Price = &config.Price{
-			Input: perMillion("prompt"), Output: perMillion("completion"), Cached: perMillion("input_cache_read"),
-			CacheWrite: perMillion("input_cache_write"),
+			Input: perMillion("prompt"), Output: perMillion("completion"), CacheWrite: perMillion("input_cache_write"),
+		}
+		if pricing.Get("input_cache_read").Type != gjson.Null {
+			facts.Price.Cached = new(perMillion("input_cache_read"))
 		}
 	}
 	return facts

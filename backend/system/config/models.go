@@ -39,8 +39,9 @@ type Model struct {
 
 // Price is in US dollars for a million tokens. Cached and CacheWrite fall back to Input.
 type Price struct {
-	Input      float64 `json:"input" validate:"min=0"`
-	Output     float64 `json:"output" validate:"min=0"`
-	Cached     float64 `json:"cached,omitempty" validate:"min=0"`
-	CacheWrite float64 `json:"cacheWrite,omitempty" validate:"min=0"`
+	Input  float64 `json:"input" validate:"min=0"`
+	Output float64 `json:"output" validate:"min=0"`
+	// Cached is nil if such tokens cost as much as Input. Zero is free.
+	Cached     *float64 `json:"cached,omitempty" validate:"omitempty,min=0"`
+	CacheWrite float64  `json:"cacheWrite,omitempty" validate:"min=0"`
 }

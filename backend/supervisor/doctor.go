@@ -54,6 +54,7 @@ func (s *Supervisor) Examine(ctx context.Context, w *host.Workspace, report func
 		tools = append(tools, tool.Name+" "+tool.Version)
 	}
 	report(Finding{"tools", Fine, cmp.Or(strings.Join(tools, ", "), "none of Python, Node, Go and git is on the PATH")})
+	report(Finding{"catalogue", Fine, "windows and prices are from LiteLLM's table, as of " + models.CatalogueDate()})
 	s.examineModels(ctx, report)
 	examineServers(ctx, w.Main.MCP, report)
 }

@@ -115,7 +115,7 @@ func TestApprovalsAndQuestionsAreAnsweredOnTheTerminal(t *testing.T) {
 func TestDoctorNamesWhatIsWrongAndTheLogHoldsNoKey(t *testing.T) {
 	const key = "sk-test-0123456789abcdef"
 	c := newConsole(t)
-	c.expect("doctor", exitFailed, "problem  models: none is saved", "sandbox:", "keyring:")
+	c.expect("doctor", exitFailed, "problem  models: none is saved", "sandbox:", "keyring:", "LiteLLM's table, as of 20")
 	t.Setenv("LOOPAGENT_API_KEY", key)
 	model := scripted.Start(t).Then(scripted.Refuse(401, "Incorrect API key: "+key))
 	c.expect("models add mine"+modelFlags(model), 0)

@@ -12,6 +12,12 @@ import (
 //go:embed catalogue.tsv
 var catalogue string
 
+// CatalogueDate is the day on which the catalogue was generated, as 2006-01-02.
+func CatalogueDate() string {
+	first, _, _ := strings.Cut(catalogue, "\n")
+	return strings.TrimSpace(strings.TrimPrefix(first, "# Date:"))
+}
+
 // Facts are what a server or the catalogue says about a model. Zero is unknown.
 type Facts struct {
 	ID     string        `json:"id"`

@@ -8,11 +8,8 @@ import (
 	"loopagent/backend/system/config"
 )
 
-// Past longInput tokens, OpenAI's reasoning models with a window of longWindow charge more for the whole request.
-const (
-	longInput  = 272_000
-	longWindow = 1_000_000
-)
+// Past longInput tokens, OpenAI's models with the trait "long" charge more for the whole request.
+const longInput = 272_000
 
 // cost returns what a reply took in US dollars, or nil if that is unknown.
 func (r *route) cost(reply llm.Reply) *float64 {
@@ -21,8 +18,8 @@ func (r *route) cost(reply llm.Reply) *float64 {
 	}
 	price := r.price()
 	listed := price != nil && price == r.catalogue.Price
-	if listed && r.catalogue.preset == OpenAI && r.catalogue.Window >= longWindow && reply.Usage.Input > longInput &&
-		strings.Contains(r.catalogue.traits, "reasons") {
+	if listed && r.catalogue.preset == OpenAI && reply.Usage.Input > longInput &&
+		strings.Contains(r.catalogue.traits, "long") {
 		price = &config.Price{
 			Input: 2 * price.Input, Cached: new(2 * cachedRate(price)), CacheWrite: 2 * price.CacheWrite,
 			Output: 1.5 * price.Output,

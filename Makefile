@@ -32,7 +32,7 @@ EVAL_TOOLS := build/tools/venv/ready $(MODULES)
 EVAL_PATH = $(CURDIR)/build/tools/venv/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
 
-.PHONY: run build packages cli install dist-linux dist-windows dist-mac test lint test-go test-frontend
+.PHONY: run build packages cli install dist-linux dist-windows dist-mac test lint test-go test-frontend test-live
 .PHONY: e2e-assets e2e-build e2e smoke eval bench bench-window bindings frontend setup setup-test clean
 
 run: build
@@ -83,6 +83,10 @@ lint: setup-test bindings $(MODULES)
 test-go: $(EVAL_TOOLS)
 	$(ROOMY) go list -export $(RACE) ./backend/... >/dev/null
 	PATH="$(EVAL_PATH)" go test $(RACE) $(VET) ./backend/...
+
+# Spends real money, so it is no part of `test`.
+test-live:
+	go test '$(SDK)' -tags live -count=1 -timeout 30m -v -run '^TestLive' ./backend/model/models
 
 test-frontend: bindings $(MODULES)
 	cd frontend && npm run --silent test

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
@@ -303,4 +304,22 @@ func TestATestThatIsNamedByChanceIsNotMissing(t *testing.T) {
 	files := calculator("-")
 	files["test_any.py"] = pythonTest("test_any", "calc.add(0, 0) == 0") + "import uuid\nCase.__qualname__ += uuid.uuid4().hex[:7]\n"
 	wantProof(t, newWorld(t, files, mend()).run(unittest), event.Fixed)
+}
+
+func TestAVerifiedRunNamesWhatItsChecksCannotJudge(t *testing.T) {
+	for name, c := range map[string]struct{ command, caveat string }{
+		"a passing test emptied": {"sed -i.old 's/assert .*/pass/' test_zero.py; rm *.old", "also pass as they were: test_zero.py"},
+		"a new file hidden":      {"echo impl.py > .gitignore; touch impl.py", "new ignored files: impl.py"},
+		"a test added to":        {"echo '        assert True' >> test_zero.py", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := calculator("-")
+			files["test_zero.py"] = pythonTest("test_zero", "calc.add(0, 0) == 0")
+			ended := newWorld(t, files, mend(), scripted.Shell(c.command)).run(unittest)
+			wantProof(t, ended, event.Fixed)
+			if got := strings.Join(phrase.Texts(ended.Caveats), " "); (got == "") != (c.caveat == "") || !strings.Contains(got, c.caveat) {
+				t.Errorf("got %q, want %q", got, c.caveat)
+			}
+		})
+	}
 }

@@ -64,6 +64,10 @@ type Changes struct {
 	Uncovered []string
 	// Unrun names the changed test files in which no check ran a test.
 	Unrun []string
+	// Rewritten names the earlier tests' files that lost a line.
+	Rewritten []string
+	// Hidden names the new ignored files of a run that also changed the ignore rules.
+	Hidden []string
 	// Dropped names the checks that sent some of Tests to an earlier review, and for which this run has no stand-in.
 	Dropped []string
 	// Inherited holds the changed tests that another conversation left for review, and on which this one started.

@@ -142,6 +142,11 @@ func (e Evidence) letThrough(t *tally, status event.Status) []phrase.Phrase {
 	if status == event.Verified {
 		notes = append(notes, oldFailures(t))
 	}
+	if status == event.Verified && !e.Settings.AllowTestEdits {
+		notes = append(notes, unlessNone(e.Changes.Rewritten, func(list phrase.Phrase) phrase.Phrase {
+			return phrase.New("caveat.rewritten", "These tests were edited, not only added to, and also pass as they were: %s.", list)
+		}))
+	}
 	return notes
 }
 
@@ -173,6 +178,9 @@ func (e Evidence) unseen() []phrase.Phrase {
 		}),
 		unlessNone(e.Changes.Unrun, func(list phrase.Phrase) phrase.Phrase {
 			return phrase.New("caveat.unrun", "No check ran a test in these changed test files: %s.", list)
+		}),
+		unlessNone(e.Changes.Hidden, func(list phrase.Phrase) phrase.Phrase {
+			return phrase.New("caveat.hidden", "The ignore rules changed, and no diff shows these new ignored files: %s.", list)
 		}),
 		e.Changes.Blind,
 	}

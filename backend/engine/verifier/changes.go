@@ -36,9 +36,12 @@ func (h *hearing) findChanges() (blind phrase.Phrase, err error) {
 	}
 	note(state.SinceBaseline())
 
-	h.sinceStart = nil
+	h.sinceStart, h.newlyIgnored = nil, nil
 	for _, path := range slices.Sorted(maps.Keys(start)) {
 		c := start[path]
+		if c.Before.Kind == change.Absent && c.After.Kind == change.Ignored && !h.isOutput(path) && !change.IsCache(path) {
+			h.newlyIgnored = append(h.newlyIgnored, path)
+		}
 		if h.isByProduct(c) || !filepath.IsLocal(path) {
 			continue
 		}
@@ -77,6 +80,9 @@ func (h *hearing) sortChanges() error {
 			continue
 		}
 		found.Any = true
+		if path.Base(c.Path) == ".gitignore" {
+			found.Hidden = h.newlyIgnored
+		}
 		if err := h.sortChange(suite, c, accepted); err != nil {
 			return err
 		}
@@ -146,10 +152,26 @@ func (h *hearing) sortChange(suite check.Suite, c change.Change, accepted map[st
 	}
 	h.Changes.OnlyAdds = h.Changes.OnlyAdds && added && role != check.Harness
 	h.Changes.Tests = append(h.Changes.Tests, c)
+	if role != check.Harness && c.After.Kind == change.File && losesLine(h.content(c.Before), h.content(c.After)) {
+		h.Changes.Rewritten = append(h.Changes.Rewritten, c.Path)
+	}
 	if role == check.Test && !slices.Contains(suite.Reported, c.Path) {
 		h.Changes.Unrun = append(h.Changes.Unrun, c.Path)
 	}
 	return nil
+}
+
+func losesLine(before, after []byte) bool {
+	stays := map[string]bool{"": true}
+	for line := range strings.Lines(string(after)) {
+		stays[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(string(before)) {
+		if !stays[strings.TrimSpace(line)] {
+			return true
+		}
+	}
+	return false
 }
 
 // placesEveryTest reports whether the checks gave the file of each test that they ran.

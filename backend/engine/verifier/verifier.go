@@ -45,7 +45,7 @@ type hearing struct {
 	code, restless map[string]bool
 	// sinceStart goes from the starting code to the final files, and toProof from those to the files of the proof.
 	sinceStart, toProof []change.Change
-	tests               []string
+	tests, newlyIgnored []string
 }
 
 // Verify gathers evidence until the verdict needs no more.

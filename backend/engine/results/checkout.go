@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"loopagent/backend/system/folder"
 )
 
 // The limits of a search of the checkout.
@@ -38,7 +40,7 @@ func newCheckout(root, command string) *checkout {
 		if !filepath.IsLocal(word) {
 			continue
 		}
-		if info, err := os.Stat(c.absolute(word)); err == nil && info.IsDir() && path.Clean(word) != "." {
+		if folder.IsFolder(c.absolute(word)) && path.Clean(word) != "." {
 			c.folders = append(c.folders, path.Clean(word))
 		}
 	}

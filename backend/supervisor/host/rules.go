@@ -64,7 +64,7 @@ func (c *Checkout) Examine() (notices []phrase.Phrase, err error) {
 	notices, err = c.Workspace.Home.Examine()
 	file, reading := filepath.Join(c.Files.Root(), config.ProjectFile), c.Project.Read()
 	harmless, grave := faultsIn(file, reading.Rules)
-	notices = slices.Concat(notices, c.Project.Strays(), harmless)
+	notices = slices.Concat(notices, c.Project.Strays(reading), harmless)
 	if len(reading.Ignored) > 0 {
 		notices = append(notices, phrase.New("rules.held",
 			"%s changed during a run, so this does not count: %s. If you want it, accept it in Settings or with `loopagent policy accept`",

@@ -119,9 +119,9 @@ func (s *ProjectStore) read() (r Reading) {
 	return r
 }
 
-// Strays words what has no effect in the file.
-func (s *ProjectStore) Strays() []phrase.Phrase {
-	return append(strays(s.file, reflect.TypeFor[Project](), s.Read().whole), misplaced(s.root)...)
+// Strays words what has no effect in a reading of the file.
+func (s *ProjectStore) Strays(r Reading) []phrase.Phrase {
+	return append(strays(s.file, reflect.TypeFor[Project](), r.whole), misplaced(s.root)...)
 }
 
 // Hold must precede whatever could write the file.

@@ -27,7 +27,8 @@ func TestSettingsThatAreNotReadAreReported(t *testing.T) {
 			}
 		}
 		got := ""
-		for _, notice := range config.OpenProject(t.TempDir(), filepath.Join(top, "a", "b")).Strays() {
+		project := config.OpenProject(t.TempDir(), filepath.Join(top, "a", "b"))
+		for _, notice := range project.Strays(project.Read()) {
 			got += notice.Text
 		}
 		if (got == "") != (test.want == "") || !strings.Contains(got, test.want) {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"loopagent/backend/system/git"
 	"loopagent/backend/system/realpath"
 	"loopagent/backend/system/textfile"
 )
@@ -74,21 +74,14 @@ func unchanged(a, b fs.FileInfo) bool {
 }
 
 // listTracked returns the sorted paths that git tracks beneath the root, or none if git is missing or refuses.
-// The folder need not be trusted, so every way in which a repository's settings could start a program is off.
 func (w *Folder) listTracked() []string {
 	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
 	defer cancel()
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "-c", "core.hooksPath="+os.DevNull,
-		"ls-files", "-z", "--cached", "--recurse-submodules")
-	git.Dir, git.SysProcAttr, git.WaitDelay = w.root, windowless(), time.Second
-	// A program that a hook started inherits GIT_DIR and GIT_INDEX_FILE, which name another repository.
-	git.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
-	git.Env = append(git.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	listing, err := git.Output()
+	listing, err := git.Inert(ctx, w.root, "ls-files", "-z", "--cached", "--recurse-submodules")
 	if err != nil {
 		return nil
 	}
-	paths := strings.FieldsFunc(string(listing), func(r rune) bool { return r == 0 })
+	paths := strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
 	slices.Sort(paths)
 	return paths
 }

@@ -1,4 +1,4 @@
-package folder
+package git
 
 import (
 	"syscall"

@@ -1,0 +1,32 @@
+// Package git runs the git program.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"loopagent/backend/base/phrase"
+)
+
+// Inert runs git in a folder that need not be trusted, and returns what it prints. Hooks, the file monitor and the
+// network are off. The caller keeps to commands that read no file's content, since those could start a filter.
+func Inert(ctx context.Context, dir string, args ...string) (string, error) {
+	off := []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.CommandContext(ctx, "git", append(off, args...)...)
+	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = dir, windowless(), time.Second
+	// A program that a hook started inherits GIT_DIR and GIT_INDEX_FILE, which name another repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	output, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = phrase.Errorf("git.failed", "git %s failed: %s", args[0], cmp.Or(string(bytes.TrimSpace(exit.Stderr)), exit.Error()))
+	}
+	return string(output), err
+}

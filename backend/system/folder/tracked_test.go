@@ -9,7 +9,7 @@ import (
 	"loopagent/backend/base/filetest"
 )
 
-func git(t *testing.T, dir filetest.Dir, args ...string) {
+func runGit(t *testing.T, dir filetest.Dir, args ...string) {
 	t.Helper()
 	args = append([]string{"-C", string(dir), "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)
 	if output, err := exec.Command("git", args...).CombinedOutput(); err != nil {
@@ -37,7 +37,7 @@ func TestAFileThatGitTracksIsNeverIgnored(t *testing.T) {
 				repo.Write(t, map[string]string{place.sub + file: "*.log\nlib/\n"})
 			}
 			for _, args := range []string{"init", "add -f .", "commit -m start", "worktree add ../linked"} {
-				git(t, repo, strings.Fields(args)...)
+				runGit(t, repo, strings.Fields(args)...)
 			}
 			w := opened(t, base.At(place.checkout+"/"+place.sub))
 			for _, file := range loose {
@@ -53,7 +53,7 @@ func TestAFileThatGitTracksIsNeverIgnored(t *testing.T) {
 					t.Errorf("%s: ignored is %v", file, got)
 				}
 			}
-			git(t, filetest.Dir(w.root), "add", "-f", "b.log")
+			runGit(t, filetest.Dir(w.root), "add", "-f", "b.log")
 			if w.Ignored(w.at("b.log"), false) {
 				t.Error("a file that was just added is ignored")
 			}
@@ -63,9 +63,9 @@ func TestAFileThatGitTracksIsNeverIgnored(t *testing.T) {
 
 func TestGitIsAskedOnceForAnIndexAndStartsNoMonitor(t *testing.T) {
 	dir := filetest.New(t, map[string]string{".gitignore": "*.log", "a.log": ""})
-	git(t, dir, "init")
-	git(t, dir, "add", "-f", ".")
-	git(t, dir, "config", "core.fsmonitor", "touch monitored; true")
+	runGit(t, dir, "init")
+	runGit(t, dir, "add", "-f", ".")
+	runGit(t, dir, "config", "core.fsmonitor", "touch monitored; true")
 	w := opened(t, string(dir))
 	if w.Ignored(w.at("a.log"), false) || Exists(w.at("monitored")) {
 		t.Error("the file is ignored, or the repository's monitor ran")

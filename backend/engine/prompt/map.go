@@ -26,7 +26,7 @@ func Map(files *folder.Folder) string {
 		rules *folder.Ignore
 	}
 	var text strings.Builder
-	queue := []level{{"", folder.RootIgnore(files.Root())}}
+	queue := []level{{"", files.QuickRules()}}
 	for read := 0; len(queue) > 0; read++ {
 		if read == mapFolders || text.Len() > mapBytes-60 {
 			text.WriteString("(and more; use file_list or code_outline)\n")

@@ -15,17 +15,12 @@ const IgnoreFile = ".gitignore"
 type Ignore struct {
 	parent *Ignore
 	prefix string // the folder of the rules with a trailing slash; empty for the root
+	lead   string // for rules from above the root, the way down to it with a trailing slash
 	rules  []rule
 
 	tracked *tracked
 	// all is set inside an ignored folder, which is entered only for the files that git tracks there.
 	all bool
-}
-
-// RootIgnore returns the rules that hold before any .gitignore is read: those of .git/info/exclude.
-// They know nothing of what git tracks, and so never wait for it: see Folder.Rules.
-func RootIgnore(root string) *Ignore {
-	return &Ignore{rules: readRules(filepath.Join(root, ".git", "info", "exclude"))}
 }
 
 // Enter returns the rules with those of absDir's .gitignore added. relDir is slash-separated, and empty for the root.
@@ -76,13 +71,21 @@ func (ig *Ignore) Covers(rel string, isDir bool) bool {
 		if !ok {
 			continue
 		}
-		for i := len(level.rules) - 1; i >= 0; i-- {
-			if r := &level.rules[i]; (isDir || !r.dirOnly) && r.matches(below, name) {
-				return !r.negated
-			}
+		if covered, decided := level.judge(level.lead+below, name, isDir); decided {
+			return covered
 		}
 	}
 	return false
+}
+
+// judge applies the rules of one file, of which the last that matches decides.
+func (ig *Ignore) judge(path, name string, isDir bool) (covered, decided bool) {
+	for i := len(ig.rules) - 1; i >= 0; i-- {
+		if r := &ig.rules[i]; (isDir || !r.dirOnly) && r.matches(path, name) {
+			return !r.negated, true
+		}
+	}
+	return false, false
 }
 
 // Ignored reports whether abs or a folder above it is ignored. Nothing outside the workspace is.

@@ -26,6 +26,8 @@ type WalkOptions struct {
 	// SkipGenerated also leaves out caches, virtual environments and build output that no rule ignores,
 	// unless git tracks them.
 	SkipGenerated bool
+	// Omitted, if set, hears of each entry that is left out, less .git, and of each folder that cannot be read.
+	Omitted func(entry Entry, unreadable bool)
 }
 
 // Walk calls fn for everything under absDir that is not ignored, in sorted order, a folder before its content.
@@ -74,9 +76,10 @@ func (w *walker) folder(ctx context.Context, dir, rel string, listing []fs.DirEn
 	dir = strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	for _, item := range listing {
 		itemRel := rel + item.Name()
-		inner := rules
+		inner, omitted := rules, false
 		if rules.Covers(itemRel, item.IsDir()) || w.opts.SkipGenerated && item.IsDir() && generated(dir, item.Name(), listing) {
-			if !rules.tracked.holds(itemRel, item.IsDir()) {
+			omitted = !rules.tracked.holds(itemRel, item.IsDir())
+			if omitted && (w.opts.Omitted == nil || item.Name() == ".git") {
 				continue
 			}
 			inner = rules.coveringAll()
@@ -84,6 +87,10 @@ func (w *walker) folder(ctx context.Context, dir, rel string, listing []fs.DirEn
 		entry := Entry{Path: dir + item.Name(), Rel: itemRel, IsDir: item.IsDir(), Regular: item.Type().IsRegular()}
 		if !w.inside {
 			entry.Rel = entry.Path
+		}
+		if omitted {
+			w.opts.Omitted(entry, false)
+			continue
 		}
 		if entry.Link = item.Type()&fs.ModeSymlink != 0; entry.Link {
 			entry.IsDir = IsFolder(entry.Path)
@@ -96,7 +103,10 @@ func (w *walker) folder(ctx context.Context, dir, rel string, listing []fs.DirEn
 			return nil
 		}
 		if err == nil && item.IsDir() {
-			children, _ := os.ReadDir(entry.Path)
+			children, unread := os.ReadDir(entry.Path)
+			if unread != nil && w.opts.Omitted != nil {
+				w.opts.Omitted(entry, true)
+			}
 			err = w.folder(ctx, entry.Path, itemRel, children, inner)
 		}
 		if err != nil {

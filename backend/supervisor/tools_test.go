@@ -30,7 +30,7 @@ func TestEachToolsResultTellsTheModelWhatItNeeds(t *testing.T) {
 		{read("pipe"), "file_error", []string{"not a regular file"}},
 		{write("src", "x"), "file_error", []string{"is a folder"}},
 		{call("file_write", `{"content": "x"}`), "type_error", []string{`"filePath" is missing`}},
-		{call("file_read", `{"filePath": 7}`), "type_error", []string{"must be a string"}},
+		{call("file_read", `{"filePath": [7]}`), "type_error", []string{"must be a string"}},
 		{call("file_search", `{"pattern": "("}`), "other", []string{"missing closing )"}},
 		{scripted.Shell("no-such-program"), "import_error", []string{"exit status 127", "Hint:"}},
 		{scripted.Shell("echo 'open"), "syntax_error", []string{"syntax error"}},

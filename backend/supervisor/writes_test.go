@@ -75,11 +75,11 @@ func TestASkillWritesOverAFileUnreadAndTeachesTheModelNothing(t *testing.T) {
 func TestAnUnknownArgumentIsRefusedAndBrokenJSONIsNamed(t *testing.T) {
 	const notebook = `{"nbformat": 4, "cells": [{"cell_type": "code", "source": ["a"]}]}`
 	w := newWorld(t, map[string]string{"a.json": `{"a": 1}`, "a.ipynb": notebook, "tsconfig.json": `{"a": 1}`},
-		call("command_execute", `{"command": "touch made", "workdir": "site"}`),
+		call("command_execute", `{"command": "touch made", "user": "root"}`),
 		edit("a.json", "1", "1,"), edit("a.ipynb", `"source"`, `"code"`), edit("tsconfig.json", "1", "1, // why\n"))
 	wantStatus(t, w.run(), event.Done)
 	w.wantFiles(map[string]string{"made": absent})
-	wantWords(t, w.news(1), `no argument "workdir"`, "timeoutSeconds")
+	wantWords(t, w.news(1), `no argument "user"`, "timeoutSeconds")
 	wantWords(t, w.news(2), "Warning", "line 1", "not valid JSON")
 	wantWords(t, w.news(3), "Warning", "cell 1")
 	if strings.Contains(w.news(4), "Warning") {

@@ -2,108 +2,91 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
-// Decode reads a call's arguments into the struct at into, and demands the required ones.
-// It forgives what small models do: a number, boolean or list sent as a string, 1.0 for 1, and snake_case names.
+// Decode reads a call's arguments into the struct at into, as leniently as Fit does, and demands the required ones.
 func Decode(raw json.RawMessage, into any, required ...string) error {
-	given, err := Object(raw)
+	_, err := decode(raw, into, required)
+	return err
+}
+
+// DecodeAll is Decode, and refuses an argument, at any depth, that the struct has no field for: the call would do
+// something else than was meant.
+func DecodeAll(raw json.RawMessage, into any, required ...string) error {
+	unknown, err := decode(raw, into, required)
+	return cmp.Or(err, unknown)
+}
+
+func decode(raw json.RawMessage, into any, required []string) (unknown, err error) {
+	f := fitter{root: gjson.Parse(schemaOf(reflect.TypeOf(into).Elem()))}
+	fitted, err := f.arguments(raw)
 	if err != nil {
-		return err
-	}
-	fields := make(map[string]json.RawMessage, len(given))
-	for name, value := range given {
-		if string(value) != "null" {
-			fields[loose(name)] = value
-		}
+		return nil, err
 	}
 	for _, name := range required {
-		if _, ok := fields[loose(name)]; !ok {
-			return Errorf(TypeError, "the argument %q is missing. This tool needs: %s. You sent: %s", name,
+		if !gjson.GetBytes(fitted, name).Exists() {
+			given, _ := Object(raw)
+			return nil, Errorf(TypeError, "the argument %q is missing. This tool needs: %s. You sent: %s", name,
 				strings.Join(required, ", "), strings.Join(slices.Sorted(maps.Keys(given)), ", "))
 		}
 	}
-	for field, target := range reflect.ValueOf(into).Elem().Fields() {
-		name := field.Tag.Get("json")
-		if value, ok := fields[loose(name)]; ok && !decodeValue(value, target.Addr().Interface()) {
-			return Errorf(TypeError, "the argument %q must be %s", name, kindWords(field.Type.Kind()))
-		}
+	if f.misfit != nil {
+		return nil, f.misfit
 	}
-	return nil
+	if err := json.Unmarshal(fitted, into); err != nil {
+		return nil, Errorf(TypeError, "the arguments do not fit the tool's schema: %w", err)
+	}
+	return f.unknown, nil
 }
 
-// DecodeAll is Decode, and refuses an argument that the struct has no field for: the call would do something else
-// than was meant.
-func DecodeAll(raw json.RawMessage, into any, required ...string) error {
-	if err := Decode(raw, into, required...); err != nil {
-		return err
-	}
-	var known []string
-	for field := range reflect.TypeOf(into).Elem().Fields() {
-		known = append(known, field.Tag.Get("json"))
-	}
-	given, _ := Object(raw)
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		isKnown := slices.ContainsFunc(known, func(field string) bool { return loose(field) == loose(name) })
-		if !isKnown && string(given[name]) != "null" {
-			return Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s", name,
-				strings.Join(known, ", "))
+// schemaOf describes a Go type as a closed JSON schema.
+func schemaOf(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[json.RawMessage]():
+		return "{}"
+	case kind == reflect.Pointer:
+		return schemaOf(t.Elem())
+	case kind == reflect.Slice:
+		return `{"type":"array","items":` + schemaOf(t.Elem()) + "}"
+	case kind == reflect.Struct:
+		var properties []string
+		for field := range t.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			properties = append(properties, quote(name)+":"+schemaOf(field.Type))
 		}
+		return `{"type":"object","additionalProperties":false,"properties":{` + strings.Join(properties, ",") + "}}"
+	default:
+		name, known := map[reflect.Kind]string{
+			reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.Map: "object",
+		}[kind]
+		if !known {
+			return "{}"
+		}
+		return `{"type":"` + name + `"}`
 	}
-	return nil
 }
 
-// Object reads arguments as a JSON object. Nothing at all is an empty one.
+// Object reads arguments as a JSON object, also one that is sent as a string. Nothing at all is an empty one.
 func Object(raw json.RawMessage) (map[string]json.RawMessage, error) {
 	var fields map[string]json.RawMessage
-	if len(bytes.TrimSpace(raw)) == 0 || decodeValue(raw, &fields) {
+	if len(bytes.TrimSpace(raw)) == 0 {
 		return fields, nil
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, &fields)); ok {
+	err := json.Unmarshal(raw, &fields)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, Errorf(SyntaxError, "the arguments are not valid JSON (%v), so nothing was run", syntax)
 	}
-	return nil, Errorf(TypeError, "the arguments must be a JSON object")
-}
-
-func decodeValue(value json.RawMessage, into any) bool {
-	if json.Unmarshal(value, into) == nil {
-		return true
+	if err != nil && json.Unmarshal([]byte(gjson.ParseBytes(raw).Str), &fields) != nil {
+		return nil, Errorf(TypeError, "the arguments must be a JSON object")
 	}
-	if whole, ok := bytes.CutSuffix(value, []byte(".0")); ok {
-		return json.Unmarshal(whole, into) == nil
-	}
-	var quoted string
-	if json.Unmarshal(value, &quoted) != nil {
-		return false
-	}
-	if _, ok := into.(*bool); ok {
-		quoted = strings.ToLower(quoted)
-	}
-	return json.Unmarshal([]byte(quoted), into) == nil
-}
-
-func loose(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
-func kindWords(kind reflect.Kind) string {
-	switch kind {
-	case reflect.String:
-		return "a string"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.Float64:
-		return "a number"
-	case reflect.Slice:
-		return "a list, with items as the tool's schema gives them"
-	default:
-		return fmt.Sprintf("an object (%s)", kind)
-	}
+	return fields, nil
 }

@@ -80,7 +80,10 @@ type Action struct {
 	Details string
 	// Writes gives the hash that each file of Effects.Writes will have, so that a crash in between can be settled.
 	Writes map[string]string
-	Run    func(ctx context.Context, gate Gate) (Result, error)
+	// Concurrent declares that Run changes nothing and can be made again, so that it may run beside other such calls of
+	// its step. Run must then use nothing of its Gate but Output, and not Seen, Known or Context of its Env.
+	Concurrent bool
+	Run        func(ctx context.Context, gate Gate) (Result, error)
 }
 
 // Gate is what the engine lends to an action while it runs.

@@ -25,6 +25,8 @@ type Query struct {
 	Globs []string
 	// Skip, if set, drops the files and folders for which it is true. It is called from one goroutine.
 	Skip func(abs string) bool
+	// Omitted, if set, is filled with what the search passed over.
+	Omitted *Omissions
 }
 
 // Match is the first hit in one line.
@@ -56,6 +58,9 @@ func Content(ctx context.Context, ws *folder.Folder, q Query, emit func(Match) b
 	if err != nil {
 		return err
 	}
+	if q.Omitted == nil {
+		q.Omitted = &Omissions{}
+	}
 	work, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -74,7 +79,7 @@ func Content(ctx context.Context, ws *folder.Folder, q Query, emit func(Match) b
 	})
 	for range workers {
 		running.Go(func() {
-			scan := newScanner(match)
+			scan := newScanner(match, q.Omitted)
 			for next := range todo {
 				for _, file := range next.files {
 					scan.file(work, file, func(m Match) bool { return send(work, next.matches, m) })
@@ -115,11 +120,26 @@ func listFiles(ctx context.Context, ws *folder.Folder, q Query, globs globSet, y
 		return phrase.Errorf("search.notSearchable", "%s is %w", dir, textfile.ErrNotRegular)
 	}
 	var files []folder.Entry
-	err = ws.Walk(ctx, dir, folder.WalkOptions{}, func(entry folder.Entry) error {
+	left := q.Omitted
+	wanted := func(entry folder.Entry) bool { return globs.keeps(entry.Rel, filepath.ToSlash(entry.Path[len(dir):])) }
+	omitted := func(entry folder.Entry, unreadable bool) {
+		switch {
+		case unreadable:
+			left.add(&left.Unreadable, entry.Rel)
+		case entry.IsDir:
+			left.add(&left.IgnoredFolders, entry.Rel)
+		case wanted(entry):
+			left.add(&left.IgnoredFiles, entry.Rel)
+		}
+	}
+	err = ws.Walk(ctx, dir, folder.WalkOptions{Omitted: omitted}, func(entry folder.Entry) error {
 		if entry.IsDir && skip(entry.Path) {
 			return fs.SkipDir
 		}
-		if !entry.Regular || !globs.keeps(entry.Rel, filepath.ToSlash(entry.Path[len(dir):])) || skip(entry.Path) {
+		if entry.Link && (entry.IsDir || wanted(entry)) {
+			left.add(&left.Links, entry.Rel)
+		}
+		if !entry.Regular || !wanted(entry) || skip(entry.Path) {
 			return nil
 		}
 		if files = append(files, entry); len(files) == batchSize {

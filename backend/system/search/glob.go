@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,20 @@ type globSet struct {
 	keep, drop []string
 }
 
+// bracketed finds what may be a class of characters, or a part of a name such as [slug] or [[...path]].
+var bracketed = regexp.MustCompile(`\\.|\[\[[^]/]*\]\]|\[[^]/,{}]*\]`)
+
+func classOrName(part string) string {
+	if part[0] != '[' {
+		return part
+	}
+	name := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(part)
+	if !doublestar.ValidatePattern(part) {
+		return name
+	}
+	return "{" + part + "," + name + "}"
+}
+
 // parseGlobs reads globs as people write them: one with no slash applies at any depth, and a folder means its content.
 func parseGlobs(globs []string) (globSet, error) {
 	var set globSet
@@ -20,6 +35,7 @@ func parseGlobs(globs []string) (globSet, error) {
 		if glob = strings.TrimSuffix(glob, "/"); glob == "" {
 			continue
 		}
+		glob = bracketed.ReplaceAllStringFunc(glob, classOrName)
 		if !doublestar.ValidatePattern(glob) {
 			return set, fmt.Errorf("%q is not a valid glob; examples are *.go, src/**/*.{ts,tsx} and !*_test.go", given)
 		}

@@ -24,12 +24,13 @@ const (
 // scanner searches one file after another with the same buffer.
 type scanner struct {
 	*matcher
+	left   *Omissions
 	buffer []byte
 	next   []int // where each needle occurs next in the chunk at hand
 }
 
-func newScanner(m *matcher) *scanner {
-	return &scanner{matcher: m, buffer: make([]byte, chunkSize), next: make([]int, len(m.needles))}
+func newScanner(m *matcher, left *Omissions) *scanner {
+	return &scanner{matcher: m, left: left, buffer: make([]byte, chunkSize), next: make([]int, len(m.needles))}
 }
 
 func (s *scanner) file(ctx context.Context, entry folder.Entry, emit func(Match) bool) {
@@ -38,6 +39,7 @@ func (s *scanner) file(ctx context.Context, entry folder.Entry, emit func(Match)
 	}
 	file, err := open(entry.Path)
 	if err != nil {
+		s.left.add(&s.left.Unreadable, entry.Rel)
 		return
 	}
 	defer func() { _ = file.Close() }()
@@ -53,6 +55,7 @@ func (s *scanner) file(ctx context.Context, entry folder.Entry, emit func(Match)
 	}
 	format, isText := textfile.Sniff(sample)
 	if !isText {
+		s.left.add(&s.left.Binary, entry.Rel)
 		return
 	}
 	if format != (textfile.Format{}) {

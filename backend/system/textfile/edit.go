@@ -16,7 +16,8 @@ var (
 )
 
 // Edit returns the file's bytes with oldText replaced, and the number of places changed. It looks for the exact text,
-// then for whole lines that differ only in white space. Unless all is set, there must be just one such place.
+// then for whole lines that differ only in white space, then for either with other quotes and dashes.
+// Unless all is set, there must be just one such place.
 func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count int, err error) {
 	oldText, newText = d.normalize(oldText), d.normalize(newText)
 	switch {
@@ -30,9 +31,9 @@ func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count in
 	case oldText == "":
 		return nil, 0, errors.New("oldText is empty. To insert, give a neighbouring line as oldText and repeat it in newText")
 	}
-	changes := d.exactMatches(oldText, newText, all)
+	changes := d.matches(oldText, newText, all)
 	if len(changes) == 0 {
-		changes = d.looseMatches(oldText, newText, all)
+		changes = d.lookalikeMatches(oldText, newText, all)
 	}
 	if len(changes) == 0 {
 		return nil, 0, fmt.Errorf("%w. %s", ErrNoMatch, d.explainMiss(oldText, newText))
@@ -45,6 +46,13 @@ func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count in
 		return nil, 0, err
 	}
 	return raw, len(changes), nil
+}
+
+func (d *Document) matches(oldText, newText string, all bool) []change {
+	if found := d.exactMatches(oldText, newText, all); len(found) > 0 {
+		return found
+	}
+	return d.looseMatches(oldText, newText, all)
 }
 
 // exactMatches counts overlapping places too, unless all are to be replaced: either could be the one meant.

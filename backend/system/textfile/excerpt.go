@@ -27,12 +27,27 @@ type Excerpt struct {
 	// Hash is empty for a file over MaxTextSize.
 	Hash     string
 	Encoding string
+	// Cut is the number of the first line whose end is not shown, or 0. The rest of it starts at the byte Rest, from 0.
+	Cut, Rest int
+
+	// Of each line, width bytes are taken after the first skip.
+	skip, width int
 }
 
 // ReadLines returns up to limit lines and about maxBytes bytes, from line offset (1 is the first). Zero is no bound.
 // It holds little in memory however large the file or its lines.
 func ReadLines(abs string, offset, limit, maxBytes int) (Excerpt, error) {
-	excerpt := Excerpt{Lines: []string{}, First: max(offset, 1)}
+	return Excerpt{First: max(offset, 1), width: MaxLineLength}.read(abs, limit, maxBytes)
+}
+
+// ReadLine returns about width bytes of one line, after its first skip.
+func ReadLine(abs string, number, skip, width int) (Excerpt, error) {
+	return Excerpt{First: max(number, 1), skip: max(skip, 0), width: width}.read(abs, 1, 0)
+}
+
+func (e Excerpt) read(abs string, limit, maxBytes int) (Excerpt, error) {
+	excerpt := e
+	excerpt.Lines = []string{}
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
@@ -84,31 +99,26 @@ func WholeLines(head []byte) []byte {
 func (e *Excerpt) fill(text io.Reader, limit, maxBytes int) error {
 	lines := bufio.NewReaderSize(text, 64<<10)
 	for number := 1; ; number++ {
-		piece, err := lines.ReadSlice('\n')
-		if len(piece) == 0 && errors.Is(err, io.EOF) {
+		if _, err := lines.Peek(1); errors.Is(err, io.EOF) {
 			e.Total = number - 1
 			return nil
 		}
-		line, length := "", len(piece)
-		if number >= e.First {
-			piece = bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))
-			line, length = string(piece[:min(len(piece), MaxLineLength+utf8.UTFMax)]), len(piece)
-		}
-		for errors.Is(err, bufio.ErrBufferFull) && length < maxLineScan {
-			piece, err = lines.ReadSlice('\n')
-			length += len(piece)
-		}
+		line, length, err := e.take(lines, number >= e.First)
 		endless := errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !endless && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if number >= e.First {
-			line = strings.ToValidUTF8(cutLine(line, MaxLineLength, length), "\ufffd")
+			rest := e.skip + wholeCharacters(line, e.width)
+			line = strings.ToValidUTF8(cutLine(line, e.width, length-e.skip), "\ufffd")
 			if maxBytes -= len(line) + 1; len(e.Lines) == limit || maxBytes < 0 && len(e.Lines) > 0 {
 				e.More = true
 				return nil
 			}
 			e.Lines = append(e.Lines, line)
+			if rest < length && e.Cut == 0 {
+				e.Cut, e.Rest = number, rest
+			}
 		}
 		if endless {
 			e.More = true
@@ -117,13 +127,37 @@ func (e *Excerpt) fill(text io.Reader, limit, maxBytes int) error {
 	}
 }
 
+// take reads a line. It returns the line's length and, if it is wanted, the part to show with a character to spare.
+func (e *Excerpt) take(lines *bufio.Reader, wanted bool) (part string, length int, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull) && length < maxLineScan; {
+		var piece []byte
+		if piece, err = lines.ReadSlice('\n'); !errors.Is(err, bufio.ErrBufferFull) {
+			piece = bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))
+		}
+		if from := max(e.skip-length, 0); wanted && from < len(piece) {
+			part += string(piece[from:min(len(piece), from+e.width+utf8.UTFMax-len(part))])
+		}
+		length += len(piece)
+	}
+	return part, length, err
+}
+
 // cutLine shortens the start of a line of length bytes to limit, and says so.
 func cutLine(line string, limit, length int) string {
 	if len(line) <= limit {
 		return line
 	}
-	for limit > 0 && !utf8.RuneStart(line[limit]) {
+	limit = wholeCharacters(line, limit)
+	return fmt.Sprintf("%s… [line cut: %d more bytes]", line[:limit], length-limit)
+}
+
+// wholeCharacters returns how many bytes of text fit in limit, with no character split.
+func wholeCharacters(text string, limit int) int {
+	if len(text) <= limit {
+		return len(text)
+	}
+	for steps := 1; steps < utf8.UTFMax && limit > 0 && !utf8.RuneStart(text[limit]); steps++ {
 		limit--
 	}
-	return fmt.Sprintf("%s… [line cut: %d more bytes]", line[:limit], length-limit)
+	return limit
 }

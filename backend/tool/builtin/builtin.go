@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"loopagent/backend/model/llm"
+	"loopagent/backend/system/folder"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
@@ -83,6 +84,10 @@ func (d defined[A]) Prepare(_ context.Context, env tool.Env, raw json.RawMessage
 func locate(env tool.Env, given string) (policy.Path, error) {
 	given = cmp.Or(given, ".")
 	resolved, err := env.Files.Resolve(given)
+	if respelled := folder.Respell(resolved); err == nil && respelled != resolved {
+		given = respelled
+		resolved, err = env.Files.Resolve(given)
+	}
 	if !filepath.IsAbs(given) && !strings.HasPrefix(given, "~") {
 		given = filepath.Join(env.Files.Root(), given)
 	}
@@ -97,7 +102,7 @@ func reading(env tool.Env, given string, read func(ctx context.Context, abs stri
 	}
 	return &tool.Action{
 		Effects: policy.Effects{Reads: []policy.Path{path}},
-		Target:  env.Files.Rel(path.Resolved),
+		Target:  env.Files.Rel(path.Resolved), Concurrent: true,
 		Run: func(ctx context.Context, _ tool.Gate) (tool.Result, error) {
 			result, err := read(ctx, path.Resolved)
 			return result, explain(env, path.Resolved, err)

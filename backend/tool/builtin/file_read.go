@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 
 	"loopagent/backend/model/llm"
@@ -18,15 +17,22 @@ import (
 const (
 	readTool     = "file_read"
 	defaultLines = 2000
+	// readFrame is the room for saying how to read on.
+	readFrame = 300
 )
 
 type readArgs struct {
 	FilePath string `json:"filePath"`
 	Offset   int    `json:"offset"`
 	Limit    int    `json:"limit"`
+	Column   int    `json:"column"`
+	EndLine  int    `json:"endLine"`
 }
 
 func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
+	if args.Limit <= 0 {
+		args.Limit = args.EndLine - max(args.Offset, 1) + 1
+	}
 	if args.Limit <= 0 {
 		args.Limit = defaultLines
 	}
@@ -35,7 +41,7 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 		if info, err := os.Stat(abs); err == nil && info.IsDir() {
 			return tool.Result{}, tool.Errorf(tool.FileError, "%s is a folder; use file_list", name)
 		}
-		excerpt, err := textfile.ReadLines(abs, args.Offset, args.Limit, env.Limit)
+		excerpt, err := args.excerpt(abs, env.Limit)
 		switch {
 		case errors.Is(err, textfile.ErrBinary):
 			return readImage(abs, name)
@@ -45,7 +51,7 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 			return tool.Result{}, err
 		}
 		text, whole := numbered(excerpt, env.Limit)
-		result := tool.Result{Text: text, Whole: whole, Data: func() (string, error) {
+		result := tool.Result{Text: text, Whole: whole && args.Column <= 1, Data: func() (string, error) {
 			doc, err := textfile.Read(abs)
 			if err != nil {
 				return "", err
@@ -59,6 +65,14 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 	})
 }
 
+// excerpt gives a line that is asked for alone all the room that there is.
+func (args readArgs) excerpt(abs string, room int) (textfile.Excerpt, error) {
+	if args.Limit == 1 || args.Column > 1 {
+		return textfile.ReadLine(abs, args.Offset, args.Column-1, room-readFrame)
+	}
+	return textfile.ReadLines(abs, args.Offset, args.Limit, room)
+}
+
 // numbered also reports whether it shows the whole file.
 func numbered(excerpt textfile.Excerpt, limit int) (shown string, whole bool) {
 	if len(excerpt.Lines) == 0 && excerpt.First == 1 {
@@ -70,20 +84,23 @@ func numbered(excerpt textfile.Excerpt, limit int) (shown string, whole bool) {
 	var text strings.Builder
 	next := excerpt.First
 	for _, line := range excerpt.Lines {
-		if text.Len()+len(line) > limit-100 && text.Len() > 0 {
+		if text.Len()+len(line) > limit-readFrame && text.Len() > 0 {
 			excerpt.More = true
 			break
 		}
 		fmt.Fprintf(&text, "%d\t%s\n", next, line)
 		next++
 	}
+	if excerpt.Cut > 0 && excerpt.Cut < next {
+		fmt.Fprintf(&text, "[A long line can be read whole with limit 1. For the rest of line %d, use offset %[1]d and column %d.]\n",
+			excerpt.Cut, excerpt.Rest+1)
+	}
 	if excerpt.More && excerpt.Total > 0 {
 		fmt.Fprintf(&text, "[The file has %d lines. Read on with offset %d.]", excerpt.Total, next)
 	} else if excerpt.More {
 		fmt.Fprintf(&text, "[More follows. Read on with offset %d.]", next)
 	}
-	cut := slices.ContainsFunc(excerpt.Lines, func(line string) bool { return len(line) > textfile.MaxLineLength })
-	return text.String(), excerpt.First == 1 && !excerpt.More && !cut
+	return text.String(), excerpt.First == 1 && !excerpt.More && excerpt.Cut == 0
 }
 
 func readImage(abs, name string) (tool.Result, error) {

@@ -39,6 +39,8 @@ type connection struct {
 	// stale is set from a notification of change until the lists are read again.
 	stale      atomic.Bool
 	refreshing sync.Mutex
+	// waiting holds, by its progress token, the function that gives a request more time.
+	waiting sync.Map
 }
 
 func (c *connection) close() {
@@ -155,7 +157,7 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 	if kind == SSE {
 		options := []transport.ClientOption{
 			transport.WithHeaders(d.Headers), transport.WithHTTPClient(web), transport.WithSSELogger(logger),
-			transport.WithResponseTimeout(s.timeout() + time.Second),
+			transport.WithResponseTimeout(longestRequest + time.Second),
 		}
 		if signedIn {
 			options = append(options, transport.WithOAuth(oauth))

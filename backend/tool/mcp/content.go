@@ -32,6 +32,7 @@ func (h *Hub) Call(ctx context.Context, server, name string, arguments json.RawM
 	var request protocol.CallToolRequest
 	request.Params.Name, request.Params.Arguments = name, arguments
 	answer, err := s.request(ctx, func(ctx context.Context, conn *connection) (gjson.Result, error) {
+		request.Params.Meta = &protocol.Meta{ProgressToken: ctx.Value(progressKey{})}
 		return raw(ctx, conn.CallTool, request)
 	})
 	if err != nil {

@@ -57,6 +57,13 @@ func serveUntidily(extra int) {
 			os.Exit(3)
 		case "tools/call hang":
 			continue
+		case "tools/call echo":
+			for range request.Get("params.arguments.ticks").Int() {
+				time.Sleep(100 * time.Millisecond)
+				fmt.Printf(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progress":1,"progressToken":%s}}`+"\n",
+					request.Get("params._meta.progressToken").Raw)
+			}
+			result["content"] = []llm.Object{{"type": "text", "text": said}}
 		case "tools/call grow":
 			tools = append(tools, llm.Object{"name": "grown"})
 			fmt.Println(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)

@@ -151,3 +151,10 @@ func TestAWorkspacesOwnServerStartsOnlyAsItWasApproved(t *testing.T) {
 	equal(t, h.Statuses()[0].State, Unapproved)
 	holds(t, h.Approve("own", seen), "changed")
 }
+
+func TestACallThatReportsProgressOutlastsItsTimeout(t *testing.T) {
+	server := untidy("slow", 0)
+	server.Server.TimeoutSeconds = 1
+	offer := newHub(t, server).Open(t.Context(), "")
+	equal(t, call(t, offer, "mcp__slow__echo", `{"ticks": 15}`).Text, `echo {"ticks":15}`)
+}

@@ -219,7 +219,7 @@ var errTimeout = phrase.Errorf("mcp.timedOut", "timed out")
 
 // send does not wait past its time for the library, which blocks for as long as a server does not read its input.
 func (s *server) send(ctx context.Context, conn *connection, send func(context.Context, *connection) (gjson.Result, error)) (gjson.Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout(), errTimeout)
+	ctx, cancel := conn.patiently(ctx, s.timeout())
 	defer cancel()
 	type outcome struct {
 		result gjson.Result
@@ -259,6 +259,8 @@ func (s *server) notified(conn *connection, notification protocol.JSONRPCNotific
 	switch {
 	case notification.Method == "notifications/message":
 		s.log.note("%v: %s", fields["level"], llm.JSON(fields["data"]))
+	case notification.Method == "notifications/progress":
+		conn.progressed(fields["progressToken"])
 	case strings.HasSuffix(notification.Method, "/list_changed") && !conn.stale.Swap(true):
 		go s.refresh(conn)
 	}

@@ -204,7 +204,7 @@ func (t *remoteTool) Spec() llm.ToolSpec {
 
 // Prepare implements tool.Tool. It reads the person's switches afresh, since they may change during a run.
 func (t *remoteTool) Prepare(_ context.Context, _ tool.Env, args json.RawMessage) (*tool.Action, error) {
-	fields, err := tool.Object(args)
+	arguments, err := tool.Fit(t.Schema, args)
 	if err != nil {
 		return nil, err
 	}
@@ -212,10 +212,6 @@ func (t *remoteTool) Prepare(_ context.Context, _ tool.Env, args json.RawMessage
 	at := slices.IndexFunc(all, func(now *remoteTool) bool { return now.server == t.server && now.Name == t.Name })
 	if at < 0 {
 		return nil, fmt.Errorf("%s is no longer available", t.name)
-	}
-	arguments := json.RawMessage("{}")
-	if len(fields) > 0 {
-		arguments = llm.JSON(fields)
 	}
 	return &tool.Action{
 		Effects: policy.Effects{Server: t.server, Tool: t.Name, Granted: all[at].AlwaysAllow},

@@ -64,11 +64,12 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 	}
 	claim := ledger.Claim{Run: journal.NewID(), Conversation: opening.Conversation, Starts: true, Writes: opening.Settings.Writes()}
 	return e.open(claim, opening.Attended, func(r *Runner) error {
-		conversation, projectMap := r.ledger.Conversation(), ""
+		conversation, situation, projectMap := r.ledger.Conversation(), "", ""
 		if opening.Call == nil {
 			if err := r.thinker.choose(opening.Settings.Model); err != nil {
 				return err
 			}
+			situation = r.situation(opening.Settings).String()
 			if len(conversation.Runs) == 0 {
 				projectMap = prompt.Map(e.Book.Files)
 			}
@@ -77,7 +78,7 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 		return r.ledger.Append(event.RunStarted{
 			Goal: said.Text, Settings: opening.Settings, Checkout: e.Book.Checkout(),
 			Attachments: said.Attachments, Images: said.Images, Call: opening.Call,
-			Context: prompt.Join(said.Context, prompt.Opening(opening.Settings, conversation.Restored, projectMap)),
+			Context: prompt.Join(said.Context, situation, prompt.Opening(opening.Settings, conversation.Restored, projectMap)),
 		})
 	})
 }
@@ -120,6 +121,7 @@ func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
 		if err != nil {
 			return err
 		}
+		r.limitsChanged = settings.Approve != state.Settings.Approve || settings.Sandbox != state.Settings.Sandbox
 		return r.ledger.Append(event.RunResumed{Settings: settings, Automatic: how.Automatic})
 	})
 }
@@ -204,12 +206,12 @@ func (e *Engine) open(claim ledger.Claim, attended bool, begin func(*Runner) err
 
 func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, attended bool) *Runner {
 	hold, tools, files := control.New(l, attended), &gate.Toolbox{}, e.Book.Files
-	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask}
+	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask, save: terms.Save}
 	door := &gate.Gate{Ledger: l, Control: hold, Files: files, Procs: e.Book.Procs, Tools: tools, Terms: terms, Model: think}
 	r := &Runner{
 		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources,
 		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
-	door.Prelude = r.prelude
+	door.Prelude, think.situation = r.prelude, r.situation
 	return r
 }

@@ -90,20 +90,41 @@ func (t *thinker) shrink(cause string, tokens int) (bool, error) {
 }
 
 func (t *thinker) compact(cause string, cut, clip int) error {
-	history := &t.ledger.Conversation().Context
-	summary := history.Summary
-	if cut > 1 || history.Owners[0] != "" {
-		var err error
-		if summary, err = t.Consult(prompt.SummaryRequest(history, cut, t.window)); run.IsEnding(err) {
+	history, state := &t.ledger.Conversation().Context, t.ledger.Run()
+	summary, err := t.summarise(history, cut)
+	if err != nil {
+		return err
+	}
+	repeated, rest := prompt.Carry(history, cut, state.ID, t.window*run.BytesPerToken/8)
+	quoted := prompt.Quote(repeated, state.ID)
+	if len(rest) > 0 {
+		path, err := t.save(prompt.Quote(rest, state.ID))
+		if err != nil {
 			return err
 		}
+		quoted = prompt.Join(prompt.Saved(path), quoted)
 	}
-	longest := min(t.window*run.BytesPerToken/8, 16_000)
-	if summary == "" {
-		summary = prompt.Transcript(history, cut, longest)
-	}
-	summary = tool.Clip(summary, longest)
-	var recap string
-	t.ledger.View(func() { recap = prompt.Recap(history, cut, summary, t.ledger.Run()) })
+	recap, situation := "", t.situation(state.Settings).String()
+	t.ledger.View(func() { recap = prompt.Recap(history, cut, summary, quoted, situation, state) })
 	return t.ledger.Append(event.Compacted{Cause: cause, Cut: cut, Clip: clip, Summary: summary, Text: recap})
+}
+
+// summarise has the model take notes on the first cut messages. If it cannot, a clipped transcript stands in.
+func (t *thinker) summarise(history *run.Context, cut int) (string, error) {
+	longest := min(t.window*run.BytesPerToken/8, 16_000)
+	notes := tool.Clip(history.Summary, longest)
+	if cut == 1 && history.Owners[0] == "" {
+		return notes, nil
+	}
+	for _, page := range prompt.Pages(history, cut, t.window) {
+		written, err := t.Consult(prompt.SummaryRequest(notes, page, t.window))
+		if run.IsEnding(err) {
+			return "", err
+		}
+		if written == "" {
+			return prompt.Transcript(history, cut, longest), nil
+		}
+		notes = tool.Clip(written, longest)
+	}
+	return notes, nil
 }

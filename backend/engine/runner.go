@@ -12,6 +12,7 @@ import (
 	"loopagent/backend/engine/gate"
 	"loopagent/backend/engine/ledger"
 	"loopagent/backend/engine/prompt"
+	"loopagent/backend/engine/rules"
 	"loopagent/backend/engine/verifier"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -29,7 +30,10 @@ type Runner struct {
 	verifier *verifier.Verifier
 	sources  []tool.Source
 	opened   run.Summary
+	rules    *rules.Reader
 	briefed  bool
+	// limitsChanged is set by a resume with another approval mode or sandbox, until the model is told.
+	limitsChanged bool
 }
 
 // Opened returns the run's summary as it was when this leg began.
@@ -115,11 +119,7 @@ func (r *Runner) open() error {
 			return err
 		}
 	}
-	system := prompt.System(r.gate.Files, r.gate.Terms.Shell.Name, prompts, r.gate.Policy().Hidden())
-	if system == r.ledger.Conversation().Context.System {
-		return nil
-	}
-	return r.ledger.Append(event.PromptSet{System: system})
+	return r.setPrompt(prompts)
 }
 
 // move asks the state what comes next, and does it.
@@ -129,12 +129,14 @@ func (r *Runner) move() error {
 	}
 	switch next := r.ledger.Next(); next.Move {
 	case run.Think:
-		if err := r.brief(); err != nil {
-			return err
+		for _, tell := range []func() error{r.brief, r.remind, r.readRules} {
+			if err := tell(); err != nil {
+				return err
+			}
 		}
 		return r.thinker.think()
 	case run.Act:
-		return r.gate.Act(next.Call)
+		return r.gate.ActOn(next.Calls)
 	case run.Steer:
 		return r.ledger.Append(event.SteeringRead{})
 	case run.Nudge:

@@ -12,6 +12,7 @@ import (
 	"loopagent/backend/engine/control"
 	"loopagent/backend/engine/gate"
 	"loopagent/backend/engine/ledger"
+	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/models"
 	"loopagent/backend/record/event"
@@ -26,6 +27,9 @@ type thinker struct {
 	rounds  Rounds
 	find    func(event.Model) (Model, error)
 	mask    func(string) string
+	// A compaction saves what it has no room to repeat, and tells the situation anew.
+	save      func(text string) (path string, err error)
+	situation func(event.Settings) prompt.Situation
 
 	// model is nil in a run of one given call, until that needs one.
 	model Model

@@ -31,12 +31,16 @@ func (g *Gate) judge(action *tool.Action) policy.Verdict {
 	return g.Policy().Decide(settings.Approve, action.Effects)
 }
 
-// decide follows the policy's verdict, and asks the person if it must. A refusal is for the model to read.
-func (g *Gate) decide(c call, action *tool.Action, verdict policy.Verdict) (seen event.Action, refusal, err error) {
-	seen = event.Action{
+func describe(action *tool.Action, verdict policy.Verdict) event.Action {
+	return event.Action{
 		Kind: kindOf(action.Effects), Target: action.Target, Diff: action.Diff, Details: action.Details,
 		Decision: verdict.Decision, Rule: verdict.Rule, Why: verdict.Why,
 	}
+}
+
+// decide follows the policy's verdict, and asks the person if it must. A refusal is for the model to read.
+func (g *Gate) decide(c call, action *tool.Action, verdict policy.Verdict) (seen event.Action, refusal, err error) {
+	seen = describe(action, verdict)
 	if denied := g.deny(c, verdict); denied != nil {
 		return denied.of(seen)
 	}

@@ -33,7 +33,7 @@ type Model interface {
 	ResultLimit() int
 }
 
-// Gate passes the actions of one run, one at a time but for its prelude's checks.
+// Gate passes the actions of one run, one at a time but for its prelude's checks and calls that only read.
 type Gate struct {
 	Ledger  *ledger.Ledger
 	Control *control.Control
@@ -76,10 +76,8 @@ func (g *Gate) Act(made llm.Call) error {
 
 // invoke prepares a call and passes it.
 func (g *Gate) invoke(ctx context.Context, c call) (tool.Result, error) {
-	if !g.Ledger.Run().Settings.Writes() {
-		if err := g.Ledger.AwaitFiles(g.Control.Idle); err != nil {
-			return tool.Result{}, err
-		}
+	if err := g.awaitFiles(); err != nil {
+		return tool.Result{}, err
 	}
 	g.Terms.LearnKeys(true)
 	action, err := g.prepare(ctx, c)
@@ -90,6 +88,14 @@ func (g *Gate) invoke(ctx context.Context, c call) (tool.Result, error) {
 		return g.record(c, outcome{Result: tool.Failure(err), named: namedBy(c.Call)})
 	}
 	return g.pass(ctx, c, action)
+}
+
+// awaitFiles keeps a run that holds no write lock from reading while another has files swapped.
+func (g *Gate) awaitFiles() error {
+	if g.Ledger.Run().Settings.Writes() {
+		return nil
+	}
+	return g.Ledger.AwaitFiles(g.Control.Idle)
 }
 
 func (g *Gate) prepare(ctx context.Context, c call) (*tool.Action, error) {
@@ -141,7 +147,7 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	if intent.Tree != "" && !c.isCheck() {
 		survey = g.Ledger.Saved.Survey(verdict.MovesIn)
 	}
-	done, cut := g.run(ctx, c, action)
+	done, cut := g.run(ctx, action, &loan{gate: g, call: c, effects: action.Effects})
 	if cut != nil && !c.isCheck() && g.Ledger.Run().Repeatable(c.ID) {
 		return done.Result, cut // it stays pending, and is made again on resume
 	}
@@ -154,8 +160,8 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 }
 
 // run does an action. cut says why the run ends in the middle of it, if it does.
-func (g *Gate) run(ctx context.Context, c call, action *tool.Action) (done outcome, cut error) {
-	result, err := action.Run(ctx, &loan{gate: g, call: c, effects: action.Effects})
+func (g *Gate) run(ctx context.Context, action *tool.Action, lent tool.Gate) (done outcome, cut error) {
+	result, err := action.Run(ctx, lent)
 	done.Result = result
 	if err != nil {
 		cut = context.Cause(ctx)
@@ -199,7 +205,7 @@ func (g *Gate) sandboxed(effects policy.Effects) bool {
 // record commits a call's result.
 func (g *Gate) record(c call, done outcome) (tool.Result, error) {
 	result := done.Result
-	done.Text = tool.Clip(cmp.Or(done.Text, "(no output)"), g.Model.ResultLimit())
+	done.Text = g.fit(c, cmp.Or(done.Text, "(no output)"), done.Exit != nil)
 	if done.Plan != nil {
 		if err := g.Ledger.Append(event.PlanUpdated{Tasks: done.Plan}); err != nil {
 			return result, err
@@ -213,6 +219,20 @@ func (g *Gate) record(c call, done outcome) (tool.Result, error) {
 		return result, err
 	}
 	return result, g.Ledger.Append(finished)
+}
+
+// fit cuts a result to the limit. Unless it is a command's, which saves its own, the model is told where all of it is.
+func (g *Gate) fit(c call, text string, command bool) string {
+	limit := g.Model.ResultLimit()
+	if _, own := c.purpose.(step); len(text) <= limit || command || !own {
+		return tool.Clip(text, limit)
+	}
+	path, err := g.Terms.Save(text)
+	note := fmt.Sprintf("\n[The whole result is in %s for file_read or file_search.]", path)
+	if err != nil {
+		note = fmt.Sprintf("\n[The whole result could not be saved: %v]", err)
+	}
+	return tool.Clip(text, limit-len(note)) + note
 }
 
 // namedBy finds the file or command in a call's arguments, as far as they can be read.

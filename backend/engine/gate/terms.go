@@ -25,6 +25,10 @@ type Terms struct {
 	Release func()
 	// LearnKeys has every saved key masked. Unless unlock is set, it asks no keyring.
 	LearnKeys func(unlock bool)
+	// Save puts text that is too long for the model's context in a file that it can read.
+	Save func(text string) (path string, err error)
+	// JobsLast is set if the program, and so a background job, outlives the run.
+	JobsLast bool
 }
 
 func (g *Gate) settings() event.Settings { return g.Terms.Tighten(g.Ledger.Run().Settings) }

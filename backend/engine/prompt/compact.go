@@ -3,14 +3,13 @@ package prompt
 import (
 	_ "embed"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"loopagent/backend/base/change"
-	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/run"
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
 )
 
@@ -60,20 +59,50 @@ func CutForRounds(context *run.Context, current string, maxRounds, compress int)
 	return starts[compress]
 }
 
-// SummaryRequest asks for a summary of the first cut messages, in a request that is well inside the window.
-func SummaryRequest(context *run.Context, cut, window int) llm.Request {
-	text := Transcript(context, cut, min(window*run.BytesPerToken/2, 150_000))
+// Pages writes the first cut messages for the summary's writer, in pages that are each well inside the window.
+// A message with the person's words or with instructions is whole, however many pages that takes.
+func Pages(context *run.Context, cut, window int) (pages []string) {
+	size := min(window*run.BytesPerToken/2, 150_000) * 2 / 3 // the rest is for the notes so far
+	room := size
+	for i, message := range context.Messages[:cut] {
+		if context.Holds(i) {
+			room -= len(message.Text)
+		}
+	}
+	text := transcript(context, cut, max(room, size/2), context.Holds)
+	for len(text) > size {
+		end := len(textfile.WholeLines([]byte(text[:size])))
+		for end > 1 && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		pages, text = append(pages, text[:end]), text[end:]
+	}
+	return append(pages, text)
+}
+
+// SummaryRequest asks for notes on a page, which take the place of those so far.
+func SummaryRequest(notes, page string, window int) llm.Request {
+	if notes != "" {
+		notes = "[your notes on all before, to carry over] " + notes
+	}
 	return llm.Request{
 		System:    strings.TrimSpace(summarySystem),
-		Messages:  []llm.Message{{Role: llm.User, Text: "<transcript>\n" + text + "\n</transcript>\n\nWrite the notes."}},
+		Messages:  []llm.Message{{Role: llm.User, Text: "<transcript>\n" + Join(notes, page) + "\n</transcript>\n\nWrite the notes."}},
 		MaxOutput: min(window/8, 4000),
 	}
 }
 
-// Transcript writes the first cut messages in about limit bytes. It is also the summary of last resort, needing no model.
+// Transcript writes the first cut messages in about limit bytes. It is the summary of last resort, needing no model.
 func Transcript(context *run.Context, cut, limit int) string {
 	earlier := tool.Clip(context.Summary, limit/3)
-	each := max((limit-len(earlier))/max(cut, 1), 120)
+	limit -= len(earlier)
+	return Join(earlier, tool.Clip(transcript(context, cut, limit, func(int) bool { return false }), limit))
+}
+
+// transcript shares about limit bytes among the messages that are not to be whole.
+func transcript(context *run.Context, cut, limit int, whole func(message int) bool) string {
+	const label = len("[assistant] \n")
+	each := max(limit/max(cut, 1)-label, 120)
 	var lines []string
 	for i, message := range context.Messages[:cut] {
 		if context.Owners[i] == "" {
@@ -83,30 +112,10 @@ func Transcript(context *run.Context, cut, limit int) string {
 		for _, call := range message.Calls {
 			text += fmt.Sprintf("\n%s %s", call.Name, call.Arguments)
 		}
-		lines = append(lines, fmt.Sprintf("[%s] %s", message.Role, tool.Clip(strings.TrimSpace(text), each)))
+		if !whole(i) {
+			text = tool.Clip(strings.TrimSpace(text), each)
+		}
+		lines = append(lines, fmt.Sprintf("[%s] %s", message.Role, text))
 	}
-	return Join(earlier, tool.Clip(strings.Join(lines, "\n"), limit-len(earlier)))
-}
-
-// Recap stands in for the first cut messages. If any of the current run's are among them, its goal, checks, plan
-// and skills follow the summary word for word, from state.
-func Recap(context *run.Context, cut int, summary string, r *run.Run) string {
-	parts := []string{"Earlier messages were replaced by this summary:\n" + summary}
-	if first := slices.Index(context.Owners, r.ID); first >= cut && (context.Owners[0] != "" || r.Steps == 0) {
-		return Join(parts...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Pins)) {
-		parts = append(parts, fmt.Sprintf("Instructions in force (%s):\n%s", name, r.Pins[name]))
-	}
-	parts = append(parts, "The person's goal:\n"+r.Goal)
-	if len(r.Steering) > 0 {
-		parts = append(parts, "The person added:\n"+strings.Join(r.Steering, "\n"))
-	}
-	if len(r.Plan) > 0 {
-		parts = append(parts, "The plan:\n"+plan.Format(r.Plan))
-	}
-	if changed := change.Net(r.ChangesFrom(0)); len(changed) > 0 {
-		parts = append(parts, "Files changed so far: "+change.Names(change.Paths(changed)))
-	}
-	return Join(append(parts, terms(r.Settings))...)
+	return strings.Join(lines, "\n")
 }

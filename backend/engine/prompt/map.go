@@ -17,15 +17,17 @@ const (
 	mapBytes   = 1000
 	mapFolders = 24
 	mapEntries = 400
+	mapIgnored = 12
 )
 
-// Map lists the top of a project, shallow folders first, one folder a line.
+// Map lists the top of a project, shallow folders first, one folder a line, and names the ignored ones at its top.
 func Map(files *folder.Folder) string {
 	type level struct {
 		rel   string
 		rules *folder.Ignore
 	}
 	var text strings.Builder
+	var ignored []string
 	queue := []level{{"", files.QuickRules()}}
 	for read := 0; len(queue) > 0; read++ {
 		if read == mapFolders || text.Len() > mapBytes-60 {
@@ -44,6 +46,9 @@ func Map(files *folder.Folder) string {
 		for _, entry := range entries {
 			rel, name := path.Join(next.rel, entry.Name()), entry.Name()
 			if rules.Ignored(rel, entry.IsDir()) {
+				if next.rel == "" && name != ".git" && len(ignored) < mapIgnored && folder.IsFolder(filepath.Join(abs, name)) {
+					ignored = append(ignored, name)
+				}
 				continue
 			}
 			if entry.IsDir() {
@@ -65,6 +70,9 @@ func Map(files *folder.Folder) string {
 		if len(names) > 0 {
 			fmt.Fprintf(&text, "%s/: %s\n", cmp.Or(next.rel, "."), strings.Join(names, ", "))
 		}
+	}
+	if len(ignored) > 0 {
+		text.WriteString("Ignored folders at the top: " + strings.Join(ignored, ", "))
 	}
 	return cmp.Or(strings.TrimSpace(text.String()), "(none: the folder is empty)")
 }

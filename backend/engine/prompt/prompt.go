@@ -4,7 +4,6 @@ package prompt
 import (
 	_ "embed"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -13,36 +12,22 @@ import (
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
 	"loopagent/backend/system/folder"
-	"loopagent/backend/system/textfile"
 )
 
 //go:embed system.md
 var system string
 
-// MaxRules bounds the project's rules in the prompt, in bytes.
-const MaxRules = 32 << 10
-
 // System builds the system prompt. It holds no clock, so that it stays in the provider's cache.
-// extras come from the sources of tools. hidden keeps a rules file that links to a secret out of it.
-func System(files *folder.Folder, shell string, extras []string, hidden func(string) bool) string {
+// extras come from the sources of tools.
+func System(files *folder.Folder, shell string, extras []string, rules []event.Rule) string {
 	parts := []string{
 		strings.TrimSpace(system),
 		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS,
 			shell, files.Root()),
 	}
 	parts = append(parts, extras...)
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		path := filepath.Join(files.Root(), name)
-		rules, err := textfile.ReadLines(path, 1, 0, MaxRules)
-		if err != nil || hidden(path) {
-			continue
-		}
-		text := fmt.Sprintf("The project's rules, from %s:\n%s", name, strings.Join(rules.Lines, "\n"))
-		if rules.More {
-			text += fmt.Sprintf("\n[It goes on: read it from line %d.]", len(rules.Lines)+1)
-		}
-		parts = append(parts, text)
-		break
+	for _, rule := range rules {
+		parts = append(parts, rule.Worded())
 	}
 	return strings.Join(parts, "\n\n")
 }

@@ -74,6 +74,12 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(dim, "Run %s", e.Run)
 	case event.RunResumed:
 		p.line(dim, "Resuming run %s", e.Run)
+	case event.PromptSet:
+		if len(body.Rules) > 0 {
+			p.line(dim, "· %s.", event.RulesPhrase(body.Rules))
+		}
+	case event.RulesRead:
+		p.line(dim, "· %s.", event.RulesPhrase(body.Rules))
 	case event.ModelReplied:
 		p.replied(body)
 	case event.ModelRetrying:

@@ -40,6 +40,7 @@ type Catalog struct {
 	RunResumed        RunResumed        `json:"run_resumed"`
 	RunFinished       RunFinished       `json:"run_finished"`
 	PromptSet         PromptSet         `json:"prompt_set"`
+	RulesRead         RulesRead         `json:"rules_read"`
 	Steered           Steered           `json:"steered"`
 	SteeringRead      SteeringRead      `json:"steering_read"`
 	Noted             Noted             `json:"noted"`

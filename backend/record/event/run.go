@@ -125,6 +125,8 @@ func (f File) Name() string {
 // PromptSet gives the system prompt from here on.
 type PromptSet struct {
 	System string `json:"system"`
+	// Rules names the files of rules that it holds.
+	Rules []Rule `json:"rules,omitempty"`
 }
 
 // Steered is a message that the person typed during a run. It waits for the next step.
@@ -146,6 +148,7 @@ const (
 	NotePlanApproved  = "plan_approved"
 	NoteUnfinished    = "unfinished"
 	NoteResumed       = "resumed"
+	NoteLimits        = "limits"
 	NoteAtStart       = "at_start"
 	NoteOpenTasks     = "open_tasks"
 	NoteOldFailures   = "old_failures"

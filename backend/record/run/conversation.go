@@ -23,7 +23,9 @@ type Conversation struct {
 	Known map[string]string
 	// Restored holds the files that the person took back since the model last heard.
 	Restored []string
-	Account  Account
+	// Touched holds what may be paths that the model or the person named since the last reply.
+	Touched []string
+	Account Account
 }
 
 // Fold replays a conversation.
@@ -66,6 +68,14 @@ func (c *Conversation) Apply(e event.Event) {
 	switch body := e.Body.(type) {
 	case event.PromptSet:
 		c.Context.System = body.System
+	case event.RulesRead:
+		c.readRules(r, body)
+	case event.ApprovalAnswered:
+		if body.Reason != "" {
+			c.Context.hold(Held{Run: r.ID, Text: "(On refusing a call) " + body.Reason})
+		}
+	case event.ToolStarted:
+		c.touch(body.Action)
 	case event.SteeringRead:
 		c.readSteering(r)
 	case event.Noted:
@@ -79,6 +89,7 @@ func (c *Conversation) Apply(e event.Event) {
 	case event.ModelReplied:
 		c.Context.add(body.Message, r.ID)
 		c.Context.report(body.Spent.Usage)
+		c.Touched = nil
 	case event.ToolFinished:
 		c.observe(r, body)
 	case event.FilesRestored:
@@ -100,12 +111,12 @@ func (c *Conversation) start(id string, started event.RunStarted) {
 	}
 	r := &Run{
 		ID: id, Goal: started.Goal, Settings: started.Settings, Status: event.Running,
-		Pins: map[string]string{}, Told: map[string]bool{},
+		Told:  map[string]bool{},
 		Start: map[string]event.CheckFinished{}, Latest: map[string]event.CheckFinished{},
 	}
 	r.circles.reset()
 	c.Runs, c.Restored = append(c.Runs, r), nil
-	c.Context.add(userMessage(started.Goal, started.Context, started.Images), id)
+	c.hear(id, started.Goal, started.Context, started.Images, started.Attachments)
 	if started.Call != nil {
 		r.Direct, r.Pending = true, []llm.Call{*started.Call}
 		c.Context.add(llm.Message{Role: llm.Assistant, Calls: r.Pending}, id)
@@ -114,8 +125,7 @@ func (c *Conversation) start(id string, started event.RunStarted) {
 
 func (c *Conversation) readSteering(r *Run) {
 	for _, message := range r.Queue {
-		c.Context.add(userMessage(message.Text, message.Context, message.Images), r.ID)
-		r.Steering = append(r.Steering, message.Text)
+		c.hear(r.ID, message.Text, message.Context, message.Images, message.Attachments)
 	}
 	r.Queue = nil
 }
@@ -123,7 +133,11 @@ func (c *Conversation) readSteering(r *Run) {
 func (c *Conversation) observe(r *Run, finished event.ToolFinished) {
 	for _, changed := range finished.Changes {
 		delete(c.Seen, changed.Path) // the model's own command changed it, which is no news to guard against
+		if !changed.Ignored && len(c.Touched) < maxTouched {
+			c.Touched = append(c.Touched, changed.Path)
+		}
 	}
+	c.holdResult(r, finished)
 	for path, hash := range finished.Seen {
 		c.Seen[path] = hash
 		if finished.Whole && finished.Parent == "" {
@@ -153,6 +167,7 @@ type Context struct {
 	Owners []string
 	// Summary is what the last compaction made of all before it.
 	Summary string
+	Held    []Held
 
 	// bytes is the size of Messages; counted is that size when the server last reported tokens.
 	bytes, counted, tokens int
@@ -172,10 +187,15 @@ func (c *Context) report(usage llm.Usage) {
 func (c *Context) compact(how event.Compacted) {
 	cut := min(how.Cut, len(c.Messages))
 	kept, owners := c.Messages[cut:], c.Owners[cut:]
-	*c = Context{System: c.System, Summary: how.Summary}
+	*c = Context{System: c.System, Summary: how.Summary, Held: slices.Clone(c.Held)}
+	for i, held := range c.Held {
+		if c.Held[i].At = held.At - cut + 1; held.At < cut {
+			c.Held[i].At = Gone
+		}
+	}
 	c.add(llm.Message{Role: llm.User, Text: how.Text}, "")
 	for i, message := range kept {
-		if how.Clip > 0 && message.Role != llm.Assistant {
+		if how.Clip > 0 && message.Role != llm.Assistant && !c.Holds(i+1) {
 			message.Text, message.Images = tool.Clip(message.Text, how.Clip), nil
 		}
 		c.add(message, owners[i])

@@ -13,7 +13,7 @@ type Move int
 const (
 	// Think asks the model for a step.
 	Think Move = iota
-	// Act runs Call.
+	// Act runs the first of Calls, and those that can run beside it.
 	Act
 	// Steer hands the person's messages to the model.
 	Steer
@@ -28,7 +28,7 @@ const (
 // Next is a move with what it needs.
 type Next struct {
 	Move   Move
-	Call   llm.Call
+	Calls  []llm.Call
 	Note   string
 	Ending *Ending
 }
@@ -42,7 +42,7 @@ func (r *Run) Next() Next {
 	budget := r.Settings
 	switch {
 	case len(r.Pending) > 0:
-		return Next{Move: Act, Call: r.Pending[0]}
+		return Next{Move: Act, Calls: r.Pending}
 	case r.Direct && !r.Result.OK:
 		return fail(phrase.Plain(r.Result.Output))
 	case r.Direct:

@@ -28,18 +28,16 @@ type Run struct {
 	Steps int
 	// Pending holds the calls of the last reply that have no result yet.
 	Pending []llm.Call
-	// Open holds the actions that started and did not finish, outermost first.
+	// Open holds the actions that started and did not finish, in that order.
 	Open      []event.ToolStarted
 	OpenCheck *event.CheckStarted
 	Processes []proc.Identity
-	// Queue holds the person's messages that the model has yet to get; Steering, those it has.
-	Queue    []event.Steered
-	Steering []string
+	// Queue holds the person's messages that the model has yet to get.
+	Queue []event.Steered
 
 	Plan []plan.Task
 	// Blocker is the failed task that halts the plan.
 	Blocker string
-	Pins    map[string]string
 	// Answer is the text of the last reply.
 	Answer string
 
@@ -190,13 +188,20 @@ func (r *Run) spend(spent event.Spent) {
 
 // started opens an action. A skill can be run again from its start only until something that it calls has had an effect.
 func (r *Run) started(action event.ToolStarted) {
-	for i := range r.Open {
-		r.Open[i].Intent.Unrepeatable = r.Open[i].Intent.Unrepeatable || action.Intent.Unrepeatable || len(action.Intent.Writes) > 0
+	for i, open := range r.Open {
+		if isUnder(action, open.Call) && (action.Intent.Unrepeatable || len(action.Intent.Writes) > 0) {
+			r.Open[i].Intent.Unrepeatable = true
+		}
 	}
 	r.Open = append(r.Open, action)
 	if action.Action.Kind == event.KindCommand {
 		r.commands = append(r.commands, commandOf{line: action.Action.Target, step: r.Steps})
 	}
+}
+
+// isUnder reports whether a call made an action, itself or through others.
+func isUnder(action event.ToolStarted, call string) bool {
+	return action.Parent == call || strings.HasPrefix(action.Parent, call+"/")
 }
 
 // Repeatable reports whether an open call may be made again if it is cut short.
@@ -205,9 +210,7 @@ func (r *Run) Repeatable(call string) bool {
 }
 
 func (r *Run) finished(result event.ToolFinished) {
-	if at := slices.IndexFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == result.Call }); at >= 0 {
-		r.Open = r.Open[:at]
-	}
+	r.Open = slices.DeleteFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == result.Call || isUnder(open, result.Call) })
 	if result.Parent == "" && len(r.Pending) > 0 {
 		r.circles.observe(r.Pending[0], result)
 		r.Pending, r.Result = r.Pending[1:], result
@@ -216,9 +219,6 @@ func (r *Run) finished(result event.ToolFinished) {
 	r.record(result.Changes, false)
 	if !result.Unsaved.IsZero() {
 		r.unsaved = append(r.unsaved, unsavedBy{Unsaved: result.Unsaved, step: r.Steps})
-	}
-	if result.Pin != "" {
-		r.Pins[result.Pin] = result.Output
 	}
 	if result.GiveUp != "" {
 		r.gaveUp = result.GiveUp

@@ -34,6 +34,8 @@ type Home struct {
 	Models      *models.Service
 	Procs       *proc.Registry
 	Checkpoints *checkpoint.Store
+	// Resident is set, before any run, by a front end that stays open from one run to the next.
+	Resident bool
 
 	db     *gorm.DB
 	log    io.Closer

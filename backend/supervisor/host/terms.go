@@ -31,6 +31,7 @@ func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 		Offline: func() bool { return !home.Config.Get().Security.Network || c.project().Offline },
 		Tighten: func(run event.Settings) event.Settings { return tightened(run, began, home.Config.Get()) },
 		Hold:    c.hold, Release: c.release, LearnKeys: home.Secrets.Learn,
+		Save: c.tools.Save, JobsLast: home.Resident,
 	}, rounds, err
 }
 

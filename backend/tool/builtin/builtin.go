@@ -5,12 +5,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/folder"
@@ -49,6 +52,15 @@ func (s *Source) Open(context.Context, string) tool.Offer {
 		define("ask_user", askUser),
 		define("give_up", giveUp),
 	}}
+}
+
+// Save keeps a long text among the outputs, masked.
+func (s *Source) Save(text string) (path string, err error) {
+	path = filepath.Join(s.Outputs, time.Now().UTC().Format("20060102-150405-")+rand.Text()[:4]+".txt")
+	if err := os.MkdirAll(s.Outputs, 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(s.Mask(text)), 0o600)
 }
 
 // defined is a tool whose arguments decode into A.

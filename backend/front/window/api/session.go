@@ -78,6 +78,7 @@ func (s *Session) Start(dir string) {
 		close(s.started)
 		return
 	}
+	s.supervisor.Home.Resident = true
 	s.views = viewstate.Open(s.supervisor.Home.Dir)
 	go s.pump(s.supervisor.Subscribe())
 	go func() {

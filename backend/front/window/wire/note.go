@@ -12,6 +12,12 @@ func noteOf(body event.Body) *Note {
 	switch body := body.(type) {
 	case event.RunResumed:
 		return &Note{Kind: "resumed", Says: phrase.New("note.resumed", "Resumed")}
+	case event.PromptSet:
+		if len(body.Rules) > 0 {
+			return &Note{Kind: "plain", Says: event.RulesPhrase(body.Rules)}
+		}
+	case event.RulesRead:
+		return &Note{Kind: "plain", Says: event.RulesPhrase(body.Rules)}
 	case event.Warned:
 		return &Note{Kind: "warning", Says: body.Why, Text: body.Text}
 	case event.ModelRetrying:

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"time"
+
+	"loopagent/backend/engine/prompt"
+	"loopagent/backend/engine/rules"
+	"loopagent/backend/record/event"
+	"loopagent/backend/system/proc"
+)
+
+func (r *Runner) situation(settings event.Settings) prompt.Situation {
+	terms := r.gate.Terms
+	return prompt.Situation{
+		Now: time.Now(), Files: r.gate.Files, Settings: settings,
+		Sandboxed: settings.Sandbox && proc.SandboxName() != "", Offline: terms.Offline(), JobsLast: terms.JobsLast,
+	}
+}
+
+// setPrompt reads the rules that hold everywhere, and records the system prompt if that is new.
+func (r *Runner) setPrompt(extras []string) error {
+	places := r.gate.Terms.Policy()
+	r.rules = &rules.Reader{Files: r.gate.Files, Home: places.Home, Data: places.Data, Hidden: func(path string, open ...string) bool {
+		judge := r.gate.Terms.Policy()
+		judge.Readable = open
+		return judge.Hidden()(path)
+	}}
+	found, history := r.rules.Start(), &r.ledger.Conversation().Context
+	for _, held := range history.Held {
+		if held.Rule != nil {
+			r.rules.Recall(*held.Rule)
+		}
+	}
+	set := event.PromptSet{System: prompt.System(r.gate.Files, r.gate.Terms.Shell.Name, extras, found.Rules)}
+	for _, rule := range found.Rules {
+		rule.Text = "" // the prompt has it
+		set.Rules = append(set.Rules, rule)
+	}
+	if set.System != history.System {
+		if err := r.ledger.Append(set); err != nil {
+			return err
+		}
+	}
+	return r.warnOf(found)
+}
+
+// readRules gives the model the rules of the subfolders that the last step touched.
+func (r *Runner) readRules() error {
+	found := r.rules.For(r.ledger.Conversation().Touched, r.thinker.ResultLimit()*2/3)
+	if len(found.Rules) > 0 {
+		if err := r.ledger.Append(event.RulesRead{Rules: found.Rules}); err != nil {
+			return err
+		}
+	}
+	return r.warnOf(found)
+}
+
+func (r *Runner) warnOf(found rules.Found) error {
+	for _, warning := range found.Warnings {
+		if err := r.ledger.Warn(warning); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remind tells the model of limits that a resume has changed.
+func (r *Runner) remind() error {
+	if !r.limitsChanged {
+		return nil
+	}
+	r.limitsChanged = false
+	limits := r.situation(r.ledger.Run().Settings).Limits()
+	return r.ledger.Append(event.Noted{Kind: event.NoteLimits, Text: "From here on: " + limits})
+}

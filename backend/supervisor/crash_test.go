@@ -43,11 +43,11 @@ func (f *faulty) Append(workspace string, header event.Header, body event.Body) 
 	return e, err
 }
 
-// eventful is a run with a read, a write, a lingering child, a command that must not repeat, and a changed test.
+// eventful is a run with two reads at once, a write, a lingering child, a command that must not repeat, and a changed test.
 // The model goes by how many replies it finds in the request, so a repeated request gets the same answer.
 func eventful(t *testing.T) *world {
 	steps := []scripted.Step{
-		read("test.sh"),
+		read("test.sh").And("file_list", nil),
 		write("test.sh", "true # changed\n").And("command_execute", map[string]any{"command": "sleep 600 & echo $! > pid; printf x >> charged"}),
 	}
 	w := newWorld(t, map[string]string{"test.sh": "true\n"})

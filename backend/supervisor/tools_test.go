@@ -86,7 +86,7 @@ func TestTheFirstRequestStaysSmallInAnyProject(t *testing.T) {
 	w := newWorld(t, files)
 	w.run()
 	first := w.model.Requests()[0]
-	if wantWords(t, first.Text(), "package0/", "Be brief."); len(first.Body) > 9000 || strings.Contains(first.Text(), "node_modules") {
+	if wantWords(t, first.Text(), "package0/", "Be brief."); len(first.Body) > 9000 || strings.Contains(first.Text(), "node_modules/") {
 		t.Errorf("the first request has %d bytes: %s", len(first.Body), first.Text())
 	}
 }

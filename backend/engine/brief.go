@@ -20,11 +20,12 @@ func (r *Runner) situation(settings event.Settings) prompt.Situation {
 // setPrompt reads the rules that hold everywhere, and records the system prompt if that is new.
 func (r *Runner) setPrompt(extras []string) error {
 	places := r.gate.Terms.Policy()
-	r.rules = &rules.Reader{Files: r.gate.Files, Home: places.Home, Data: places.Data, Hidden: func(path string, open ...string) bool {
+	r.rules = &rules.Reader{Files: r.gate.Files, Home: places.Home, Data: places.Data}
+	r.rules.Hidden = func(path string, open ...string) bool {
 		judge := r.gate.Terms.Policy()
 		judge.Readable = open
 		return judge.Hidden()(path)
-	}}
+	}
 	found, history := r.rules.Start(), &r.ledger.Conversation().Context
 	for _, held := range history.Held {
 		if held.Rule != nil {

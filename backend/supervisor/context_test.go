@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"loopagent/backend/engine"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
 	"loopagent/backend/supervisor"
@@ -35,7 +37,8 @@ func TestTheFirstRequestTellsWhatCannotBeGuessedAndAResumeWhatChanged(t *testing
 
 func TestRulesAreGivenOnceThroughResumeFollowUpAndCompaction(t *testing.T) {
 	w := newWorld(t, map[string]string{
-		"AGENTS.md": "Top rule. @.env", ".env": "WORD=swordfish", "a/AGENTS.md": "Rule of a.", "a/x": "x", "b/CLAUDE.md": "Rule of b.", "b/x": "x",
+		"AGENTS.md": "Top rule. @.env", ".env": "WORD=swordfish",
+		"a/AGENTS.md": "Rule of a.", "a/x": "x", "b/CLAUDE.md": "Rule of b.", "b/x": "x",
 	}, read("a/x").And("file_list", nil), scripted.Shell("cat b/x"), call("ask_user", `{"question": "Which colour?"}`),
 		read("a/x"), scripted.Say("Done."), read("b/x"))
 	must(t, os.WriteFile(w.Home.Dir+"/AGENTS.md", []byte("Own rule."), 0o600))
@@ -64,7 +67,9 @@ func TestAnEarlierRunsSkillAndLongBriefOutliveCompaction(t *testing.T) {
 	for n := range 400 {
 		brief = append(brief, fmt.Sprintf("Requirement %d: the export keeps this column.", n))
 	}
-	for name, summary := range map[string]scripted.Step{"read": scripted.Say("Notes."), "unread": scripted.Refuse(400, "no summaries")} {
+	for name, summary := range map[string]scripted.Step{
+		"read": scripted.Say("Notes."), "unread": scripted.Refuse(400, "no summaries"),
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, map[string]string{".agents/skills/s/SKILL.md": "---\nname: s\ndescription: d\n---\nSign with a flourish."},
 				call("skill_execute", `{"skillId": "s"}`), scripted.Say("Understood."))
@@ -87,5 +92,20 @@ func TestAnEarlierRunsSkillAndLongBriefOutliveCompaction(t *testing.T) {
 				wantWords(t, shown.String(), brief...)
 			}
 		})
+	}
+}
+
+func TestASteerLargerThanTheWindowIsReadWholeBeforeItIsSummarised(t *testing.T) {
+	w := newWorld(t, map[string]string{"f": "x"}, read("f").Held("steered"), scripted.Say("Done."))
+	w.settings.Model.ContextWindow = 12_000
+	id, wait := w.attend()
+	until(t, func() bool { return len(w.model.Requests()) == 1 })
+	half := strings.Repeat("a pasted line\n", 2000)
+	must(t, w.Steer(id, engine.Message{Text: "Mind this log.", Context: half + "the middle\n" + half}))
+	w.model.Release("steered")
+	wantStatus(t, wait(), event.Done)
+	wantWords(t, w.lastRequest(), "Mind this log.")
+	if !slices.ContainsFunc(w.model.Summaries(), func(r scripted.Request) bool { return strings.Contains(r.Text(), "the middle") }) {
+		t.Error("the middle of the message was dropped unread")
 	}
 }

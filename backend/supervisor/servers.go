@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"loopagent/backend/base/phrase"
-	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/tool"
@@ -77,7 +76,7 @@ func (s *Supervisor) CallServer(
 		var result tool.Result
 		_, arguments, err := hub.Resolve(ctx, server, name, inputs)
 		if s.did(err, deed{kind: event.KindMCP, verb: "call", target: toolName(server, name)}) == nil {
-			result, err = hub.Call(ctx, server, name, llm.JSON(arguments))
+			result, err = hub.Call(ctx, server, name, arguments)
 		}
 		if browse == nil || tries == signIns || !mcp.IsSignInError(err) {
 			return result, err

@@ -66,7 +66,8 @@ func schemaOf(t reflect.Type) string {
 		return `{"type":"object","additionalProperties":false,"properties":{` + strings.Join(properties, ",") + "}}"
 	default:
 		name, known := map[reflect.Kind]string{
-			reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.Map: "object",
+			reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer",
+			reflect.Float64: "number", reflect.Map: "object",
 		}[kind]
 		if !known {
 			return "{}"

@@ -110,7 +110,7 @@ func (f *fitter) readings(value gjson.Result, path string) []gjson.Result {
 			all = append(all, gjson.Parse(raw))
 		}
 	}
-	text := strings.TrimSpace(value.Str)
+	text, isContent := strings.TrimSpace(value.Str), alike("content", path[strings.LastIndexByte(path, '.')+1:])
 	switch {
 	case value.Type == gjson.Null:
 		return all
@@ -125,7 +125,7 @@ func (f *fitter) readings(value gjson.Result, path string) []gjson.Result {
 	switch {
 	case value.Type != gjson.JSON && value.Type != gjson.String:
 		add(quote(value.Raw))
-	case value.Type == gjson.JSON && alike("content", path[strings.LastIndexByte(path, '.')+1:]) && (value.IsObject() || f.forJSON):
+	case value.Type == gjson.JSON && isContent && (value.IsObject() || f.forJSON):
 		add(quote(document(value.Raw))) // for any other file, a list may as well be its lines
 	}
 	if !value.IsArray() && !strings.HasPrefix(text, "[{") && !strings.HasPrefix(text, `["`) { // those are broken lists
@@ -166,7 +166,8 @@ func (f *fitter) object(schema, given gjson.Result, path string, depth int) stri
 			fields = append(fields, quote(name)+":"+f.value(property, value, path+name, depth))
 		default:
 			if closed && f.unknown == nil && (path != "" || !isRemark(name)) {
-				f.unknown = Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s", path+name, list(path, names))
+				f.unknown = Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s",
+					path+name, list(path, names))
 			}
 			fields = append(fields, key.Raw+":"+value.Raw)
 		}

@@ -62,9 +62,10 @@ func alike(argument, name string) bool {
 // the name as it is, so there a synonym stands only for a property that is required.
 func meant(schema gjson.Result, name string, closed bool) string {
 	invites := !closed && (schema.Get("additionalProperties").Exists() || schema.Get("patternProperties").Exists())
+	needed := schema.Get("required").Array()
 	var spelled, synonymous []string
 	for _, property := range schema.Get("properties.@keys").Array() {
-		required := slices.ContainsFunc(schema.Get("required").Array(), func(r gjson.Result) bool { return r.Str == property.Str })
+		required := slices.ContainsFunc(needed, func(r gjson.Result) bool { return r.Str == property.Str })
 		switch {
 		case loose(property.Str) == loose(name) && (required || !invites):
 			spelled = append(spelled, property.Str)

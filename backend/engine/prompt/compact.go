@@ -39,7 +39,12 @@ func CutForSize(context *run.Context, room int) (cut, clip int) {
 	if step[0].Role != llm.Assistant {
 		return cut, 0 // it is the person's own message
 	}
-	if clip = (room - run.Size(step[0])) / len(step); clip < 200 {
+	for i, message := range step {
+		if i == 0 || context.Holds(cut+i) { // those are never clipped
+			room -= run.Size(message)
+		}
+	}
+	if clip = room / len(step); clip < 200 {
 		return len(context.Messages), 0
 	}
 	return cut, clip
@@ -85,9 +90,10 @@ func SummaryRequest(notes, page string, window int) llm.Request {
 	if notes != "" {
 		notes = "[your notes on all before, to carry over] " + notes
 	}
+	text := "<transcript>\n" + Join(notes, page) + "\n</transcript>\n\nWrite the notes."
 	return llm.Request{
 		System:    strings.TrimSpace(summarySystem),
-		Messages:  []llm.Message{{Role: llm.User, Text: "<transcript>\n" + Join(notes, page) + "\n</transcript>\n\nWrite the notes."}},
+		Messages:  []llm.Message{{Role: llm.User, Text: text}},
 		MaxOutput: min(window/8, 4000),
 	}
 }

@@ -74,7 +74,8 @@ func gitState(files *folder.Folder) string {
 	case len(paths) == 0:
 		return state + ", with nothing uncommitted."
 	case len(paths) > named:
-		return fmt.Sprintf("%s, with uncommitted changes in %s and %d more.", state, strings.Join(paths[:named], ", "), len(paths)-named)
+		return fmt.Sprintf("%s, with uncommitted changes in %s and %d more.",
+			state, strings.Join(paths[:named], ", "), len(paths)-named)
 	default:
 		return state + ", with uncommitted changes in " + strings.Join(paths, ", ") + "."
 	}

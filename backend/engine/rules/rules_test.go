@@ -52,12 +52,16 @@ func want(t *testing.T, found Found, paths string, warnings ...string) {
 
 func TestRulesComeInOrderAndEachOnce(t *testing.T) {
 	r, _ := reader(t, "repo/apps/web", map[string]string{
-		"home/data/AGENTS.md": "mine", "home/.agents/AGENTS.md": "mine", "home/.claude/CLAUDE.md": "@~/style.md", "home/style.md": "style",
-		"AGENTS.md": "above the repository", "repo/.git/HEAD": "", "repo/AGENTS.md": "@docs/a.md @types/node", "repo/CLAUDE.md": "unused",
+		"home/data/AGENTS.md": "mine", "home/.agents/AGENTS.md": "mine",
+		"home/.claude/CLAUDE.md": "@~/style.md", "home/style.md": "style",
+		"AGENTS.md": "above the repository", "repo/.git/HEAD": "",
+		"repo/AGENTS.md": "@docs/a.md @types/node", "repo/CLAUDE.md": "unused",
 		"repo/docs/a.md": "@b.md @../AGENTS.md", "repo/docs/b.md": "@docs/a.md", "repo/apps/AGENTS.md": " \n",
-		"repo/apps/CLAUDE.md": "->../AGENTS.md", "repo/apps/web/.claude/CLAUDE.md": "\xff\xfe@\x00x\x00\r\x00\n\x00", "repo/apps/web/x": "x",
+		"repo/apps/CLAUDE.md":             "->../AGENTS.md",
+		"repo/apps/web/.claude/CLAUDE.md": "\xff\xfe@\x00x\x00\r\x00\n\x00", "repo/apps/web/x": "x",
 	})
-	want(t, r.Start(), "~/data/AGENTS.md ~/.claude/CLAUDE.md ~/style.md ../../AGENTS.md ../../docs/a.md ../../docs/b.md .claude/CLAUDE.md x")
+	want(t, r.Start(),
+		"~/data/AGENTS.md ~/.claude/CLAUDE.md ~/style.md ../../AGENTS.md ../../docs/a.md ../../docs/b.md .claude/CLAUDE.md x")
 }
 
 func TestWhatRulesMayNotBringInIsLeftOutAndNamed(t *testing.T) {
@@ -72,7 +76,8 @@ func TestWhatRulesMayNotBringInIsLeftOutAndNamed(t *testing.T) {
 
 func TestASubfoldersRulesComeOnceAndAgainWhenChanged(t *testing.T) {
 	r, dir := reader(t, ".", map[string]string{
-		"AGENTS.md": "@a/b/shared.md", "a/b/shared.md": "shared", "a/AGENTS.md": "same", "a/b/CLAUDE.md": "@shared.md", "c/AGENTS.md": "same",
+		"AGENTS.md": "@a/b/shared.md", "a/b/shared.md": "shared",
+		"a/AGENTS.md": "same", "a/b/CLAUDE.md": "@shared.md", "c/AGENTS.md": "same",
 		"node_modules/p/AGENTS.md": "a package's", "d/AGENTS.md": "untouched",
 	})
 	want(t, r.Start(), "AGENTS.md a/b/shared.md")

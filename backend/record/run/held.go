@@ -53,7 +53,8 @@ func (c *Conversation) readRules(r *Run, read event.RulesRead) {
 func (c *Conversation) holdResult(r *Run, finished event.ToolFinished) {
 	switch {
 	case finished.Pin != "":
-		c.Context.hold(Held{Run: r.ID, Name: finished.Pin, Text: "Instructions in force (" + finished.Pin + "):\n" + finished.Output})
+		text := "Instructions in force (" + finished.Pin + "):\n" + finished.Output
+		c.Context.hold(Held{Run: r.ID, Name: finished.Pin, Text: text})
 	case finished.Tool == "ask_user" && finished.OK && len(r.Open) > 0:
 		c.Context.hold(Held{Run: r.ID, Text: "(You asked: " + r.Open[len(r.Open)-1].Action.Target + ") " + finished.Output})
 	}

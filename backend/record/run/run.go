@@ -210,7 +210,9 @@ func (r *Run) Repeatable(call string) bool {
 }
 
 func (r *Run) finished(result event.ToolFinished) {
-	r.Open = slices.DeleteFunc(r.Open, func(open event.ToolStarted) bool { return open.Call == result.Call || isUnder(open, result.Call) })
+	r.Open = slices.DeleteFunc(r.Open, func(open event.ToolStarted) bool {
+		return open.Call == result.Call || isUnder(open, result.Call)
+	})
 	if result.Parent == "" && len(r.Pending) > 0 {
 		r.circles.observe(r.Pending[0], result)
 		r.Pending, r.Result = r.Pending[1:], result

@@ -92,7 +92,8 @@ func numbered(excerpt textfile.Excerpt, limit int) (shown string, whole bool) {
 		next++
 	}
 	if excerpt.Cut > 0 && excerpt.Cut < next {
-		fmt.Fprintf(&text, "[A long line can be read whole with limit 1. For the rest of line %d, use offset %[1]d and column %d.]\n",
+		fmt.Fprintf(&text, "[A long line can be read whole with limit 1. "+
+			"For the rest of line %d, use offset %[1]d and column %d.]\n",
 			excerpt.Cut, excerpt.Rest+1)
 	}
 	if excerpt.More && excerpt.Total > 0 {

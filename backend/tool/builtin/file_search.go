@@ -83,13 +83,14 @@ func listMatches(env tool.Env, files [][]search.Match, around int) string {
 			if i+1 < len(matches) {
 				to = min(to, matches[i+1].Line-1)
 			}
-			entry := beside(near, match.Path, from, match.Line-1) + fmt.Sprintf("%s:%d: %s\n", match.Path, match.Line, match.Text) +
-				beside(near, match.Path, match.Line+1, to)
+			entry := beside(near, match.Path, from, match.Line-1) +
+				fmt.Sprintf("%s:%d: %s\n", match.Path, match.Line, match.Text) + beside(near, match.Path, match.Line+1, to)
 			if around > 0 && count > 0 && (i == 0 || from > done+1) {
 				entry = "--\n" + entry
 			}
 			if count == maxMatches || (count > 0 && text.Len()+len(entry) > min(env.Limit, maxSearchBytes)-searchFrame) {
-				return text.String() + fmt.Sprintf("[There are more matches, from %s:%d on; narrow the pattern, dirPath or glob.]\n",
+				return text.String() + fmt.Sprintf(
+					"[There are more matches, from %s:%d on; narrow the pattern, dirPath or glob.]\n",
 					match.Path, match.Line)
 			}
 			text.WriteString(entry)

@@ -62,7 +62,7 @@ func TestTheEverythingServerWorksOverEachTransport(t *testing.T) {
 
 			name, arguments, err := h.Resolve(t.Context(), "all", "get-sum", llm.Object{"a": "40", "b": "2"})
 			must(t, err)
-			holds(t, call(t, offer, name, string(llm.JSON(arguments))).Text, "42")
+			holds(t, call(t, offer, name, string(arguments)).Text, "42")
 
 			holds(t, h.Prompts(), "args-prompt")
 			prompt, err := h.PromptText(t.Context(), "all", "args-prompt", map[string]string{"city": "Oslo"})

@@ -150,8 +150,8 @@ func choose(all []*remoteTool, goal string) (listed, rest []*remoteTool) {
 	return listed, rest
 }
 
-// Resolve returns the name under which a server's tool is called, and the inputs with text turned into the types of its schema.
-func (h *Hub) Resolve(ctx context.Context, server, name string, inputs map[string]any) (string, map[string]any, error) {
+// Resolve returns the name under which a server's tool is called, and the inputs fitted to its schema.
+func (h *Hub) Resolve(ctx context.Context, server, name string, inputs map[string]any) (string, json.RawMessage, error) {
 	s, err := h.find(server)
 	if err == nil {
 		_, err = s.connected(ctx)
@@ -162,7 +162,8 @@ func (h *Hub) Resolve(ctx context.Context, server, name string, inputs map[strin
 	var names []string
 	for _, t := range h.tools() {
 		if t.server == server && t.Name == name {
-			return t.name, t.typed(inputs), nil
+			arguments, err := tool.Fit(t.Schema, llm.JSON(inputs))
+			return t.name, arguments, err
 		} else if t.server == server {
 			names = append(names, t.Name)
 		}
@@ -180,18 +181,6 @@ type remoteTool struct {
 }
 
 func (t *remoteTool) size() int { return len(t.name) + len(t.Description) + len(t.Schema) }
-
-func (t *remoteTool) typed(inputs map[string]any) map[string]any {
-	typed := map[string]any{}
-	for name, value := range inputs {
-		kind := gjson.GetBytes(t.Schema, "properties."+gjson.Escape(name)+".type").Raw
-		if text, ok := value.(string); ok && kind != "" && !strings.Contains(kind, "string") && gjson.Valid(text) {
-			value = json.RawMessage(text)
-		}
-		typed[name] = value
-	}
-	return typed
-}
 
 // Spec implements tool.Tool.
 func (t *remoteTool) Spec() llm.ToolSpec {

@@ -29,7 +29,7 @@ type Source struct {
 	// Shell finds the shell that commands are quoted for.
 	Shell func() (proc.Shell, error)
 	// MCPTool returns the name under which a server's tool is called, and the inputs in the types that it wants.
-	MCPTool func(ctx context.Context, server, name string, inputs map[string]any) (string, map[string]any, error)
+	MCPTool func(ctx context.Context, server, name string, inputs map[string]any) (string, json.RawMessage, error)
 }
 
 // Open implements tool.Source.

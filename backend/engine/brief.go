@@ -6,33 +6,30 @@ import (
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/engine/rules"
 	"loopagent/backend/record/event"
+	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 )
 
 func (r *Runner) situation(settings event.Settings) prompt.Situation {
 	terms := r.gate.Terms
 	return prompt.Situation{
-		Now: time.Now(), Files: r.gate.Files, Settings: settings,
+		Now: time.Now(), Files: r.gate.Source().Files, Settings: settings,
 		Sandboxed: settings.Sandbox && proc.SandboxName() != "", Offline: terms.Offline(), JobsLast: terms.JobsLast,
 	}
 }
 
 // setPrompt reads the rules that hold everywhere, and records the system prompt if that is new.
 func (r *Runner) setPrompt(extras []string) error {
-	places := r.gate.Terms.Policy()
-	r.rules = &rules.Reader{Files: r.gate.Files, Home: places.Home, Data: places.Data}
-	r.rules.Hidden = func(path string, open ...string) bool {
-		judge := r.gate.Terms.Policy()
-		judge.Readable = open
-		return judge.Hidden()(path)
-	}
+	source, places := r.gate.Source(), r.gate.Terms.Policy()
+	r.rules = &rules.Reader{Files: source.Files, Home: places.Home, Data: places.Data, Hidden: hiddenBy(source.Policy)}
 	found, history := r.rules.Start(), &r.ledger.Conversation().Context
+	r.rules.MoveTo(r.gate.Files, hiddenBy(r.gate.Terms.Policy), source.Repoint)
 	for _, held := range history.Held {
 		if held.Rule != nil {
 			r.rules.Recall(*held.Rule)
 		}
 	}
-	set := event.PromptSet{System: prompt.System(r.gate.Files, r.gate.Terms.Shell.Name, extras, found.Rules)}
+	set := event.PromptSet{System: source.Repoint(prompt.System(source.Files, r.gate.Terms.Shell.Name, extras, found.Rules))}
 	for _, rule := range found.Rules {
 		rule.Text = "" // the prompt has it
 		set.Rules = append(set.Rules, rule)
@@ -43,6 +40,14 @@ func (r *Runner) setPrompt(extras []string) error {
 		}
 	}
 	return r.warnOf(found)
+}
+
+func hiddenBy(rules func() *policy.Policy) func(path string, open ...string) bool {
+	return func(path string, open ...string) bool {
+		judge := rules()
+		judge.Readable = open
+		return judge.Hidden()(path)
+	}
 }
 
 // readRules gives the model the rules of the subfolders that the last step touched.

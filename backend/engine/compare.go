@@ -32,20 +32,7 @@ func (e *Engine) Compare(state *run.Run, path string) (Comparison, error) {
 		return Comparison{}, err
 	}
 	var result Comparison
-	text := func(data []byte, err error) string {
-		var doc *textfile.Document
-		if err == nil {
-			doc, err = textfile.Decode(data)
-		}
-		if err != nil {
-			result.Opaque = true
-			return ""
-		}
-		return doc.Text
-	}
-	if changed.Before.Kind != change.Absent {
-		result.Before = text(e.Book.Checkpoints.Content(changed.Before.Hash))
-	}
+	result.Before = e.savedText(changed.Before, &result)
 	abs, err := e.Book.Files.Resolve(path)
 	if err != nil {
 		return result, err
@@ -53,9 +40,36 @@ func (e *Engine) Compare(state *run.Run, path string) (Comparison, error) {
 	if data, err := textfile.ReadBytes(abs, checkpoint.MaxScanned); changed.After.Kind == change.Link {
 		result.Opaque = true
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		result.Now, result.Hash = text(data, err), textfile.Hash(data)
+		result.Now, result.Hash = result.text(data, err), textfile.Hash(data)
 	}
 	return result, nil
+}
+
+// CompareSaved is Compare with the file as the run left it, for a checkout that is gone.
+func (e *Engine) CompareSaved(state *run.Run, path string) (result Comparison, err error) {
+	changed, err := changeOf(state, path)
+	result.Before, result.Now = e.savedText(changed.Before, &result), e.savedText(changed.After, &result)
+	return result, err
+}
+
+func (e *Engine) savedText(version change.Version, into *Comparison) string {
+	if version.Kind == change.Absent {
+		return ""
+	}
+	return into.text(e.Book.Checkpoints.Content(version.Hash))
+}
+
+// text decodes one side, or marks the comparison opaque.
+func (c *Comparison) text(data []byte, err error) string {
+	var doc *textfile.Document
+	if err == nil {
+		doc, err = textfile.Decode(data)
+	}
+	if err != nil {
+		c.Opaque = true
+		return ""
+	}
+	return doc.Text
 }
 
 func changeOf(state *run.Run, path string) (change.Change, error) {

@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -24,8 +25,11 @@ import (
 
 // Engine runs goals in one checkout.
 type Engine struct {
-	Book    *ledger.Book
+	Book *ledger.Book
+	// Sources begins with the built-in tools.
 	Sources []tool.Source
+	// Seats is nil where runs never queue.
+	Seats control.Seats
 	// Terms reads the settings. It is called once for each start or resume.
 	Terms func() (gate.Terms, Rounds, error)
 	// Select finds a model, without using the network.
@@ -55,6 +59,13 @@ type Opening struct {
 	Call *llm.Call
 	// Attended is set if a person can answer. Otherwise a run that needs one ends in review.
 	Attended bool
+	// ID is empty unless the caller had to name the run before it starts.
+	ID      string
+	Origin  event.Origin
+	Errands []event.Errand
+	Outputs []string
+	// Left says what became of the conversation's worktree, if its last run had one that is gone.
+	Left event.Fate
 }
 
 // Start opens a run. If it returns an error, no run was made. Otherwise the caller must call Run.
@@ -62,21 +73,27 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 	if err := opening.validate(); err != nil {
 		return nil, err
 	}
-	claim := ledger.Claim{Run: journal.NewID(), Conversation: opening.Conversation, Starts: true, Writes: opening.Settings.Writes()}
+	claim := ledger.Claim{
+		Run: cmp.Or(opening.ID, journal.NewID()), Conversation: opening.Conversation, Starts: true, Writes: opening.Settings.Writes(),
+	}
 	return e.open(claim, opening.Attended, func(r *Runner) error {
 		conversation, situation, projectMap := r.ledger.Conversation(), "", ""
-		if opening.Call == nil {
+		if opening.Call == nil && opening.Origin.Role != event.RoleLanding {
 			if err := r.thinker.choose(opening.Settings.Model); err != nil {
 				return err
 			}
-			situation = r.situation(opening.Settings).String()
+			situation = r.gate.Source().Repoint(r.situation(opening.Settings).String())
 			if len(conversation.Runs) == 0 {
-				projectMap = prompt.Map(e.Book.Files)
+				projectMap = prompt.Map(r.gate.Source().Files)
 			}
 		}
 		said := r.attach(opening.Message)
+		if opening.Left != "" {
+			said.Context = prompt.Join(said.Context, prompt.Afresh(opening.Left == event.Landed))
+		}
 		return r.ledger.Append(event.RunStarted{
-			Goal: said.Text, Settings: opening.Settings, Checkout: e.Book.Checkout(),
+			Goal: said.Text, Settings: opening.Settings, Checkout: e.Book.Checkout(), Worktree: e.Book.Checkout(),
+			Origin: opening.Origin, Errands: opening.Errands, Outputs: opening.Outputs, Afresh: opening.Left != "",
 			Attachments: said.Attachments, Images: said.Images, Call: opening.Call,
 			Context: prompt.Join(said.Context, situation, prompt.Opening(opening.Settings, conversation.Restored, projectMap)),
 		})
@@ -129,9 +146,11 @@ func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
 func mayResume(l *ledger.Ledger, found run.Summary, answer string) error {
 	state, last := l.Run(), l.Conversation().Last()
 	switch {
-	case state.Status == event.Verified || state.Status == event.Done:
+	case state.Status.Succeeded():
 		return phrase.Errorf("resume.finished",
 			"run %s ended as %s, so there is nothing to resume; start another with --continue", state.ID, state.Status)
+	case state.Origin.Role == event.RoleLanding:
+		return phrase.Errorf("resume.landing", "run %s is a landing, which was taken back; land run %s again", state.ID, state.Origin.Parent)
 	case state != last:
 		return phrase.Errorf("resume.followed",
 			"run %s was followed by run %s in its conversation, and only the last can be resumed; "+
@@ -209,9 +228,9 @@ func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, att
 	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask, save: terms.Save}
 	door := &gate.Gate{Ledger: l, Control: hold, Files: files, Procs: e.Book.Procs, Tools: tools, Terms: terms, Model: think}
 	r := &Runner{
-		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources,
+		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources, endCopy: func() {},
 		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
-	door.Prelude, think.situation = r.prelude, r.situation
+	door.Prelude, think.situation, hold.Seats = r.prelude, r.situation, e.Seats
 	return r
 }

@@ -53,7 +53,8 @@ func (m Message) validate() error {
 
 func (r *Runner) attach(message Message) event.Steered {
 	r.gate.Terms.LearnKeys(len(message.Mentions) > 0 || message.Context != "")
-	quoted := prompt.Mentions(r.gate.Files, message.Mentions, maxQuoted, r.gate.Terms.Policy().Hidden())
+	source := r.gate.Source()
+	quoted := prompt.Mentions(source.Files, message.Mentions, maxQuoted, source.Policy().Hidden())
 	return event.Steered{
 		Text: strings.TrimSpace(message.Text), Context: prompt.Join(quoted, message.Context),
 		Attachments: slices.Concat(message.Mentions, message.Labels), Images: message.Images,

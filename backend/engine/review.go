@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"loopagent/backend/base/change"
-	"loopagent/backend/base/merge"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/ledger"
 	"loopagent/backend/engine/prompt"
-	"loopagent/backend/record/checkpoint"
 	"loopagent/backend/record/event"
 )
 
@@ -41,7 +39,12 @@ func rejectTests(l *ledger.Ledger, review event.TestReview) error {
 		review.Changes = altered
 	}
 	plan := l.Saved.Plan(review.Changes, false)
-	err := cmp.Or(missingError(plan.Missing), planAroundEdits(l, &plan, review.Changes))
+	stuck, err := l.PlanAroundEdits(&plan, review.Changes)
+	if len(stuck) > 0 {
+		err = phrase.Errorf("resume.rejectOverlaps",
+			"%s was edited after the review, where the run changed it too; put it back yourself, then resume", stuck[0])
+	}
+	err = cmp.Or(missingError(plan.Missing), err)
 	if err == nil && len(plan.Changes) > 0 {
 		err = l.Restore(event.FilesRestored{Kind: Revert, Changes: plan.Changes, Kept: plan.Kept})
 	}
@@ -50,45 +53,4 @@ func rejectTests(l *ledger.Ledger, review event.TestReview) error {
 	}
 	review.Changes = plan.Changes
 	return l.Append(event.Noted{Kind: event.NoteTestsRejected, Text: prompt.Rejected(review)})
-}
-
-// planAroundEdits adds to a plan the tests that the person has edited since their review: the run's change goes, and
-// theirs stays. Where the two cannot be told apart, it refuses.
-func planAroundEdits(l *ledger.Ledger, plan *checkpoint.Restoration, reviewed []change.Change) error {
-	for _, c := range reviewed {
-		if !slices.Contains(plan.Kept, c.Path) {
-			continue
-		}
-		now, err := l.Saved.Capture(c.Path)
-		if err != nil {
-			return err
-		}
-		merged, ok := withoutChange(l, c, now)
-		if !ok {
-			return phrase.Errorf("resume.rejectOverlaps",
-				"%s was edited after the review, where the run changed it too; put it back yourself, then resume", c.Path)
-		}
-		next, err := l.Saved.Keep(merged, now.Mode)
-		if err != nil {
-			return err
-		}
-		if next != now {
-			plan.Changes = append(plan.Changes, change.Change{Path: c.Path, Before: now, After: next})
-		}
-	}
-	plan.Kept = nil
-	return nil
-}
-
-func withoutChange(l *ledger.Ledger, c change.Change, now change.Version) ([]byte, bool) {
-	if c.Before.Kind != change.File || c.After.Kind != change.File || now.Kind != change.File {
-		return nil, false
-	}
-	before, errBefore := l.Saved.Content(c.Before.Hash)
-	after, errAfter := l.Saved.Content(c.After.Hash)
-	current, errNow := l.Saved.Content(now.Hash)
-	if cmp.Or(errBefore, errAfter, errNow) != nil {
-		return nil, false
-	}
-	return merge.Three(after, before, current)
 }

@@ -34,6 +34,8 @@ type Runner struct {
 	briefed  bool
 	// limitsChanged is set by a resume with another approval mode or sandbox, until the model is told.
 	limitsChanged bool
+	// endCopy ends the making of the run's worktree.
+	endCopy func()
 }
 
 // Opened returns the run's summary as it was when this leg began.
@@ -74,8 +76,8 @@ func (r *Runner) Answer(seq int64, answer control.Answer) error { return r.contr
 // Run pursues the goal until the run ends. Whatever happens, the last event that it publishes is an ending.
 func (r *Runner) Run() {
 	defer r.close()
-	if seconds := r.ledger.Run().Settings.MaxSeconds; seconds > 0 {
-		r.control.Limit(time.Duration(seconds * float64(time.Second)))
+	if tree := r.gate.Terms.Worktree; tree != nil {
+		r.endCopy = tree.Begin()
 	}
 	cause := fault.Contain(r.open)
 	for final := false; !final; cause = nil {
@@ -96,15 +98,33 @@ func (r *Runner) Run() {
 func (r *Runner) close() {
 	r.control.Stop(ledger.ErrEnded)
 	r.gate.EndPrelude(ledger.ErrEnded)
+	r.endCopy()
+	r.control.Rise()
 	r.ledger.Close()
 }
 
 // open gathers the tools and the system prompt, which then stay as they are until the run ends.
 func (r *Runner) open() error {
+	if err := r.control.Sit(); err != nil {
+		return err
+	}
 	state := r.ledger.Run()
+	if seconds := state.Settings.MaxSeconds; seconds > 0 {
+		r.control.Limit(time.Duration(seconds * float64(time.Second)))
+	}
+	if state.Origin.Role == event.RoleLanding {
+		_, _, err := r.gate.Tools.Gather(r.control.Idle, r.sources[:1], "")
+		return err
+	}
 	prompts, warnings, err := r.gate.Tools.Gather(r.control.Idle, r.sources, state.Goal)
 	if err != nil {
 		return err
+	}
+	if r.gate.Terms.Worktree != nil {
+		prompts = append(prompts, prompt.Worktree)
+		if (!state.Settings.Sandbox || proc.SandboxName() == "") && state.Steps == 0 {
+			warnings = append(warnings, phrase.New("warn.notApart", "With no sandbox, a command can still write in the workspace."))
+		}
 	}
 	if state.Settings.Sandbox && proc.SandboxName() == "" && state.Steps == 0 {
 		warnings = append(warnings, phrase.New("warn.noSandbox", "This system has no sandbox, so commands run with all your rights."))
@@ -141,6 +161,8 @@ func (r *Runner) move() error {
 		return r.ledger.Append(event.SteeringRead{})
 	case run.Nudge:
 		return r.ledger.Append(event.Noted{Kind: next.Note, Text: prompt.Note(next.Note, r.ledger.Run())})
+	case run.Errand:
+		return r.errand()
 	case run.Verify:
 		return r.verify()
 	default:
@@ -190,6 +212,9 @@ func (r *Runner) verify() error {
 
 // finish writes the status, unless the ledger declines.
 func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
+	if err := r.gate.AwaitCheckout(); err != nil && r.control.Idle.Err() == nil {
+		ending = endingOf(err)
+	}
 	r.gate.EndPrelude(ending)
 	if ending.Status == event.Cancelled || ending.Panicked {
 		r.gate.Procs.StopOwned(r.ledger.ID())
@@ -197,6 +222,10 @@ func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
 	if err := r.ledger.Settle(); err != nil {
 		return false, err
 	}
+	if err := r.ledger.Withdraw(&ending.RunFinished); err != nil {
+		return false, err
+	}
+	r.endCopy()
 	r.verifier.Leave(ending)
 	if r.ledger.Run().Settings.Writes() {
 		r.gate.Terms.Release() // while the checkout is still this run's

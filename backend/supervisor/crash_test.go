@@ -104,13 +104,7 @@ func TestVictim(t *testing.T) {
 	w.open(given[1])
 	w.settings = w.Home.DefaultSettings()
 	w.settings.Approve, w.settings.Model = policy.ModeAll, modelAt(given[2])
-	w.ws.Main.Engine.Book.Journal = &faulty{Journal: w.ws.Main.Engine.Book.Journal, hook: func(moment int) error {
-		if strconv.Itoa(moment) == given[3] {
-			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
-			select {}
-		}
-		return nil
-	}}
+	w.dieAt(given[3])
 	wantStatus(t, w.run("sh test.sh"), event.Verified)
 }
 

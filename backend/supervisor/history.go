@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 	"loopagent/backend/system/lease"
 )
 
-// List returns the workspace's runs, newest first, whichever program made them.
+// List returns the runs that a person started in the workspace, newest first, whichever program made them.
 func (s *Supervisor) List(w *host.Workspace) ([]run.Summary, error) {
 	return s.Home.Journal.Runs(w.Root)
 }
@@ -31,13 +32,19 @@ func (s *Supervisor) Find(w *host.Workspace, id string) (run.Summary, error) {
 	}
 }
 
-func (s *Supervisor) locate(w *host.Workspace, id string) (run.Summary, *host.Checkout, error) {
-	found, err := s.Find(w, id)
-	if err != nil {
-		return found, nil, err
+// locate finds a run, and enters its checkout.
+func (s *Supervisor) locate(w *host.Workspace, id string) (found run.Summary, checkout *host.Checkout, leave func(), err error) {
+	if found, err = s.Find(w, id); err != nil {
+		return found, nil, func() {}, err
 	}
-	checkout, err := w.Checkout(found.Checkout)
-	return found, checkout, err
+	checkout, leave, err = s.enter(w, found.Checkout)
+	if found.Checkout != "" { // entering may have settled its fate
+		found, _ = s.Find(w, found.Run)
+	}
+	if errors.Is(err, host.ErrNoWorktree) {
+		err = whyNoWorktree(found)
+	}
+	return found, checkout, leave, err
 }
 
 func (s *Supervisor) load(w *host.Workspace, id string) (run.Summary, *run.Run, error) {
@@ -69,28 +76,48 @@ func (s *Supervisor) Report(w *host.Workspace, id string) (Report, error) {
 	}, nil
 }
 
-// Compare returns a file as it was before a run, and as it is.
+// Compare returns a file as it was before a run, and as it is. Where its worktree is gone, that is as the run left it.
 func (s *Supervisor) Compare(w *host.Workspace, id, path string) (engine.Comparison, error) {
-	found, checkout, err := s.locate(w, id)
+	found, state, err := s.load(w, id)
 	if err != nil {
 		return engine.Comparison{}, err
 	}
-	state, err := s.Home.Journal.Load(found.Run)
+	checkout, err := w.Checkout(found.Checkout)
 	if err != nil {
-		return engine.Comparison{}, err
+		return w.Main.Engine.CompareSaved(state, path)
 	}
 	return checkout.Engine.Compare(state, path)
 }
 
-// Restore undoes, redoes or reverts, or previews that.
+// Restore undoes, redoes or reverts, or previews that. Of a run that has landed, it is about the landing.
 func (s *Supervisor) Restore(w *host.Workspace, request engine.Restore) (engine.Restored, error) {
-	found, checkout, err := s.locate(w, request.Run)
+	asked, checkout, leave, err := s.locate(w, request.Run)
+	defer leave()
+	found := asked
+	if fate := asked.Fate.Fate; fate == event.Landed || fate == event.Unlanded {
+		checkout = w.Main
+		found, err = s.landingOf(w, asked, request)
+	}
 	if err != nil {
 		return engine.Restored{}, err
 	}
-	return checkout.Engine.Restore(found, request, func(paths []string) map[string]phrase.Phrase {
+	restored, err := checkout.Engine.Restore(found, request, func(paths []string) map[string]phrase.Phrase {
 		return s.laterRuns(w, found, paths)
 	})
+	if restored.Run == "" {
+		return restored, err
+	}
+	restored.Run = asked.Run
+	return restored, errors.Join(err, s.restoreLanding(w, found.Run))
+}
+
+func (s *Supervisor) landingOf(w *host.Workspace, landed run.Summary, request engine.Restore) (run.Summary, error) {
+	landing, err := s.Find(w, landed.Fate.By)
+	if err == nil && (request.Step > 0 || (landing.Parent != landed.Run && landed.Writes)) {
+		err = phrase.Errorf("undo.landedAsOne",
+			"the work of that worktree landed as one change, which cannot be taken back in steps; undo run %s whole", landing.Parent)
+	}
+	return landing, err
 }
 
 // laterRuns names, for each of some files that one changed, the latest run after a given one.
@@ -100,19 +127,19 @@ func (s *Supervisor) laterRuns(w *host.Workspace, after run.Summary, paths []str
 	if len(paths) == 0 {
 		return blamed
 	}
-	runs, _ := s.List(w) // without them, the files are still named
+	runs, _ := s.Home.Journal.Since(w.Root, after.Run, mostRead) // without them, the files are still named
 	runs = slices.DeleteFunc(runs, func(other run.Summary) bool {
 		earlier := other.Run == after.Run || (other.Started <= after.Started && other.Ended <= after.Ended)
 		return earlier || other.Changed == 0 || other.Checkout != after.Checkout
 	})
-	for _, later := range slices.Backward(runs[:min(len(runs), mostRead)]) {
+	for _, later := range slices.Backward(runs) {
 		state, err := s.Home.Journal.Load(later.Run)
 		if err != nil {
 			continue
 		}
 		why := phrase.New("left.later",
 			"These stay as they are, because the later run %s (%.60q) changed them too. Undo that one first:",
-			later.Run, later.Goal)
+			cmp.Or(later.Parent, later.Run), later.Goal)
 		for _, file := range state.Files() {
 			blamed[file.Path] = why
 		}
@@ -122,7 +149,8 @@ func (s *Supervisor) laterRuns(w *host.Workspace, after run.Summary, paths []str
 
 // Rewrite gives a file that a run changed new text, if it still has hash. That can be redone like an undo.
 func (s *Supervisor) Rewrite(w *host.Workspace, id, path, text, hash string) error {
-	found, checkout, err := s.locate(w, id)
+	found, checkout, leave, err := s.locate(w, id)
+	defer leave()
 	if err != nil {
 		return err
 	}
@@ -148,6 +176,15 @@ func (s *Supervisor) Delete(w *host.Workspace, conversation string) error {
 		return err
 	}
 	defer held.Release()
+	runs, err := s.Home.Journal.RunsOf(w.Root, conversation)
+	if err != nil {
+		return err
+	}
+	for _, one := range runs {
+		if _, there, _ := s.Home.Journal.Worktree(one.Checkout); there {
+			return phrase.Errorf("conversation.apart", "this conversation has a worktree; land it or discard it first")
+		}
+	}
 	err = s.Home.Journal.Delete(w.Root, conversation)
 	return s.did(err, deed{Conversations, event.KindAgent, "delete conversation", conversation})
 }

@@ -31,29 +31,30 @@ func gated(then string) scripted.Step {
 	return scripted.Shell("touch began; until [ -e go ]; do sleep 0.01; done; " + then)
 }
 
-func began(t *testing.T, dir string) {
+func began(t testing.TB, dir string) {
 	t.Helper()
 	until(t, func() bool { return exists(filepath.Join(dir, "began")) })
 }
 
-// beside starts a run with a model of its own in another checkout.
-func (w *world) beside(dir filetest.Dir, steps ...scripted.Step) (run.Summary, func() event.RunFinished) {
-	spec := w.spec()
-	spec.Checkout, spec.Options.Model = dir.At(""), new(modelAt(scripted.Start(w.t, steps...).URL))
-	return w.begin(spec)
+// beside starts a run with a model of its own in a worktree, and returns that once it is copied.
+func (w *world) beside(steps ...scripted.Step) (run.Summary, filetest.Dir, func() event.RunFinished) {
+	spec := w.apart()
+	spec.Options.Model = new(modelAt(scripted.Start(w.t, steps...).URL))
+	opened, wait := w.begin(spec)
+	began(w.t, opened.Checkout)
+	return opened, filetest.Dir(opened.Checkout), wait
 }
 
 func TestRunsInTwoCheckoutsWorkAtOnceAndEachIsUndoneInItsOwn(t *testing.T) {
 	for _, programs := range []int{1, 2} {
 		w := newWorld(t, map[string]string{"a": "0"}, gated("printf main > a"))
-		second, other := w, filetest.New(t, map[string]string{"a": "0"})
+		second := w
 		if programs == 2 {
 			second = w.twin()
 		}
+		side, other, waitSide := second.beside(gated("printf side > a"))
 		_, waitMain := w.attend()
-		side, waitSide := second.beside(other, gated("printf side > a"))
 		began(t, w.dir)
-		began(t, other.At(""))
 		other.Write(t, map[string]string{"go": ""})
 		wantStatus(t, waitSide(), event.Done)
 		w.restore(engine.Restore{Run: side.Run})
@@ -63,16 +64,16 @@ func TestRunsInTwoCheckoutsWorkAtOnceAndEachIsUndoneInItsOwn(t *testing.T) {
 		w.wantFiles(map[string]string{"a": "main"})
 
 		w.model.Add(write("b", "x"))
-		wantStatus(t, w.followUp(), event.Done) // the latest conversation belongs to the other checkout
+		spec := w.spec()
+		spec.Conversation = side.Conversation
+		wantStatus(t, w.complete(spec), event.Done)
 		filetest.Holds(t, other.At("b"), "x")
 	}
 }
 
 func TestTheDeathOfOneProgramLeavesARunInAnotherCheckoutAlone(t *testing.T) {
 	w := newWorld(t, nil, gated("true"))
-	other := filetest.New(t, nil)
-	side, waitSide := w.beside(other, gated("touch made"))
-	began(t, other.At(""))
+	side, other, waitSide := w.beside(gated("touch made"))
 	victim := w.victim("never")
 	must(t, victim.Start())
 	began(t, w.dir)
@@ -123,8 +124,7 @@ func TestAPanicFailsItsRunAndNoOther(t *testing.T) {
 	for _, place := range []string{"open", "prepare", "run", "journal"} {
 		t.Run(place, func(t *testing.T) {
 			w := newWorld(t, nil, call("bomb", `{}`))
-			other := filetest.New(t, nil)
-			_, waitSide := w.beside(other, gated("true"))
+			_, other, waitSide := w.beside(gated("true"))
 			main := w.ws.Main.Engine
 			sources, sound := main.Sources, main.Book.Journal
 			main.Sources = append(slices.Clone(sources), panicky(place))

@@ -24,8 +24,9 @@ type Spec struct {
 	// Conversation is the one to add the run to. Continue takes the workspace's latest. With neither, it starts one.
 	Conversation string
 	Continue     bool
-	// Checkout is the folder in which a new conversation works; empty is the workspace's own.
-	Checkout string
+	// Worktree has the run work in a copy of the workspace. One whose conversation has a worktree always works there.
+	Worktree bool
+	Origin   event.Origin
 }
 
 // SkillCall names a skill with its inputs.

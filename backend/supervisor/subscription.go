@@ -26,6 +26,8 @@ const (
 	Security      Topic = "security"
 	Conversations Topic = "conversations"
 	Notifications Topic = "notifications"
+	// Runs is the board, where it changes by more than a run's event.
+	Runs Topic = "runs"
 )
 
 // Update is one piece of news: an event with its run's summary, a delta, or a change of a topic.
@@ -154,29 +156,55 @@ func (sub *Subscription) missed(last Update) (updates []Update) {
 // Follow gives hear each update of one run until that ends, and returns its last summary.
 // The subscription must be older than the run's start.
 func (sub *Subscription) Follow(ctx context.Context, id string, hear func(Update)) (run.Summary, error) {
-	for begun := false; ; {
+	ended, err := sub.FollowAll(ctx, []string{id}, func(_ string, update Update) { hear(update) })
+	return ended[0], err
+}
+
+// FollowAll is Follow for several runs.
+func (sub *Subscription) FollowAll(ctx context.Context, ids []string, hear func(string, Update)) ([]run.Summary, error) {
+	ended, begun := make([]run.Summary, len(ids)), map[string]bool{}
+	for left := len(ids); left > 0; {
 		updates, err := sub.Next(ctx)
 		if err != nil {
-			return run.Summary{}, err
+			return ended, err
 		}
 		for _, update := range updates {
-			if update.Delta != nil && update.Delta.Run == id {
-				hear(update)
-			}
-			if update.Event == nil || update.Event.Run != id {
+			id := update.run()
+			at := slices.Index(ids, id)
+			if at < 0 || ended[at].Run != "" {
 				continue
 			}
-			switch update.Event.Body.(type) {
+			switch update.body().(type) {
 			case event.RunStarted, event.RunResumed:
-				begun = true
+				begun[id] = true
 			case event.RunFinished:
-				if !begun { // it only closes the leg that a crash cut short
+				if !begun[id] { // it only closes the leg that a crash cut short
 					continue
 				}
-				hear(update)
-				return *update.Summary, nil
+				ended[at] = *update.Summary
+				left--
 			}
-			hear(update)
+			hear(id, update)
 		}
 	}
+	return ended, nil
+}
+
+// run names the run that an update is about, if any.
+func (u Update) run() string {
+	switch {
+	case u.Event != nil:
+		return u.Event.Run
+	case u.Delta != nil:
+		return u.Delta.Run
+	default:
+		return ""
+	}
+}
+
+func (u Update) body() event.Body {
+	if u.Event == nil {
+		return nil
+	}
+	return u.Event.Body
 }

@@ -21,10 +21,15 @@ type Supervisor struct {
 
 	notifications notify.Center
 
+	// judging is held while the attempts of a contest are started or compared.
+	judging sync.Mutex
+
 	mu            sync.Mutex
 	subscriptions map[*Subscription]bool
 	// driven holds the runs that are going in this program, by ID.
 	driven map[string]*driven
+	// busy holds, for those and for the runs whose ending is still being acted on, a channel that is closed after that.
+	busy map[string]chan struct{}
 	// open holds each open workspace, with the work that its closing waits for.
 	open map[*host.Workspace]*sync.WaitGroup
 }
@@ -42,7 +47,7 @@ func Open() (*Supervisor, error) {
 func New(home *host.Home) *Supervisor {
 	return &Supervisor{
 		Home: home, subscriptions: map[*Subscription]bool{},
-		driven: map[string]*driven{}, open: map[*host.Workspace]*sync.WaitGroup{},
+		driven: map[string]*driven{}, busy: map[string]chan struct{}{}, open: map[*host.Workspace]*sync.WaitGroup{},
 	}
 }
 
@@ -104,7 +109,7 @@ func (o observer) Event(e event.Event, summary run.Summary) {
 	}
 	s.mu.Unlock()
 	s.publish(Update{Workspace: o.workspace, Event: &e, Summary: &summary})
-	if notification, ok := notify.For(e, summary); ok && d != nil {
+	if notification, ok := notify.For(e, summary); ok && d != nil && summary.Parent == "" {
 		s.Notify(notification)
 	}
 }

@@ -10,6 +10,13 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
+// The lines that Marked puts round a conflict.
+const (
+	opening = "<<<<<<< workspace"
+	divider = "======="
+	closing = ">>>>>>> run"
+)
+
 // edit replaces the lines of the base from start up to end.
 type edit struct {
 	start, end int
@@ -19,23 +26,72 @@ type edit struct {
 // Three merges, by lines, what ours and theirs each did to base. An edit that both made is taken once.
 // ok is false for binary data, and where edits overlap or their order would be a guess.
 func Three(base, ours, theirs []byte) (merged []byte, ok bool) {
-	if slices.ContainsFunc([][]byte{base, ours, theirs}, func(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }) {
+	merged, conflicts := Marked(base, ours, theirs)
+	if merged == nil || conflicts {
 		return nil, false
 	}
+	return merged, true
+}
+
+// Marked is Three with both sides of each conflict between marks, as git shows them. It gives nil for binary data.
+func Marked(base, ours, theirs []byte) (merged []byte, conflicts bool) {
+	if slices.ContainsFunc([][]byte{base, ours, theirs}, func(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }) {
+		return nil, true
+	}
 	lines := split(base)
-	edits := slices.Concat(diff(lines, split(ours)), diff(lines, split(theirs)))
+	ourEdits, theirEdits := diff(lines, split(ours)), diff(lines, split(theirs))
+	edits := slices.Concat(ourEdits, theirEdits)
 	slices.SortFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	merged = make([]byte, 0, max(len(ours), len(theirs)))
 	at := 0
-	edits = slices.Compact(edits)
-	for i, e := range edits {
-		if i > 0 && collide(edits[i-1], e) {
-			return nil, false
+	for edits = slices.Compact(edits); len(edits) > 0; {
+		span, count := edits[0], 1
+		for ; count < len(edits) && collide(span, edits[count]); count++ {
+			span.end = max(span.end, edits[count].end)
 		}
-		merged = append(append(merged, strings.Join(lines[at:e.start], "")...), e.text...)
-		at = e.end
+		if count > 1 {
+			conflicts = true
+			span.text = marked(side(lines, span, edits[:count], ourEdits), side(lines, span, edits[:count], theirEdits), ours)
+		}
+		merged = append(append(merged, strings.Join(lines[at:span.start], "")...), span.text...)
+		at, edits = span.end, edits[count:]
 	}
-	return append(merged, strings.Join(lines[at:], "")...), true
+	return append(merged, strings.Join(lines[at:], "")...), conflicts
+}
+
+// HasMarks reports whether a text still holds a conflict as Marked left it.
+func HasMarks(text []byte) bool {
+	return slices.ContainsFunc(split(text), func(line string) bool {
+		line = strings.TrimRight(line, "\r\n")
+		return line == opening || line == closing
+	})
+}
+
+// side returns the lines of a span as one side's edits, of those that collide there, leave them.
+func side(lines []string, span edit, colliding, own []edit) string {
+	var text strings.Builder
+	at := span.start
+	for _, e := range colliding {
+		if slices.Contains(own, e) {
+			text.WriteString(strings.Join(lines[at:e.start], "") + e.text)
+			at = e.end
+		}
+	}
+	return text.String() + strings.Join(lines[at:span.end], "")
+}
+
+func marked(ours, theirs string, file []byte) string {
+	end := "\n"
+	if bytes.Contains(file, []byte("\r\n")) {
+		end = "\r\n"
+	}
+	whole := func(text string) string {
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			return text + end
+		}
+		return text
+	}
+	return opening + end + whole(ours) + divider + end + whole(theirs) + closing + end
 }
 
 // collide takes two edits in order. Changes to neighbouring lines do not collide, but an insertion at the edge of
@@ -57,4 +113,12 @@ func diff(base, version []string) (edits []edit) {
 		}
 	}
 	return edits
+}
+
+// Distance counts the lines that a version adds to a text, and those that it removes.
+func Distance(base, version []byte) (added, removed int) {
+	for _, d := range lcs.DiffLines(split(base), split(version)) {
+		added, removed = added+d.ReplEnd-d.ReplStart, removed+d.End-d.Start
+	}
+	return added, removed
 }

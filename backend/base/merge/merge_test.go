@@ -63,3 +63,11 @@ func TestEditsToDifferentHalvesAreBothKept(t *testing.T) {
 		}
 	})
 }
+
+func TestBothSidesOfAConflictStandBetweenMarks(t *testing.T) {
+	merged, conflicts := merge.Marked([]byte("a\r\nb\r\nc\r\nd\r\ne"), []byte("A\r\nb\r\nd\r\nE"), []byte("a\r\nb\r\nC\r\nd\r\nX"))
+	want := "A\nb\n<<<<<<< workspace\n=======\nC\n>>>>>>> run\nd\n<<<<<<< workspace\nE\n=======\nX\n>>>>>>> run\n"
+	if !conflicts || string(merged) != strings.ReplaceAll(want, "\n", "\r\n") || !merge.HasMarks(merged) {
+		t.Errorf("got %q", merged)
+	}
+}

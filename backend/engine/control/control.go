@@ -34,7 +34,10 @@ type Control struct {
 	// Alive ends when the run must stop at once. Idle ends on a pause too, and is for waits that can be made again.
 	Alive, Idle context.Context
 	Stop, Pause context.CancelCauseFunc
+	// Seats is nil for a run that never queues.
+	Seats Seats
 
+	leave    func()
 	recorder Recorder
 	attended bool
 	clock    clock
@@ -76,9 +79,10 @@ func (c *Control) Ask(request event.Body, unattended *run.Ending) (Answer, error
 	}
 	c.clock.hold()
 	defer c.clock.resume()
+	c.Rise()
 	select {
 	case answer := <-q.answers:
-		return answer, nil
+		return answer, c.Sit()
 	case <-c.Idle.Done():
 		return Answer{}, context.Cause(c.Idle)
 	}

@@ -22,7 +22,11 @@ func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 	if !unbounded && len(effects.Writes) == 0 {
 		return intent, nil
 	}
-	if !c.isEarly() {
+	if _, prepares := c.purpose.(errand); prepares {
+		if err := g.AwaitCheckout(); err != nil {
+			return intent, err
+		}
+	} else if !c.isEarly() {
 		if g.readsBesideChecks(effects) {
 			return intent, nil
 		}

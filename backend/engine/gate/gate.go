@@ -92,6 +92,11 @@ func (g *Gate) invoke(ctx context.Context, c call) (tool.Result, error) {
 
 // awaitFiles keeps a run that holds no write lock from reading while another has files swapped.
 func (g *Gate) awaitFiles() error {
+	if tree := g.Terms.Worktree; tree != nil {
+		if err := tree.AwaitSources(g.Control.Idle); err != nil {
+			return err
+		}
+	}
 	if g.Ledger.Run().Settings.Writes() {
 		return nil
 	}

@@ -70,6 +70,9 @@ func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
 	if g.sandboxed(l.effects) {
 		spec.Sandbox = &proc.Sandbox{Writable: []string{g.Files.Root()}, Offline: g.Terms.Offline()}
 	}
+	if tree := g.Terms.Worktree; tree != nil {
+		tree.Confine(&spec)
+	}
 	job, err := g.Procs.Start(spec)
 	if err != nil {
 		return nil, err

@@ -46,6 +46,9 @@ func (g *Gate) Begin() {
 }
 
 func (g *Gate) play(ctx context.Context, p *prelude, steps Prelude) (err error) {
+	if err := g.AwaitCheckout(); err != nil {
+		return err
+	}
 	p.taken, err = steps.Baseline(g.Control.Idle)
 	if err != nil || steps.Checks == nil {
 		return err

@@ -29,6 +29,8 @@ type Terms struct {
 	Save func(text string) (path string, err error)
 	// JobsLast is set if the program, and so a background job, outlives the run.
 	JobsLast bool
+	// Worktree is nil in the workspace's own folder.
+	Worktree Worktree
 }
 
 func (g *Gate) settings() event.Settings { return g.Terms.Tighten(g.Ledger.Run().Settings) }
@@ -36,6 +38,9 @@ func (g *Gate) settings() event.Settings { return g.Terms.Tighten(g.Ledger.Run()
 func (g *Gate) hold(effects policy.Effects) error {
 	if !g.Ledger.Run().Settings.Writes() || (effects.Command == "" && effects.Server == "" && len(effects.Writes) == 0) {
 		return nil
+	}
+	if g.Terms.Worktree != nil && g.sandboxed(effects) && effects.Server == "" {
+		return nil // the settings in force are the workspace's, which it cannot reach
 	}
 	return g.Terms.Hold()
 }

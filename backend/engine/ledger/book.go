@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -203,6 +204,35 @@ func (b *Book) Hold(conversation string) (*lease.Lease, error) {
 	return b.Leases.Take(conversationLease(conversation), patience)
 }
 
+// HoldStill waits until the files are in no passing state, and keeps them out of one: no landing is on trial, and no
+// check has any swapped. That lasts until release.
+func (b *Book) HoldStill(ctx context.Context) (release func(), err error) {
+	landing, err := b.AwaitLandings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = b.Recover()
+	var swapping *lease.Lease
+	if err == nil {
+		swapping, err = b.Leases.Wait(ctx, b.swapLock())
+	}
+	if err != nil {
+		landing.Release()
+		return nil, err
+	}
+	return func() {
+		swapping.Release()
+		landing.Release()
+	}, nil
+}
+
+// AwaitLandings waits its turn among those who land here, or copy from here.
+func (b *Book) AwaitLandings(ctx context.Context) (*lease.Lease, error) {
+	return b.Leases.Wait(ctx, b.writeLock()+"-landing")
+}
+
+func (b *Book) swapLock() string { return b.writeLock() + "-swapped" }
+
 // Recover settles the checkout's dead runs, as far as no live one is in the way.
 func (b *Book) Recover() error { return b.settleFor(Claim{}) }
 
@@ -275,6 +305,9 @@ func (b *Book) closeDead(dead run.Summary) error {
 		why := phrase.New("end.unsettled", "The program ended during the run, and its last action could not be settled: %v", err)
 		ending = run.End(event.Interrupted, why)
 	}
-	ending.Files = l.Run().Files()
+	if err := l.Withdraw(&ending.RunFinished); err != nil {
+		return err
+	}
+	ending.Files, ending.Lines = l.Run().Files(), l.lines()
 	return l.Append(l.withLosses(ending.RunFinished))
 }

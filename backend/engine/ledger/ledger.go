@@ -52,7 +52,7 @@ func (b *Book) ledger(id string, state *run.Conversation, held []*lease.Lease) (
 	}
 	return &Ledger{
 		Saved: saved, id: id, workspace: b.Workspace, journal: b.Journal, procs: b.Procs, observer: b.Observer,
-		leases: b.Leases, swapLease: b.writeLock() + "-swapped",
+		leases: b.Leases, swapLease: b.swapLock(),
 		mask: func(text string) string {
 			safe, held := b.MaskSoFar(text)
 			return safe + held
@@ -142,13 +142,13 @@ func (l *Ledger) Finish(ending event.RunFinished) (final bool, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	state := l.Run()
-	succeeds := ending.Status == event.Done || ending.Status == event.Verified
-	if succeeds && len(state.Queue) > 0 && !state.Direct {
+	if ending.Status.Succeeded() && len(state.Queue) > 0 && !state.Direct {
 		return false, nil
 	}
 	if ending.Files == nil {
 		ending.Files = state.Files()
 	}
+	ending.Lines = l.lines()
 	shown, err := l.commit(l.withLosses(ending))
 	if err != nil {
 		return true, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,6 +75,14 @@ func (r *Reader) Start() Found {
 		work.folder(dir)
 	}
 	return work.Found
+}
+
+// MoveTo goes on in a copy of the files, to which place leads. What was given stays so.
+func (r *Reader) MoveTo(files *folder.Folder, hidden func(string, ...string) bool, place func(string) string) {
+	r.Files, r.Hidden = files, hidden
+	for path, hash := range maps.Clone(r.given) {
+		r.given[place(path)] = hash
+	}
 }
 
 // Recall notes rules that the model has had before.

@@ -14,7 +14,7 @@ import (
 // Otherwise the pass is left for the verdict, which can swap files.
 func (v *Verifier) Prelude(ctx context.Context) error {
 	state := v.Ledger.Run()
-	if state.Settings.NoBaseline || state.StartSkipped {
+	if state.Settings.NoBaseline || state.StartSkipped || state.Origin.Role == event.RoleLanding {
 		return nil
 	}
 	missing, err := v.recall()

@@ -60,8 +60,12 @@ func (v *Verifier) Verify() (verdict.Decision, error) {
 		Settings: state.Settings, Touched: len(state.Files()) > 0, Direct: state.Direct, CanStep: state.CanStep(),
 		RetriesLeft: state.CheckRetriesLeft(), Told: state.Told, OpenTasks: plan.Open(state.Plan),
 	}}
+	decide := verdict.Decide
+	if state.Origin.Role == event.RoleLanding {
+		decide = verdict.DecideLanding
+	}
 	for {
-		decision := verdict.Decide(h.Evidence)
+		decision := decide(h.Evidence)
 		if decision.Need == verdict.Nothing {
 			h.complete(decision.Ending)
 			return decision, nil

@@ -115,6 +115,7 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(
 		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(), a.reportCommand(), a.diffCommand(),
+		a.landCommand(), a.mergeCommand(), a.discardCommand(), a.runsCommand(),
 		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(),
 		a.skillsCommand(), a.mcpCommand(),
 		a.doctorCommand(),

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"time"
 
@@ -83,11 +82,10 @@ func (a *app) diffCommand() *cobra.Command {
 				diff = visible(w.Home.Secrets.Mask(diff)) // anywhere else it must stay exact, to apply
 			}
 			if diff == "" && len(leftOut) == 0 {
-				_, _ = fmt.Fprintln(a.err, "loopagent: that run leaves no file changed; `loopagent history` lists the others")
+				a.note("that run leaves no file changed; `loopagent history` lists the others")
 			}
 			if len(leftOut) > 0 {
-				note := "left out, since no checkpoint holds them or they lie outside the workspace: " + change.Names(leftOut)
-				_, _ = fmt.Fprintln(a.err, "loopagent:", visible(note))
+				a.note("left out, since no checkpoint holds them or they lie outside the workspace: " + change.Names(leftOut))
 			}
 			_, err = io.WriteString(a.out, diff)
 			return failure(err)

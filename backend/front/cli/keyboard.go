@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,31 +13,57 @@ import (
 	"loopagent/backend/record/event"
 )
 
-// keyboard reads the person's lines during a run. A line answers the open request, or else steers.
+// keyboard reads the person's lines during some runs. A line answers the oldest open request, or else steers them all.
 // It writes to standard error, so that standard output can be JSON Lines.
 type keyboard struct {
 	*app
-	run string
+	runs []string
 
 	mu   sync.Mutex
-	open event.Event
+	open []event.Event
 }
 
 func (k *keyboard) say(format string, args ...any) {
 	_, _ = fmt.Fprint(k.err, visible(fmt.Sprintf(format, args...)))
 }
 
+// observe puts a request to the person once the earlier ones are answered. Any later event of its run withdraws it.
 func (k *keyboard) observe(e event.Event) {
+	if event.Interjects(e.Body) {
+		return
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	shown := k.first()
+	k.open = slices.DeleteFunc(k.open, func(open event.Event) bool { return open.Run == e.Run })
+	switch e.Body.(type) {
+	case event.ApprovalRequested, event.QuestionAsked:
+		k.open = append(k.open, e)
+	}
+	if next := k.first(); next.Header != shown.Header {
+		k.ask(next)
+	}
+}
+
+func (k *keyboard) first() event.Event {
+	if len(k.open) == 0 {
+		return event.Event{}
+	}
+	return k.open[0]
+}
+
+func (k *keyboard) ask(e event.Event) {
+	if len(k.runs) > 1 && e.Run != "" {
+		k.say("\nAttempt %d:", slices.Index(k.runs, e.Run)+1)
+	}
 	switch body := e.Body.(type) {
 	case event.ApprovalRequested:
-		k.await(e)
 		k.say("\n%s needs your approval, because %s:\n%s\n", body.Tool, body.Action.Rule, indent(body.Action.Target))
 		if preview := body.Action.Diff + body.Action.Details; preview != "" {
 			k.say("%s\n", indent(preview))
 		}
 		k.offer(body)
 	case event.QuestionAsked:
-		k.await(e)
 		k.say("\n%s\n", body.Question)
 		for i, option := range body.Options {
 			k.say("  %d. %s\n", i+1, option)
@@ -53,12 +80,17 @@ func (k *keyboard) offer(request event.ApprovalRequested) {
 	k.say("Allow? [y]es, %s[n]o (a reason may follow): ", always)
 }
 
-// await sets the open request, and returns the one that was open.
-func (k *keyboard) await(request event.Event) event.Event {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	request, k.open = k.open, request
-	return request
+// each does something to every run, and fails only if none took it.
+func (k *keyboard) each(do func(id string) error) (err error) {
+	taken := false
+	for _, id := range k.runs {
+		err = do(id)
+		taken = taken || err == nil
+	}
+	if taken {
+		return nil
+	}
+	return err
 }
 
 func (k *keyboard) serve() {
@@ -69,40 +101,41 @@ func (k *keyboard) serve() {
 			k.say("%v\n", err)
 		}
 	}
-	_ = k.supervisor.Pause(k.run) // the keyboard is gone, so nobody could answer
+	_ = k.each(k.supervisor.Pause) // the keyboard is gone, so nobody could answer
 }
 
 func (k *keyboard) take(line string) error {
 	switch line {
 	case "/pause":
-		return k.supervisor.Pause(k.run)
+		return k.each(k.supervisor.Pause)
 	case "/skip":
-		return k.supervisor.SkipBaseline(k.run)
+		return k.each(k.supervisor.SkipBaseline)
 	case "":
 		return nil
 	}
-	request := k.await(event.Event{})
+	k.mu.Lock()
+	request := k.first()
+	k.mu.Unlock()
 	switch open := request.Body.(type) {
 	case event.QuestionAsked:
 		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(open.Options) {
 			line = open.Options[n-1]
 		}
-		return k.supervisor.Answer(k.run, request.Seq, control.Answer{Text: line})
+		return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Text: line})
 	case event.ApprovalRequested:
 		word, reason, _ := strings.Cut(line, " ")
 		word = strings.ToLower(strings.TrimRight(word, ",:."))
 		switch {
 		case reason == "" && (word == "y" || word == "yes"):
-			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.Once})
+			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Once})
 		case reason == "" && (word == "a" || word == "always") && len(open.Prefixes) > 0:
-			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.Always})
+			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Always})
 		case word == "n" || word == "no":
-			return k.supervisor.Answer(k.run, request.Seq, control.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
+			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
 		}
-		k.await(request)
 		k.offer(open)
 		return nil
 	default:
-		return k.supervisor.Steer(k.run, engine.Message{Text: line})
+		return k.each(func(id string) error { return k.supervisor.Steer(id, engine.Message{Text: line}) })
 	}
 }

@@ -71,7 +71,9 @@ func (p *progress) delta(delta event.Delta) {
 func (p *progress) event(e event.Event, summary run.Summary) {
 	switch body := event.AsCheck(e.Body).(type) {
 	case event.RunStarted:
-		p.line(dim, "Run %s", e.Run)
+		p.began(e.Run, body)
+	case event.RunQueued:
+		p.line(dim, "· Queued until fewer runs are at work (the setting agent.maxRuns).")
 	case event.RunResumed:
 		p.line(dim, "Resuming run %s", e.Run)
 	case event.PromptSet:
@@ -110,6 +112,19 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(dim, "· The model gets your message at its next step.")
 	case event.RunFinished:
 		p.ended(summary)
+	}
+}
+
+func (p *progress) began(id string, started event.RunStarted) {
+	switch {
+	case started.Role == event.RoleLanding:
+		p.line(dim, "Landing run %s", started.Parent)
+	case started.Worktree != "":
+		p.line(dim, "Run %s, in the worktree %s", id, started.Worktree)
+	case started.Afresh:
+		p.line(yellow, "Run %s, in the workspace itself, since the conversation's worktree is gone", id)
+	default:
+		p.line(dim, "Run %s", id)
 	}
 }
 
@@ -174,6 +189,10 @@ func (p *progress) ended(result run.Summary) {
 	case event.Failed:
 		colour = red
 	}
+	if result.Role == event.RoleLanding {
+		p.landed(colour, result)
+		return
+	}
 	p.line(colour, "%s%s. %s", strings.ToUpper(string(result.Status[:1])), result.Status[1:], result.Reason)
 	cost := "cost unknown"
 	if result.Cost != nil {
@@ -183,7 +202,21 @@ func (p *progress) ended(result run.Summary) {
 	if result.Resumable {
 		p.line(dim, "To go on: loopagent resume %s", result.Run)
 	}
-	if result.Changed > 0 {
+	switch {
+	case result.Fate.Fate.InWorktree() && result.Status.Succeeded():
+		p.line(dim, "To merge it into the workspace: loopagent land %s", result.Run)
+	case result.Fate.Fate.InWorktree():
+		p.line(dim, "To remove its worktree: loopagent discard %s", result.Run)
+	case result.Changed > 0:
 		p.line(dim, "To take it back: loopagent undo %s", result.Run)
+	}
+}
+
+func (p *progress) landed(colour string, landing run.Summary) {
+	p.line(colour, "%s", landing.Reason)
+	if landing.Status == event.Failed {
+		p.line(dim, "To have the run fit its work to the workspace, and land then: loopagent merge %s", landing.Parent)
+	} else if landing.Changed > 0 {
+		p.line(dim, "To take it back: loopagent undo %s", landing.Parent)
 	}
 }

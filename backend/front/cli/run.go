@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -29,17 +28,27 @@ func (a *app) runCommand() *cobra.Command {
 	flags := addRunFlags(cmd)
 	planFirst := cmd.Flags().Bool("plan", false, "only read, and end in a plan; resume approves it")
 	readOnly := cmd.Flags().Bool("read-only", false, "ask a question: nothing can change, and no check runs")
+	worktree := cmd.Flags().Bool("worktree", false, "work in a copy of the workspace as it is now; land merges it")
+	var attempts supervisor.Attempts
+	cmd.Flags().IntVar(&attempts.Count, "attempts", 0, "make so many attempts, each in a worktree, and keep the best")
+	cmd.Flags().StringArrayVar(&attempts.Models, "attempt-model", nil, "a saved model, which the attempts take in turn; repeatable")
 	cmd.RunE = a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, args []string) error {
 		goal, err := a.goal(args)
 		if err != nil {
 			return err
 		}
-		spec := supervisor.Spec{Message: engine.Message{Text: goal}, Continue: flags.continued}
+		spec := supervisor.Spec{Message: engine.Message{Text: goal}, Continue: flags.continued, Worktree: *worktree}
 		if spec.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}
 		spec.Options.Plan, spec.Options.ReadOnly = *planFirst, *readOnly
-		return a.drive(a.watch(), func() (run.Summary, error) { return a.supervisor.Start(w, spec) })
+		if !cmd.Flags().Changed("attempts") {
+			attempts.Count = len(attempts.Models)
+		}
+		if attempts.Count > 0 || cmd.Flags().Changed("attempts") {
+			return a.contest(w, spec, attempts)
+		}
+		return a.drive(a.watch(), func(context.Context) (run.Summary, error) { return a.supervisor.Start(w, spec) })
 	})
 	return cmd
 }
@@ -72,15 +81,17 @@ func (a *app) resumeCommand() *cobra.Command {
 		if request.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}
-		return a.drive(a.watch(), func() (run.Summary, error) { return a.supervisor.Resume(w, request) })
+		return a.drive(a.watch(), func(context.Context) (run.Summary, error) { return a.supervisor.Resume(w, request) })
 	})
 	return cmd
 }
 
 // watch returns what prints a run: JSON Lines for scripts, or progress for people.
-func (a *app) watch() func(supervisor.Update) {
+func (a *app) watch() func(supervisor.Update) { return a.watchOn(a.out) }
+
+func (a *app) watchOn(out io.Writer) func(supervisor.Update) {
 	if !a.json {
-		p := &progress{out: a.out, colour: isTerminal(a.out) && os.Getenv("NO_COLOR") == ""}
+		p := &progress{out: out, colour: isTerminal(a.out) && os.Getenv("NO_COLOR") == ""}
 		return p.show
 	}
 	return func(update supervisor.Update) {
@@ -93,28 +104,46 @@ func (a *app) watch() func(supervisor.Update) {
 	}
 }
 
-// drive opens a run and sees it to its end, with Ctrl+C and the keyboard attached. Its error carries the exit code.
-func (a *app) drive(show func(supervisor.Update), open func() (run.Summary, error)) error {
+// drive opens a run and sees it to its end. Its error carries the exit code.
+func (a *app) drive(show func(supervisor.Update), open func(context.Context) (run.Summary, error)) error {
+	ended, err := a.driveAll(func(_ string, update supervisor.Update) { show(update) }, func(ctx context.Context) ([]run.Summary, error) {
+		opened, err := open(ctx)
+		return []run.Summary{opened}, err
+	})
+	if err != nil {
+		return err
+	}
+	return exitFor(ended[0].Status)
+}
+
+// driveAll opens some runs and sees them to their ends, with Ctrl+C and the keyboard attached.
+func (a *app) driveAll(show func(string, supervisor.Update), open func(context.Context) ([]run.Summary, error)) ([]run.Summary, error) {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	updates := a.supervisor.Subscribe()
 	defer updates.Close()
-	opened, err := open()
+	opened, err := open(interrupted)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer context.AfterFunc(interrupted, func() { _ = a.supervisor.Cancel(opened.Run) })()
-	keys := &keyboard{app: a, run: opened.Run}
+	keys := &keyboard{app: a}
+	for _, one := range opened {
+		keys.runs = append(keys.runs, one.Run)
+	}
+	defer context.AfterFunc(interrupted, a.supervisor.CancelAll)()
 	if a.attended {
 		go keys.serve()
 	}
-	ended, err := updates.Follow(context.Background(), opened.Run, func(update supervisor.Update) {
-		show(update)
+	ended, err := updates.FollowAll(context.Background(), keys.runs, func(id string, update supervisor.Update) {
+		show(id, update)
 		if a.attended && update.Event != nil {
 			keys.observe(*update.Event)
 		}
 	})
-	return cmp.Or(failure(err), exitFor(ended.Status))
+	for _, id := range keys.runs {
+		a.supervisor.Await(id)
+	}
+	return ended, failure(err)
 }
 
 func exitFor(status event.Status) error {

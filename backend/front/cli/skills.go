@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -105,7 +106,7 @@ func (a *app) runSkillCommand() *cobra.Command {
 		if spec.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}
-		return a.drive(a.watchSkill(), func() (run.Summary, error) { return a.supervisor.Start(w, spec) })
+		return a.drive(a.watchSkill(), func(context.Context) (run.Summary, error) { return a.supervisor.Start(w, spec) })
 	})
 	flags = addRunFlags(cmd)
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an input, as NAME=VALUE; repeatable")

@@ -13,7 +13,6 @@ import (
 
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/base/change"
-	"loopagent/backend/system/textfile"
 )
 
 // editsKept outlasts any action of a run.
@@ -157,7 +156,7 @@ func (s *Saver) lastChanged(path string) int64 {
 	}
 }
 
-func (s *Saver) pulsePath() string { return s.path("pulse", textfile.Hash([]byte(s.files.Root()))) }
+func (s *Saver) pulsePath() string { return s.path("pulse", checkoutName(s.files.Root())) }
 
 // Pulse notes that the checkout's writer is alive. Once its file exists that takes no room, so it works on a full disk.
 func (s *Saver) Pulse() {

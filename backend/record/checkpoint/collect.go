@@ -109,7 +109,9 @@ func (s *Store) dropOldRefs(live map[string]bool) (keep map[string]bool, size in
 	allowance := fairShare(sizes, s.Cap*3/4)
 	keep = map[string]bool{}
 	for _, refs := range groups {
-		isLive := func(ref string) bool { return live[filepath.Base(ref)] }
+		isLive := func(ref string) bool {
+			return live[filepath.Base(ref)] || strings.HasPrefix(filepath.Base(ref), pinPrefix)
+		}
 		ended, own := slices.DeleteFunc(slices.Clone(refs), isLive), map[string]bool{}
 		held := s.mark(slices.DeleteFunc(refs, func(ref string) bool { return !isLive(ref) }), nil, own)
 		for i, ref := range ended {

@@ -111,7 +111,7 @@ func (s *Saver) retain(kind change.Kind, hash string) error {
 }
 
 func (s *Saver) cachePath() string {
-	return s.path("stat", textfile.Hash([]byte(s.files.Root())))
+	return s.path("stat", checkoutName(s.files.Root()))
 }
 
 // loadCache starts from nothing if the cache is missing or damaged: it only saves time.

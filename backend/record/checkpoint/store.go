@@ -21,6 +21,7 @@ const Version = 1
 //	version    the format
 //	objects/   files and trees, compressed, under their SHA-256
 //	refs/RUN   the objects that a run needs, its checkout, and what it has added
+//	refs/pin-* the same for the files that a worktree began with
 //	live/      one file per open saver, which holds its lock
 //	stat/      one stat cache per workspace
 //	lock       shared from storing an object to retaining it, and exclusive for a collection

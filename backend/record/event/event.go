@@ -69,6 +69,10 @@ type Catalog struct {
 	OriginalsRemoved  OriginalsRemoved  `json:"originals_removed"`
 	FilesRestored     FilesRestored     `json:"files_restored"`
 	RestoreFinished   RestoreFinished   `json:"restore_finished"`
+	RunQueued         RunQueued         `json:"run_queued"`
+	RunAdmitted       RunAdmitted       `json:"run_admitted"`
+	FateChanged       FateChanged       `json:"fate_changed"`
+	Picked            Picked            `json:"picked"`
 }
 
 // TypeOf returns the name under which Catalog lists a body.

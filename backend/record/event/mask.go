@@ -21,7 +21,7 @@ func exposureOf(field reflect.StructField) exposure {
 	tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	switch tag {
 	case "path", "files", "kept", "seen", "changes", "writes", "scripts", "tree", "carried", "strays", "savedTests",
-		"results", "checkout", "images", "run", "conversation",
+		"results", "checkout", "worktree", "conflicts", "outputs", "by", "role", "loop", "contest", "images", "run", "conversation",
 		"removed", "altered", "id", "parent", "tool", "name", "kind", "code", "awaits", "budget", "errorClass", "status", "cause":
 		return name
 	case "call":

@@ -26,6 +26,9 @@ const (
 	Interrupted Status = "interrupted"
 )
 
+// Succeeded reports whether a run with this status has ended well.
+func (s Status) Succeeded() bool { return s == Verified || s == Done }
+
 // What a run that ended in Review waits for.
 const (
 	AwaitsApproval = "approval"
@@ -74,6 +77,14 @@ type RunStarted struct {
 	Settings Settings `json:"settings"`
 	// Checkout is the folder that the run works in, if that is not the workspace's own.
 	Checkout string `json:"checkout,omitempty"`
+	// Worktree is the same, by the name that people know.
+	Worktree string `json:"worktree,omitempty"`
+	Origin
+	Errands []Errand `json:"errands,omitempty"`
+	// Outputs names, for a landing, the paths that the checks wrote by themselves in the worktree.
+	Outputs []string `json:"outputs,omitempty"`
+	// Afresh is set if the conversation's earlier work has left its worktree, so that these files are a new start.
+	Afresh bool `json:"afresh,omitempty"`
 	// Context follows the goal in the model's message: attachments, the checks, the project's map.
 	Context     string      `json:"context,omitempty"`
 	Attachments []string    `json:"attachments,omitempty"`
@@ -99,6 +110,11 @@ type RunFinished struct {
 	// Budget names the budget that stopped the run: steps, time or cost.
 	Budget string `json:"budget,omitempty"`
 	Files  []File `json:"files,omitempty"`
+	Lines  Lines  `json:"lines,omitzero"`
+	// Fate is set if the run's worktree could not be made.
+	Fate Fate `json:"fate,omitempty"`
+	// Conflicts names the files for which a landing failed.
+	Conflicts []string `json:"conflicts,omitempty"`
 	Findings
 }
 
@@ -154,6 +170,7 @@ const (
 	NoteOldFailures   = "old_failures"
 	NoteTestsChanged  = "tests_changed"
 	NoteTestsRejected = "tests_rejected"
+	NoteErrand        = "errand"
 )
 
 // Noted is a message from the engine to the model.
@@ -264,9 +281,9 @@ type OriginalsPlaced struct {
 // OriginalsRemoved follows the swap back.
 type OriginalsRemoved struct{}
 
-// FilesRestored precedes an undo, a redo, or a revert of one file or hunk.
+// FilesRestored precedes an undo, a redo, a revert of one file or hunk, or a merge.
 type FilesRestored struct {
-	// Kind is undo, redo or revert.
+	// Kind is undo, redo, revert or Merge.
 	Kind string `json:"kind"`
 	// Step, for an undo, is the first step that is taken back; 0 is the whole run.
 	Step    int             `json:"step"`

@@ -24,7 +24,8 @@ type Heading struct {
 
 // Conversations returns a workspace's latest conversations: those that hold every word of query.
 func (j *Journal) Conversations(workspace, query string) ([]Heading, error) {
-	find := j.db.Table("conversations").Select("id, title, updated").Where("workspace = ?", workspace)
+	find := j.db.Table("conversations").Select("id, title, updated").Where("workspace = ?", workspace).
+		Where("EXISTS (SELECT 1 FROM runs WHERE conversation = conversations.id AND " + byPerson + ")")
 	for word := range strings.FieldsSeq(strings.ReplaceAll(query, "\x00", " ")) {
 		holds, value := "text MATCH ?", `"`+strings.ReplaceAll(word, `"`, `""`)+`"`
 		if utf8.RuneCountInString(word) < 3 { // too short for the trigram index, as most Chinese words are
@@ -57,14 +58,20 @@ func (j *Journal) Rename(workspace, conversation, name string) error {
 	return changedOne(renamed, conversation)
 }
 
-// Delete removes a conversation with its runs and events. The audit log keeps its entries.
+// Delete removes a conversation with its runs and events, and the runs that served those. The audit log keeps its entries.
 func (j *Journal) Delete(workspace, conversation string) error {
 	return j.db.Transaction(func(tx *gorm.DB) error {
-		deleted := tx.Exec("DELETE FROM conversations WHERE id = ? AND workspace = ?", conversation, workspace)
+		var all []string
+		err := tx.Raw(`SELECT conversation FROM runs WHERE parent IN (SELECT id FROM runs WHERE conversation = ?)`, conversation).Scan(&all).Error
+		if err != nil {
+			return err
+		}
+		all = append(all, conversation)
+		deleted := tx.Exec("DELETE FROM conversations WHERE id IN ? AND workspace = ?", all, workspace)
 		if err := changedOne(deleted, conversation); err != nil {
 			return err
 		}
-		return tx.Exec("DELETE FROM conversation_text WHERE conversation = ?", conversation).Error
+		return tx.Exec("DELETE FROM conversation_text WHERE conversation IN ?", all).Error
 	})
 }
 

@@ -67,10 +67,14 @@ func (j *Journal) Append(workspace string, header event.Header, body event.Body)
 	if err == nil {
 		err = j.db.Transaction(func(tx *gorm.DB) error { return insert(tx, workspace, result.Shown, data, sealed) })
 	}
-	if err != nil {
-		return result, phrase.Errorf("journal.write", "writing the journal: %w", store.Explain(err))
+	return result, writeFailed(err)
+}
+
+func writeFailed(err error) error {
+	if err == nil {
+		return nil
 	}
-	return result, nil
+	return phrase.Errorf("journal.write", "writing the journal: %w", store.Explain(err))
 }
 
 // encode also reads the event back if encoding altered it: a run must go on with what a replay would give.
@@ -179,6 +183,9 @@ func index(tx *gorm.DB, workspace string, e event.Event) error {
 		return setStatus(event.Running, "")
 	case event.RunFinished:
 		return setStatus(body.Status, body.Reason)
+	case event.Picked:
+		return tx.Exec(`UPDATE runs SET role = iif(id = ?, '', ?)
+			WHERE contest != '' AND contest = (SELECT contest FROM runs WHERE id = ?)`, e.Run, passedOver, e.Run).Error
 	case event.Steered:
 		return indexText(tx, e.Conversation, body.Text)
 	case event.ModelReplied:
@@ -189,14 +196,15 @@ func index(tx *gorm.DB, workspace string, e event.Event) error {
 
 func indexRun(tx *gorm.DB, workspace string, e event.Header, started event.RunStarted) error {
 	err := tx.Exec(`INSERT INTO conversations (id, workspace, checkout, title, updated) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT DO UPDATE SET updated = excluded.updated`,
+		ON CONFLICT DO UPDATE SET updated = excluded.updated, checkout = excluded.checkout`,
 		e.Conversation, workspace, started.Checkout, title(started.Goal), e.At).Error
 	if err != nil {
 		return err
 	}
-	err = tx.Exec(`INSERT INTO runs (id, conversation, workspace, goal, status, reason, started)
-		VALUES (?, ?, ?, ?, ?, '', ?)`,
-		e.Run, e.Conversation, workspace, started.Goal, event.Running, e.At).Error
+	err = tx.Exec(`INSERT INTO runs (id, conversation, workspace, goal, status, reason, started, parent, role, loop, contest)
+		VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?)`,
+		e.Run, e.Conversation, workspace, started.Goal, event.Running, e.At,
+		started.Parent, started.Role, started.Loop, started.Contest).Error
 	if err != nil {
 		return err
 	}

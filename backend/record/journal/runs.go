@@ -13,9 +13,34 @@ import (
 // ErrNoRun reports that the run asked for is not in the workspace's history.
 var ErrNoRun = errors.New("no such run in this workspace")
 
-// Runs returns a workspace's runs, newest first.
+const (
+	// byPerson picks the runs that a person started.
+	byPerson = "parent = '' AND loop = ''"
+	// passedOver is the role, in the index alone, of an attempt when another was picked.
+	passedOver = "passed over"
+)
+
+// Runs returns the runs that a person started in a workspace, newest first.
 func (j *Journal) Runs(workspace string) ([]run.Summary, error) {
-	return j.summaries("runs.workspace = ? ORDER BY runs.rowid DESC", workspace)
+	return j.summaries("runs.workspace = ? AND "+byPerson+" ORDER BY runs.rowid DESC", workspace)
+}
+
+// Notable returns the latest runs of a workspace, newest first, and any older ones that are going or may have one
+// of its worktrees. Those that only served another are left out.
+func (j *Journal) Notable(workspace string, latest int, trees []Worktree) ([]run.Summary, error) {
+	paths := []string{}
+	for _, tree := range trees {
+		paths = append(paths, tree.Path)
+	}
+	return j.summaries(`runs.workspace = ? AND parent = '' AND (status = ? OR checkout IN ? OR runs.id IN (
+			SELECT id FROM runs WHERE workspace = ? AND parent = '' ORDER BY rowid DESC LIMIT ?))
+		ORDER BY runs.rowid DESC`, workspace, event.Running, paths, workspace, latest)
+}
+
+// Since returns the other runs, of every origin, that began after one or may have gone on since, newest first.
+func (j *Journal) Since(workspace, id string, most int) ([]run.Summary, error) {
+	return j.summaries(`runs.workspace = ? AND runs.id != ? AND (runs.rowid > (SELECT rowid FROM runs WHERE id = ?)
+		OR updated >= (SELECT started FROM runs WHERE id = ?)) ORDER BY runs.rowid DESC LIMIT ?`, workspace, id, id, id, most)
 }
 
 // RunsOf returns a conversation's runs, in order.
@@ -43,9 +68,13 @@ func (j *Journal) OtherReviews(workspace, conversation string) (waiting []*run.R
 	return waiting, err
 }
 
-// FindRun returns a run of the workspace; the newest if id is empty.
+// FindRun returns a run of the workspace. If id is empty, that is the newest that a person started: of several
+// attempts, the one that was picked.
 func (j *Journal) FindRun(workspace, id string) (run.Summary, error) {
-	return first(j.summaries("runs.workspace = ? AND ? IN (runs.id, '') ORDER BY runs.rowid DESC LIMIT 1", workspace, id))
+	if id == "" {
+		return first(j.summaries("runs.workspace = ? AND "+byPerson+" AND role = '' ORDER BY runs.rowid DESC LIMIT 1", workspace))
+	}
+	return first(j.summaries("runs.workspace = ? AND runs.id = ?", workspace, id))
 }
 
 // LastRun returns the last run of a conversation.
@@ -64,8 +93,13 @@ func first(runs []run.Summary, err error) (run.Summary, error) {
 }
 
 // Load folds one run's events, as they may be shown.
-func (j *Journal) Load(id string) (*run.Run, error) {
-	events, err := j.events("", "run = ?", id)
+func (j *Journal) Load(id string) (*run.Run, error) { return j.load(id, "") }
+
+// Orders is Load with the run's commands whole, to act on.
+func (j *Journal) Orders(id string) (*run.Run, error) { return j.load(id, id) }
+
+func (j *Journal) load(id, unsealed string) (*run.Run, error) {
+	events, err := j.events(unsealed, "run = ?", id)
 	if err != nil {
 		return nil, err
 	}
@@ -83,15 +117,15 @@ func (j *Journal) Abandon(id string, cause error) error {
 
 // runRow is a run in the index. Summary is empty unless it is up to date.
 type runRow struct {
-	ID, Conversation, Checkout, Goal, Summary string
-	Status                                    event.Status
-	Started                                   int64
-	Followed                                  bool
+	ID, Conversation, Checkout, Goal, Summary, Role string
+	Status                                          event.Status
+	Started                                         int64
+	Followed                                        bool
 }
 
 func (j *Journal) summaries(where string, args ...any) ([]run.Summary, error) {
 	var rows []runRow
-	err := j.db.Raw(`SELECT runs.id, conversation, checkout, goal, status, started,
+	err := j.db.Raw(`SELECT runs.id, conversation, checkout, goal, status, started, role,
 			iif(summary_seq = (SELECT max(seq) FROM events WHERE run = runs.id), summary, '') AS summary,
 			EXISTS (SELECT 1 FROM runs later WHERE later.conversation = runs.conversation AND later.rowid > runs.rowid) AS followed
 		FROM runs JOIN conversations ON conversations.id = conversation WHERE `+where, args...).Scan(&rows).Error
@@ -114,6 +148,9 @@ func (j *Journal) summarise(row runRow) run.Summary {
 		summary.End(run.Died().RunFinished)
 	}
 	summary.Resumable = summary.Resumable && !row.Followed
+	if row.Role == passedOver {
+		summary.Picked = ""
+	}
 	return summary
 }
 

@@ -93,7 +93,9 @@ func (c *Conversation) Apply(e event.Event) {
 	case event.ToolFinished:
 		c.observe(r, body)
 	case event.FilesRestored:
-		c.Restored = append(c.Restored, change.Paths(body.Changes)...)
+		if body.Kind != event.Merge {
+			c.Restored = append(c.Restored, change.Paths(body.Changes)...)
+		}
 	}
 	spans := len(r.Spans)
 	r.apply(e.Body)
@@ -111,10 +113,14 @@ func (c *Conversation) start(id string, started event.RunStarted) {
 	}
 	r := &Run{
 		ID: id, Goal: started.Goal, Settings: started.Settings, Status: event.Running,
-		Told:  map[string]bool{},
+		Origin: started.Origin, Errands: started.Errands, Outputs: started.Outputs, Told: map[string]bool{},
 		Start: map[string]event.CheckFinished{}, Latest: map[string]event.CheckFinished{},
 	}
 	r.circles.reset()
+	r.Direct = started.Role == event.RoleLanding
+	if started.Afresh {
+		c.Account = newAccount()
+	}
 	c.Runs, c.Restored = append(c.Runs, r), nil
 	c.hear(id, started.Goal, started.Context, started.Images, started.Attachments)
 	if started.Call != nil {

@@ -19,6 +19,8 @@ const (
 	Steer
 	// Nudge sends the model a note of the kind Note.
 	Nudge
+	// Errand does the first of the run's errands.
+	Errand
 	// Verify runs the checks.
 	Verify
 	// Finish ends the run with Ending.
@@ -41,6 +43,10 @@ func fail(why phrase.Phrase) Next { return finish(End(event.Failed, why)) }
 func (r *Run) Next() Next {
 	budget := r.Settings
 	switch {
+	case len(r.Errands) > 0:
+		return Next{Move: Errand}
+	case r.Origin.Role == event.RoleLanding:
+		return Next{Move: Verify}
 	case len(r.Pending) > 0:
 		return Next{Move: Act, Calls: r.Pending}
 	case r.Direct && !r.Result.OK:

@@ -16,7 +16,12 @@ type Run struct {
 	ID       string
 	Goal     string
 	Settings event.Settings
-	Status   event.Status
+	Origin   event.Origin
+	// Errands holds those that are still to do.
+	Errands []event.Errand
+	// Outputs is that of the run's start.
+	Outputs []string
+	Status  event.Status
 	// Ending is how the run last ended. It is empty while the run goes.
 	Ending event.RunFinished
 	// Stalled is set from an automatic resumption until the next step.
@@ -82,7 +87,7 @@ type Span struct {
 	Restored string
 	// Partial marks a restore that left something for the next to finish.
 	Partial bool
-	// Check is set if a check made the changes.
+	// Check is set if a check or an errand's command made the changes.
 	Check bool
 }
 
@@ -91,6 +96,16 @@ func (r *Run) ChangesFrom(index int) []change.Change {
 	var changes []change.Change
 	for _, span := range r.Spans[index:] {
 		changes = append(changes, span.Changes...)
+	}
+	return changes
+}
+
+// OwnChanges returns, in order, those that no check made.
+func (r *Run) OwnChanges() (changes []change.Change) {
+	for _, span := range r.Spans {
+		if !span.Check {
+			changes = append(changes, span.Changes...)
+		}
 	}
 	return changes
 }
@@ -213,12 +228,15 @@ func (r *Run) finished(result event.ToolFinished) {
 	r.Open = slices.DeleteFunc(r.Open, func(open event.ToolStarted) bool {
 		return open.Call == result.Call || isUnder(open, result.Call)
 	})
+	if result.Parent == event.ErrandCall && len(r.Errands) > 0 {
+		r.Errands = r.Errands[1:]
+	}
 	if result.Parent == "" && len(r.Pending) > 0 {
 		r.circles.observe(r.Pending[0], result)
 		r.Pending, r.Result = r.Pending[1:], result
 	}
 	r.circles.files ^= change.Fingerprint(result.Changes)
-	r.record(result.Changes, false)
+	r.record(result.Changes, result.Parent == event.ErrandCall)
 	if !result.Unsaved.IsZero() {
 		r.unsaved = append(r.unsaved, unsavedBy{Unsaved: result.Unsaved, step: r.Steps})
 	}

@@ -16,6 +16,9 @@ const (
 	Working      Standing = "working"
 	Verifying    Standing = "verifying"
 	Waiting      Standing = "waiting"
+	Queued       Standing = "queued"
+	Landed       Standing = "landed"
+	Discarded    Standing = "discarded"
 	NotVerified  Standing = "notVerified"
 	Undone       Standing = "undone"
 	PartlyUndone Standing = "partlyUndone"
@@ -27,8 +30,16 @@ func (r *Run) standing() Standing {
 	switch {
 	case going && r.tally.Request != nil:
 		return Waiting
+	case going && r.tally.queued:
+		return Queued
 	case going:
 		return r.tally.phase
+	case r.tally.Fate.Fate == event.Landed:
+		return Landed
+	case r.tally.Fate.Fate == event.Unlanded:
+		return Undone
+	case r.tally.Fate.Fate == event.Discarded && r.Status != event.Failed:
+		return Discarded
 	case r.Restoring != nil:
 		return PartlyUndone
 	case restored && len(r.net()) == 0:
@@ -89,6 +100,12 @@ func label(standing Standing) phrase.Phrase {
 		return phrase.New("standing.verifying", "Verifying")
 	case Waiting:
 		return phrase.New("standing.waiting", "Waiting for you")
+	case Queued:
+		return phrase.New("standing.queued", "Queued")
+	case Landed:
+		return phrase.New("standing.landed", "Landed")
+	case Discarded:
+		return phrase.New("standing.discarded", "Discarded")
 	case NotVerified:
 		return phrase.New("standing.notVerified", "Done, not verified")
 	case Undone:
@@ -128,6 +145,10 @@ func LabelOf(status event.Status) phrase.Phrase {
 func (s Summary) Caption() string {
 	more := map[Standing]string{
 		Waiting: " (waiting)", NotVerified: " (not verified)", Undone: " (undone)", PartlyUndone: " (partly undone)",
+		Queued: " (queued)", Landed: " (landed)", Discarded: " (discarded)",
+	}
+	if s.Fate.Fate.InWorktree() && s.Status != event.Running {
+		return string(s.Status) + more[s.Standing] + " (in a worktree)"
 	}
 	return string(s.Status) + more[s.Standing]
 }

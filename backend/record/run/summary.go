@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 
 	"loopagent/backend/base/change"
@@ -19,6 +20,11 @@ type Summary struct {
 	Conversation string `json:"conversation"`
 	Checkout     string `json:"checkout,omitempty"`
 	Goal         string `json:"goal"`
+	event.Origin
+	// Fate says what has become of the work of a run in a worktree.
+	Fate event.FateChanged `json:"fate,omitzero"`
+	// Picked says who chose it, if it is the chosen attempt of a contest.
+	Picked string `json:"picked,omitempty"`
 	// Seq is that of the run's last event.
 	Seq     int64 `json:"seq"`
 	Started int64 `json:"started"`
@@ -47,11 +53,15 @@ type Summary struct {
 	// Changed counts the files that differ now from before the run, and Files names the first of them.
 	Changed int          `json:"changed"`
 	Files   []event.File `json:"files,omitempty"`
+	// Lines counts what it had changed when it ended.
+	Lines event.Lines `json:"lines,omitzero"`
 	// Revision grows whenever the run's files change, so that a view of them knows when to look again.
 	Revision  int  `json:"revision"`
 	Redoable  bool `json:"redoable"`
 	Resumable bool `json:"resumable"`
 
+	// Model made the last step.
+	Model string    `json:"model,omitempty"`
 	Steps int       `json:"steps"`
 	Usage llm.Usage `json:"usage"`
 	// Cost is in US dollars, and nil if the price of any request is unknown.
@@ -93,6 +103,7 @@ type tally struct {
 	phase    Standing
 	cost     float64
 	unpriced bool
+	queued   bool
 	// followed is set once the conversation has a later run.
 	followed bool
 	// spansAtEnd counts the spans that the last ending knew of.
@@ -114,14 +125,30 @@ func (r *Run) count(e event.Event) {
 	switch body := e.Body.(type) {
 	case event.RunStarted:
 		t.Conversation, t.Checkout, t.Started = e.Conversation, body.Checkout, e.At
+		t.Origin = body.Origin
+		if body.Worktree != "" {
+			t.Fate.Fate = event.Apart
+		}
 	case event.RunResumed:
 		t.Ended = 0
+		if t.Fate.Fate != "" {
+			t.Fate = event.FateChanged{Fate: event.Apart}
+		}
+	case event.RunQueued:
+		t.queued = true
+	case event.RunAdmitted:
+		t.queued = false
+	case event.FateChanged:
+		t.Fate = body
+	case event.Picked:
+		t.Picked = body.By
 	case event.RunFinished:
 		t.end(e.At, len(r.Spans), body.Files)
+		t.Lines, t.queued, t.Fate.Fate = body.Lines, false, cmp.Or(body.Fate, t.Fate.Fate)
 	case event.ModelReplied:
 		t.spend(body.Spent)
 		t.Context, t.Window = body.Spent.Usage.Input+body.Spent.Usage.Output, body.Window
-		t.Checks = nil
+		t.Checks, t.Model = nil, body.Spent.Model
 	case event.ModelConsulted:
 		t.spend(body.Spent)
 	case event.ApprovalRequested:
@@ -181,7 +208,7 @@ func (r *Run) Summary() Summary {
 	}
 	s.Baselining = r.OpenCheck != nil && r.OpenCheck.Pass == event.PassEarly
 	s.Revision += len(r.Spans)
-	s.Redoable = r.Redoable() >= 0 || r.Restoring != nil
+	s.Redoable = r.Redoable() >= 0 || r.Restoring != nil || s.Fate.Fate == event.Unlanded
 
 	ending := r.Ending
 	ending.Status = r.Status
@@ -199,6 +226,7 @@ func (s *Summary) End(ending event.RunFinished) {
 		s.Tests = &TestCounts{t.Passed, len(t.Fixed), len(t.Broken), len(t.Missing), len(t.Bent), len(t.OldFailures)}
 	}
 	s.Resumable = !slices.Contains([]event.Status{event.Running, event.Verified, event.Done}, s.Status)
+	s.Resumable = s.Resumable && s.Role != event.RoleLanding && (s.Fate.Fate == "" || s.Fate.Fate.InWorktree())
 	if s.Status != event.Running {
 		s.Request, s.Baselining = nil, false
 		s.stand(Standing(s.Status))

@@ -20,6 +20,12 @@ func (r *Run) restored(end event.RestoreFinished) {
 	if end.Partial {
 		span.Changes = end.Changes
 	}
+	if begun.Kind == event.Merge {
+		span.Restored = ""
+		if !end.Partial && len(r.Errands) > 0 {
+			r.Errands = r.Errands[1:]
+		}
+	}
 	if len(span.Changes) > 0 {
 		r.Spans = append(r.Spans, span)
 	}

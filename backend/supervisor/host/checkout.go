@@ -20,6 +20,7 @@ import (
 )
 
 // Checkout is one copy of a workspace's files, with the write lock, jobs and servers that belong to it.
+// Its skills and settings are always those of the workspace's own folder.
 type Checkout struct {
 	Workspace *Workspace
 	Files     *folder.Folder
@@ -29,12 +30,14 @@ type Checkout struct {
 	Project   *config.ProjectStore
 
 	tools *builtin.Source
+	// copier is nil in the workspace's own folder.
+	copier *copier
 }
 
 func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 	h := w.Home
-	c := &Checkout{Workspace: w, Files: files, MCP: h.newHub(w.Root, files.Root()), Skills: h.newLibrary(files.Root())}
-	c.Project = config.OpenProject(h.Dir, files.Root())
+	c := &Checkout{Workspace: w, Files: files, MCP: h.newHub(w.Root, files.Root()), Skills: h.newLibrary(w.Root)}
+	c.Project = config.OpenProject(h.Dir, w.Root)
 	c.tools = &builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}
 	c.Engine = &engine.Engine{
 		Book: &ledger.Book{
@@ -44,9 +47,9 @@ func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 		Sources: []tool.Source{
 			c.tools,
 			&runner.Source{Library: c.Skills, Shell: h.shell, MCPTool: c.MCP.Resolve},
-			c.MCP,
+			servers{c},
 		},
-		Terms: c.Terms, Select: h.selectModel, Mask: h.Secrets.Mask,
+		Terms: c.Terms, Select: h.SelectModel, Mask: h.Secrets.Mask,
 	}
 	return c
 }
@@ -96,7 +99,8 @@ func (h *Home) Skills(w *Workspace) *skill.Library {
 
 func (h *Home) shell() (proc.Shell, error) { return h.Procs.Shell(h.Config.Get().Agent.Shell) }
 
-func (h *Home) selectModel(model event.Model) (engine.Model, error) {
+// SelectModel finds a model, without using the network.
+func (h *Home) SelectModel(model event.Model) (engine.Model, error) {
 	selection, err := h.Models.Select(models.Choice(model))
 	if err != nil {
 		return nil, err

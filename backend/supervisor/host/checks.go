@@ -17,7 +17,7 @@ func (c *Checkout) detect() (found []check.Detected) {
 		}
 		return found
 	}
-	return check.Find(c.Files.Root(), func(program string) bool {
+	return check.Find(c.source().Files.Root(), func(program string) bool {
 		_, err := c.Workspace.Home.Procs.LookPath(program)
 		return err == nil
 	})
@@ -63,6 +63,7 @@ func (c *Checkout) ResolveChecks(given []string) ([]string, error) {
 			return nil, err
 		}
 		for _, command := range commands {
+			command = c.Repoint(command)
 			verdict, err := c.Judge(policy.ModeAll, command)
 			if err != nil {
 				return nil, err
@@ -88,7 +89,7 @@ func (c *Checkout) checksFor(given string) ([]string, error) {
 	detected := c.DetectChecks()
 	if len(detected) == 0 {
 		return nil, phrase.Errorf("checks.undetected",
-			"no check was detected in %s; name the command that tests it", c.Files.Root())
+			"no check was detected in %s; name the command that tests it", c.source().Files.Root())
 	}
 	return detected, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 
 	"loopagent/backend/model/models"
@@ -40,6 +41,7 @@ type Home struct {
 	db     *gorm.DB
 	log    io.Closer
 	leases lease.Dir
+	seats  *seats
 
 	mu sync.Mutex
 	// spare holds the saved MCP servers while no workspace is open.
@@ -70,6 +72,7 @@ func OpenAt(dir string) (*Home, error) {
 	}
 	locks := filepath.Join(dir, "locks")
 	h := &Home{Dir: dir, db: db, leases: lease.Dir(locks), Config: config.Open(dir), Secrets: secret.Open(dir)}
+	h.seats = &seats{leases: h.leases, limit: func() int { return h.Config.Get().Agent.MaxRuns }, front: semaphore.NewWeighted(1)}
 	h.Checkpoints = checkpoint.New(filepath.Join(dir, "checkpoints"))
 	h.Journal = journal.New(db, h.Secrets, h.leases)
 	h.Models = models.New(h.Config, h.Secrets, db)

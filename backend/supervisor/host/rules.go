@@ -62,7 +62,7 @@ func (h *Home) Examine() (notices []phrase.Phrase, err error) {
 // Examine adds the checkout's own settings to those that Home.Examine covers.
 func (c *Checkout) Examine() (notices []phrase.Phrase, err error) {
 	notices, err = c.Workspace.Home.Examine()
-	file, reading := filepath.Join(c.Files.Root(), config.ProjectFile), c.Project.Read()
+	file, reading := filepath.Join(c.Workspace.Root, config.ProjectFile), c.Project.Read()
 	harmless, grave := faultsIn(file, reading.Rules)
 	notices = slices.Concat(notices, c.Project.Strays(reading), harmless)
 	if len(reading.Ignored) > 0 {

@@ -26,13 +26,17 @@ func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 		return gate.Terms{}, rounds, err
 	}
 	shell, err := home.shell()
-	return gate.Terms{
+	terms := gate.Terms{
 		Shell: shell, Notices: notices, Policy: c.policy(), Remember: c.Workspace.allow,
 		Offline: func() bool { return !home.Config.Get().Security.Network || c.project().Offline },
 		Tighten: func(run event.Settings) event.Settings { return tightened(run, began, home.Config.Get()) },
 		Hold:    c.hold, Release: c.release, LearnKeys: home.Secrets.Learn,
 		Save: c.tools.Save, JobsLast: home.Resident,
-	}, rounds, err
+	}
+	if c.copier != nil {
+		terms.Worktree = c.copier
+	}
+	return terms, rounds, err
 }
 
 // tightened gives a run the stricter mode or the sandbox that the person has switched to since it began.
@@ -72,13 +76,20 @@ func (c *Checkout) policy() func() *policy.Policy {
 	if resolved, err := filepath.EvalSymlinks(userHome); err == nil && userHome != "" {
 		userHome = resolved
 	}
-	shared := c.Files.Tracked() // as it is now, so that a run cannot open a secret with git add
+	shared := w.Main.Files.Tracked() // as it is now, so that a run cannot open a secret with git add
+	var original, copied string
+	if c.copier != nil {
+		original, copied = w.Root, c.copier.tree.To
+		inOriginal := shared
+		shared = func(path string) bool { return inOriginal(c.copier.tree.Reversed().Place(path)) }
+	}
 	return func() *policy.Policy {
 		now := w.Home.Config.Get()
 		own, theirs := now.Security.Rules, c.project().Rules
 		tracked := sync.OnceValue(c.Files.Tracked)
 		return &policy.Policy{
 			Workspace: c.Files.Root(), Home: userHome, Data: w.Home.Dir, Resolve: c.Files.Resolve, Getenv: os.Getenv,
+			Original: original, Copy: copied,
 			Shared: shared, Tracked: func(path string) bool { return tracked()(path) },
 			AllowFiles:    slices.Concat(own.AllowFiles, theirs.AllowFiles),
 			DenyFiles:     slices.Concat(own.DenyFiles, theirs.DenyFiles),

@@ -1,10 +1,11 @@
 package host
 
 import (
-	"cmp"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/ledger"
+	"loopagent/backend/record/journal"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/folder"
 )
@@ -33,18 +34,34 @@ func (h *Home) OpenWorkspace(dir string, observer func(root string) ledger.Obser
 	return w, nil
 }
 
-// Checkout returns the copy of the workspace's files that lies in dir; the main one if that is empty.
+// ErrNoWorktree reports a checkout that was landed or discarded.
+var ErrNoWorktree = phrase.Errorf("worktree.gone", "the run's worktree is gone, since it was landed or discarded")
+
+// Checkout returns the worktree that lies in dir; the workspace's own folder if that is empty.
 func (w *Workspace) Checkout(dir string) (*Checkout, error) {
-	files, err := folder.Open(cmp.Or(dir, w.Root))
+	if dir == "" {
+		return w.Main, nil
+	}
+	record, found, err := w.Home.Journal.Worktree(dir)
 	if err != nil {
 		return nil, err
 	}
+	if !found || record.State == journal.Removing || record.Workspace != w.Root {
+		return nil, ErrNoWorktree
+	}
+	if record.State == journal.Ready && !folder.IsFolder(dir) {
+		return nil, phrase.Errorf("worktree.missing", "the worktree %s was deleted by someone else; discard its run", dir)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.checkouts[files.Root()] == nil {
-		w.checkouts[files.Root()] = w.newCheckout(files)
+	if w.checkouts[dir] == nil {
+		checkout, err := w.openWorktree(record)
+		if err != nil {
+			return nil, err
+		}
+		w.checkouts[dir] = checkout
 	}
-	return w.checkouts[files.Root()], nil
+	return w.checkouts[dir], nil
 }
 
 // Remembered returns what the person decided about this workspace.

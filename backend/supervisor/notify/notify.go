@@ -69,6 +69,20 @@ func For(e event.Event, summary run.Summary) (Notification, bool) {
 	return Notification{}, false
 }
 
+// ForFate returns the notification that a landing calls for.
+func ForFate(fate event.FateChanged, about run.Summary) (Notification, bool) {
+	n := Notification{Kind: Finished, Title: phrase.New("notify.landed", "Landed"), Conversation: about.Conversation}
+	if n.Body = phrase.Plain(tool.Clip(about.Goal, maxBody)); fate.Fate == event.LandingRefused {
+		n.Kind, n.Title, n.Body = Failed, phrase.New("notify.notLanded", "Not landed"), fate.Why
+	}
+	return n, fate.Fate == event.Landed || fate.Fate == event.LandingRefused
+}
+
+// Trouble is the notification of something that could not be done for a run after its end.
+func Trouble(why phrase.Phrase, about run.Summary) Notification {
+	return Notification{Kind: Warning, Title: phrase.New("notify.warning", "Warning"), Body: why, Conversation: about.Conversation}
+}
+
 // kindOf is empty for an ending that the person brought about.
 func kindOf(status event.Status) Kind {
 	switch status {

@@ -8,12 +8,14 @@ type Agent struct {
 	MaxCost        float64 `json:"maxCost" validate:"min=0"`
 	MaxRounds      int     `json:"maxRounds" validate:"min=2,max=1000"`
 	CompressRounds int     `json:"compressRounds" validate:"min=1,ltfield=MaxRounds"`
+	// MaxRuns bounds the runs that work at once in worktrees, in all programs together.
+	MaxRuns int `json:"maxRuns" validate:"min=1,max=64"`
 	// Shell runs the agent's commands. Empty picks bash, else sh; PowerShell on Windows.
 	Shell string `json:"shell"`
 }
 
 func defaultAgent() Agent {
-	return Agent{Approve: "ask", MaxSteps: 100, MaxRounds: 12, CompressRounds: 6}
+	return Agent{Approve: "ask", MaxSteps: 100, MaxRounds: 12, CompressRounds: 6, MaxRuns: 8}
 }
 
 // Remembered is what the person decided about one folder. It is kept here, out of the folder's own reach.

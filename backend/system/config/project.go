@@ -26,11 +26,13 @@ type Project struct {
 	Offline bool `json:"offline,omitempty"`
 	// Checks are offered in place of the detected ones.
 	Checks []string `json:"checks,omitempty"`
+	// Setup holds the commands that install a new worktree's packages, in place of copying the workspace's.
+	Setup []string `json:"setup,omitempty"`
 }
 
 // Untrusted keeps only what tightens the rules.
 func (p Project) Untrusted() Project {
-	p.Rules.AllowFiles, p.Rules.AllowCommands, p.Checks = nil, nil, nil
+	p.Rules.AllowFiles, p.Rules.AllowCommands, p.Checks, p.Setup = nil, nil, nil, nil
 	return p
 }
 
@@ -43,7 +45,7 @@ func (p Project) tightenedBy(later Project) Project {
 		return slices.DeleteFunc(slices.Clone(a), func(rule string) bool { return !slices.Contains(b, rule) })
 	}
 	old, now := p.Rules, later.Rules
-	return Project{Offline: p.Offline || later.Offline, Checks: p.Checks, Rules: Rules{
+	return Project{Offline: p.Offline || later.Offline, Checks: p.Checks, Setup: p.Setup, Rules: Rules{
 		AllowFiles: both(old.AllowFiles, now.AllowFiles), AllowCommands: both(old.AllowCommands, now.AllowCommands),
 		DenyFiles: either(old.DenyFiles, now.DenyFiles), DenyCommands: either(old.DenyCommands, now.DenyCommands),
 		AskCommands: either(old.AskCommands, now.AskCommands),

@@ -29,13 +29,16 @@ func (w *Folder) git(patience time.Duration, args ...string) ([]string, error) {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
 }
 
+// Ceiling, in a folder, says that what lies beneath it belongs to no repository above it.
+const Ceiling = ".loopagent-ceiling"
+
 // Top returns the top folder of the repository that holds the root. If there is none, it returns the root and false.
 func (w *Folder) Top() (top string, found bool) {
 	for dir := w.root; ; dir = filepath.Dir(dir) {
 		if Exists(filepath.Join(dir, ".git")) {
 			return dir, true
 		}
-		if filepath.Dir(dir) == dir {
+		if filepath.Dir(dir) == dir || Exists(filepath.Join(dir, Ceiling)) {
 			return w.root, false
 		}
 	}

@@ -2,6 +2,7 @@
 package lease
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 // ErrHeld reports that someone else, in this program or another, holds the lease.
 var ErrHeld = errors.New("the lease is held")
 
-const retryEvery = 10 * time.Millisecond
+const retryEvery, slowestRetry = 10 * time.Millisecond, 200 * time.Millisecond
 
 // Dir is the folder of the leases' files.
 type Dir string
@@ -25,18 +26,28 @@ type Lease struct{ lock *flock.Flock }
 
 // Take waits up to patience for a lease. Held takes a lease for an instant, so give it some.
 func (d Dir) Take(name string, patience time.Duration) (*Lease, error) {
-	deadline := time.Now().Add(patience)
-	for {
-		lease, err := d.try(name)
-		switch {
-		case err != nil:
-			return nil, phrase.Errorf("lease.failed", "taking a lock in %s: %w", d, err)
-		case lease != nil:
-			return lease, nil
-		case time.Now().After(deadline):
-			return nil, ErrHeld
+	ctx, cancel := context.WithTimeoutCause(context.Background(), patience, ErrHeld)
+	defer cancel()
+	return d.Wait(ctx, name)
+}
+
+// Wait takes the first of some leases to be free, however long that takes. Each is tried at least once.
+func (d Dir) Wait(ctx context.Context, names ...string) (*Lease, error) {
+	for pause := retryEvery; ; pause = min(pause+pause/8, slowestRetry) {
+		for _, name := range names {
+			lease, err := d.try(name)
+			if err != nil {
+				return nil, phrase.Errorf("lease.failed", "taking a lock in %s: %w", d, err)
+			}
+			if lease != nil {
+				return lease, nil
+			}
 		}
-		time.Sleep(retryEvery)
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(pause):
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -88,6 +89,9 @@ func (p *Policy) fileRules(globs []string, deny bool) (rules []fileRule) {
 
 // match returns the first rule that covers a path or a folder above it.
 func (p *Policy) match(rules []fileRule, paths ...string) string {
+	if len(rules) > 0 {
+		paths = p.withTwins(paths)
+	}
 	for _, rule := range rules {
 		for _, path := range paths {
 			name := filepath.ToSlash(path)
@@ -104,6 +108,19 @@ func (p *Policy) match(rules []fileRule, paths ...string) string {
 		}
 	}
 	return ""
+}
+
+// withTwins adds the original's name for a path of a worktree, and the other way round, so that a rule holds for both.
+func (p *Policy) withTwins(paths []string) []string {
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		if p.Original != "" && within(p.Workspace, path) {
+			all = append(all, p.Original+path[len(p.Workspace):])
+		} else if within(p.Original, path) {
+			all = append(all, p.Workspace+path[len(p.Original):])
+		}
+	}
+	return all
 }
 
 func (p *Policy) denial(paths ...string) string {

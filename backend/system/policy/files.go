@@ -41,6 +41,9 @@ func (p *Policy) judgeWrite(mode Mode, path Path, secrets *secrets) (Decision, p
 	if p.isData(path.Resolved) {
 		return Deny, phrase.New("gate.ownData", "Loop Agent's own data is closed to the agent")
 	}
+	if within(p.Original, path.Resolved) && !within(p.Copy, path.Resolved) {
+		return Deny, phrase.New("gate.original", "this run works in a copy, at %s, and the original is closed to it", p.Workspace)
+	}
 	if why := p.forbidden(path, secrets.has(path) && !secrets.isNew(path)); !why.IsZero() {
 		return Deny, why
 	}
@@ -72,10 +75,11 @@ func (p *Policy) forbidden(path Path, secret bool) phrase.Phrase {
 	return phrase.Phrase{}
 }
 
-// isData spares a workspace that the person opened inside the data folder, such as a skill of theirs.
+// isData spares the run's own worktree, and a workspace that the person opened inside the data folder, such as a
+// skill of theirs.
 func (p *Policy) isData(path string) bool {
 	skills := filepath.Join(p.Data, "skills")
-	return within(p.Data, path) && (!within(skills, p.Workspace) || !within(p.Workspace, path))
+	return within(p.Data, path) && !within(p.Copy, path) && (!within(skills, p.Workspace) || !within(p.Workspace, path))
 }
 
 func (p *Policy) isControl(path string) bool {

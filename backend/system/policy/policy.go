@@ -79,6 +79,8 @@ type Policy struct {
 	Workspace, Home string
 	// Data is the program's own folder of stored data.
 	Data string
+	// Original is set if Workspace is a worktree's copy of that folder. Copy is then the top of that copy.
+	Original, Copy string
 	// Readable holds folders outside the workspace that can be read unasked.
 	Readable []string
 	// Files are globs; commands are prefixes.

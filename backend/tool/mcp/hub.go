@@ -36,7 +36,7 @@ type Hub struct {
 	Config    *config.Store
 	Secrets   *secret.Store
 	Processes *proc.Registry
-	// Workspace is what trust and approvals are kept under. Root is the checkout, where servers start.
+	// Workspace names its own servers, and keeps trust and approvals. Root is the checkout, where servers start.
 	Workspace, Root string
 	// Backoff is the pause before the first restart; each later one doubles it.
 	Backoff time.Duration
@@ -81,6 +81,13 @@ func (h *Hub) AddFile(file string) error {
 	defer h.mu.Unlock()
 	h.extra = Parsed{append(h.extra.Servers, parsed.Servers...), append(h.extra.Faults, parsed.Faults...)}
 	return err
+}
+
+// Inherit gives a new hub the servers that were added to another by file.
+func (h *Hub) Inherit(other *Hub) {
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	h.extra = other.extra
 }
 
 // Sync makes the running servers match the settings and the files. It connects in the background.
@@ -149,7 +156,7 @@ func (h *Hub) entries() (entries []entry) {
 	if h.Root == "" || !settings.Workspaces[h.Workspace].Trusted {
 		return entries
 	}
-	own, err := ParseFile(filepath.Join(h.Root, WorkspaceFile))
+	own, err := ParseFile(filepath.Join(h.Workspace, WorkspaceFile))
 	h.faults = append(h.faults, own.Faults...)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		h.faults = append(h.faults, phrase.Of(err))

@@ -29,6 +29,8 @@ func noteOf(body event.Body) *Note {
 		return &Note{Kind: "plain", Says: says, Detail: body.Summary}
 	case event.FilesRestored:
 		return &Note{Kind: "divider", Says: restored(body.Kind)}
+	case event.RunQueued:
+		return &Note{Kind: "plain", Says: phrase.New("note.queued", "Queued until fewer runs are at work")}
 	case event.TestsAccepted:
 		return &Note{Kind: "plain", Says: phrase.New("note.accepted", "You accepted the changed tests")}
 	case event.Noted:
@@ -52,6 +54,8 @@ func restored(kind string) phrase.Phrase {
 	switch kind {
 	case "undo":
 		return phrase.New("note.undo", "You undid changes")
+	case event.Merge:
+		return phrase.New("note.merge", "The work was merged with the workspace as it is now")
 	case "redo":
 		return phrase.New("note.redo", "You redid changes")
 	default:

@@ -96,10 +96,10 @@ func stepOf(body event.Body) *Step {
 	case event.ApprovalRequested:
 		return &Step{Call: body.Call, Tool: body.Tool, State: "waiting", Action: &body.Action}
 	case event.ToolStarted:
-		return &Step{Call: body.Call, Tool: body.Tool, State: "running", Action: &body.Action, Nested: body.Parent != ""}
+		return &Step{Call: body.Call, Tool: body.Tool, State: "running", Action: &body.Action, Nested: isNested(body.Parent)}
 	case event.ToolFinished:
 		return &Step{
-			Call: body.Call, Tool: body.Tool, State: stateOf(body.OK), Nested: body.Parent != "",
+			Call: body.Call, Tool: body.Tool, State: stateOf(body.OK), Nested: isNested(body.Parent),
 			Action: body.Blocked, Named: body.Target, ErrorClass: body.ErrorClass,
 			Output: body.Output, Images: body.Images, Changed: len(body.Changes) > 0,
 		}
@@ -118,6 +118,8 @@ func stepOf(body event.Body) *Step {
 		return nil
 	}
 }
+
+func isNested(parent string) bool { return parent != "" && parent != event.ErrandCall }
 
 func stateOf(ok bool) string {
 	if ok {

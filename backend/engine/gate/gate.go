@@ -152,7 +152,7 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	if intent.Tree != "" && !c.isCheck() {
 		survey = g.Ledger.Saved.Survey(verdict.MovesIn)
 	}
-	done, cut := g.run(ctx, action, &loan{gate: g, call: c, effects: action.Effects})
+	done, cut := g.run(ctx, action, &loan{gate: g, call: c, sandbox: g.sandbox(action.Effects, verdict)})
 	if cut != nil && !c.isCheck() && g.Ledger.Run().Repeatable(c.ID) {
 		return done.Result, cut // it stays pending, and is made again on resume
 	}
@@ -201,10 +201,6 @@ func (g *Gate) hint(result tool.Result, effects policy.Effects) string {
 	default:
 		return ""
 	}
-}
-
-func (g *Gate) sandboxed(effects policy.Effects) bool {
-	return g.settings().Sandbox && !effects.Unconfined && proc.SandboxName() != ""
 }
 
 // record commits a call's result.

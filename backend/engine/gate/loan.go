@@ -9,7 +9,6 @@ import (
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
-	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
@@ -18,7 +17,7 @@ import (
 type loan struct {
 	gate    *Gate
 	call    call
-	effects policy.Effects
+	sandbox *proc.Sandbox
 	made    int
 }
 
@@ -66,10 +65,7 @@ func (l *loan) Ask(_ context.Context, question string, options []string) (string
 
 func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
 	g := l.gate
-	spec.Owner = g.Ledger.ID()
-	if g.sandboxed(l.effects) {
-		spec.Sandbox = &proc.Sandbox{Writable: []string{g.Files.Root()}, Offline: g.Terms.Offline()}
-	}
+	spec.Owner, spec.Sandbox = g.Ledger.ID(), l.sandbox
 	if tree := g.Terms.Worktree; tree != nil {
 		tree.Confine(&spec)
 	}

@@ -95,7 +95,7 @@ func shell(dir, command string) error {
 	output := proc.NewCapture(2000, "", nil)
 	job, err := procs.Start(proc.Spec{
 		Argv: []string{"sh", "-c", command}, Dir: dir, Env: proc.Unattended(), Stdout: output,
-		Sandbox: &proc.Sandbox{Writable: []string{dir}},
+		Sandbox: &proc.Sandbox{Checkout: dir},
 	})
 	if err != nil {
 		return err

@@ -12,6 +12,12 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 	mayChange := slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) })
 	readOnlyCalls := !s.opaque && s.fault.IsZero() && !mayChange
 	verdict.ReadOnly = verdict.ReadOnly && readOnlyCalls && len(s.writes) == 0 && !effects.Input
+	for _, c := range s.calls {
+		verdict.RunsGit = verdict.RunsGit || (c.name() == "git" && !readOnly(c))
+		if !slices.Contains(verdict.Visits, c.dir) {
+			verdict.Visits = append(verdict.Visits, c.dir)
+		}
+	}
 	for _, reading := range []*script{s, p.read(forwardSlashes(effects.Command))} {
 		if how := p.wrecks(reading); !how.IsZero() {
 			verdict.raise(Deny, how)

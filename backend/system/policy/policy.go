@@ -72,6 +72,9 @@ type Verdict struct {
 	Unparsed string `json:"-"`
 	// MovesIn holds the paths that a command would move to a place in the workspace.
 	MovesIn []string `json:"-"`
+	// RunsGit is set if a command's own words run git. Visits holds the folders in which its parts run.
+	RunsGit bool     `json:"-"`
+	Visits  []string `json:"-"`
 }
 
 // Policy holds the rules for one workspace. All its paths are absolute and resolved.

@@ -76,7 +76,7 @@ func (r *Registry) LoadLoginEnvironment(ctx context.Context) {
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.base, r.caches = env, nil
+	r.base = env
 }
 
 // LoginVariable returns a variable of the login shell, even one that children do not get.

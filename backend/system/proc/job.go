@@ -54,6 +54,9 @@ type Job struct {
 	gone   chan struct{}
 	exit   int
 	stop   sync.Once
+	// walls is nil outside a sandbox.
+	walls   *walls
+	refused []string
 	// over is set once the group is empty, after which its number may be someone else's.
 	over atomic.Bool
 }
@@ -76,7 +79,7 @@ func (r *Registry) Start(spec Spec) (*Job, error) {
 	var pipes plumbing
 	defer pipes.closeChildEnds()
 	if job.Input, err = pipes.connect(cmd, spec); err == nil {
-		err = r.launch(cmd, spec.Sandbox)
+		err = job.launch(cmd, spec.Sandbox)
 	}
 	if err != nil {
 		job.closeInput()
@@ -96,11 +99,12 @@ func (r *Registry) Start(spec Spec) (*Job, error) {
 	return job, nil
 }
 
-func (r *Registry) launch(cmd *exec.Cmd, sandbox *Sandbox) error {
+func (j *Job) launch(cmd *exec.Cmd, sandbox *Sandbox) (err error) {
 	if sandbox == nil || SandboxName() == "" {
 		return cmd.Start()
 	}
-	return startConfined(cmd, append(r.cacheFolders(), sandbox.Writable...), sandbox.Offline)
+	j.walls, err = confine(cmd, *sandbox)
+	return err
 }
 
 // follow returns when nothing is left of the tree.
@@ -118,6 +122,13 @@ func (j *Job) follow(cmd *exec.Cmd, pipes *plumbing) {
 	case <-time.After(drainGrace):
 	}
 	j.closeInput()
+	if j.walls != nil {
+		j.refused = j.walls.git.restore()
+		defer j.walls.remove()
+		if j.tree.alive() {
+			defer j.walls.git.restore()
+		}
+	}
 	close(j.done)
 	defer j.tree.release()
 	defer j.over.Store(true)

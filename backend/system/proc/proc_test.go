@@ -177,7 +177,7 @@ func TestTheSandboxConfinesWritesOfTheChildAndNotOurs(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(base, "ours"), []byte("x"), 0o644); err != nil {
 			t.Fatalf("the program itself was confined: %v", err)
 		}
-		job, output := start(t, r, proc.Spec{Dir: inside, Sandbox: &proc.Sandbox{Writable: []string{inside}}}, script)
+		job, output := start(t, r, proc.Spec{Dir: inside, Sandbox: &proc.Sandbox{Checkout: inside}}, script)
 		if (job.Exit() == 0) != allowed {
 			t.Errorf("%s: exit status %d: %s", script, job.Exit(), output.Take())
 		}

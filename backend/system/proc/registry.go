@@ -24,7 +24,6 @@ type Registry struct {
 	entries map[int]*entry
 	lastID  int
 	base    []string
-	caches  []string
 	closed  bool
 }
 

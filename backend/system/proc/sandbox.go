@@ -1,79 +1,77 @@
 package proc
 
 import (
-	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 )
 
-// Sandbox confines a process's writes to Writable, the temporary folders and the package caches.
-// Where SandboxName is empty it has no effect.
+// Sandbox confines a process's writes to a checkout with its git records, the temporary folders and the package
+// caches. Where SandboxName is empty it has no effect.
 type Sandbox struct {
-	Writable []string
-	Offline  bool
+	Checkout string
+	// ReadOnly closes the checkout and git's folders too.
+	ReadOnly bool
+	// RunsGit opens the top of a git folder that lies outside the checkout, where git locks its index.
+	RunsGit bool
+	// Unreadable holds files and folders whose content the process cannot read.
+	Unreadable []string
+	Offline    bool
+	// Visits holds the folders that the command changes to, from which the paths in its errors may start.
+	Visits []string
 }
 
-// cacheFolders returns the temporary folders and package caches. Those of installed tools are made if they are
-// missing, because the tool could not make them from inside. Folders of programs (~/go/bin, ~/.cargo/bin) stay closed.
-func (r *Registry) cacheFolders() []string {
-	r.mu.Lock()
-	known := r.caches
-	r.mu.Unlock()
-	if known != nil {
-		return slices.Clip(known)
-	}
-	env := r.Environ()
-	get := func(name string) string { return lookup(env, name) }
-	folders := []string{"/tmp", get("TMPDIR")}
-	if home := get("HOME"); home != "" {
-		in := func(parts ...string) string { return filepath.Join(append([]string{home}, parts...)...) }
-		cache, data := cmp.Or(get("XDG_CACHE_HOME"), in(".cache")), cmp.Or(get("XDG_DATA_HOME"), in(".local", "share"))
-		if runtime.GOOS == "darwin" {
-			folders, data = append(folders, in("Library", "Caches")), in("Library")
-		}
-		goPath := append(filepath.SplitList(get("GOPATH")), in("go"))[0]
-		cargo := cmp.Or(get("CARGO_HOME"), in(".cargo"))
-		for program, caches := range map[string][]string{
-			"sh":    {cache, get("PIP_CACHE_DIR"), get("UV_CACHE_DIR")},
-			"go":    {filepath.Join(goPath, "pkg"), get("GOMODCACHE"), get("GOCACHE"), get("GOTMPDIR")},
-			"npm":   {cmp.Or(get("npm_config_cache"), get("NPM_CONFIG_CACHE"), in(".npm"))},
-			"pnpm":  {filepath.Join(data, "pnpm", "store")},
-			"yarn":  {in(".yarn", "berry"), get("YARN_CACHE_FOLDER")},
-			"bun":   {in(".bun", "install", "cache")},
-			"cargo": {filepath.Join(cargo, "registry"), filepath.Join(cargo, "git"), get("CARGO_TARGET_DIR")},
-			"java":  {in(".m2", "repository"), in(".m2", "wrapper"), cmp.Or(get("GRADLE_USER_HOME"), in(".gradle"))},
-		} {
-			if _, err := lookPath(program, "", env); err != nil {
-				continue
-			}
-			for _, folder := range caches {
-				if filepath.IsAbs(folder) && os.MkdirAll(folder, 0o755) == nil {
-					folders = append(folders, folder)
-				}
-			}
-			if program == "cargo" {
-				folders = append(folders, cargoLocks(cargo)...)
-			}
-		}
-	}
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.caches = folders
-	return slices.Clip(folders)
+// walls is a sandbox as it stands round one process. Its paths are resolved.
+type walls struct {
+	writable, unreadable []string
+	offline              bool
+	dirs                 []string
+	git                  gitGuard
+	// scratch, if not empty, is a temporary folder of the process's own.
+	scratch string
 }
 
-// cargoLocks returns the files that Cargo locks at the top of its home.
-func cargoLocks(home string) []string {
-	var locks []string
-	for _, name := range []string{".package-cache", ".package-cache-mutate"} {
-		path := filepath.Join(home, name)
-		if file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o644); err == nil {
-			_ = file.Close()
-			locks = append(locks, path)
+// confine starts a process in a sandbox.
+func confine(cmd *exec.Cmd, sandbox Sandbox) (*walls, error) {
+	w := &walls{offline: sandbox.Offline, dirs: append([]string{cmd.Dir}, sandbox.Visits...)}
+	tools := toolchains{env: cmd.Env, line: strings.Join(cmd.Args, " "), dir: cmd.Dir}
+	temporary := []string{resolved("/tmp")}
+	if folder := lookup(cmd.Env, "TMPDIR"); filepath.IsAbs(folder) {
+		temporary = append(temporary, resolved(folder))
+	}
+	w.writable = append(tools.caches(), temporary...)
+	cmd.Env = append(cmd.Env, tools.variables()...)
+	for _, path := range sandbox.Unreadable {
+		// To close a file in a temporary folder, Landlock would have to close every new one there.
+		if _, err := os.Stat(path); err == nil && !withinAny(temporary, resolved(path)) {
+			w.unreadable = append(w.unreadable, resolved(path))
 		}
 	}
-	return locks
+	switch checkout := resolved(sandbox.Checkout); {
+	case sandbox.Checkout == "":
+	case !sandbox.ReadOnly:
+		records, tops := gitFolders(checkout, sandbox.RunsGit)
+		w.writable, w.git = slices.Concat(w.writable, []string{checkout}, records, tops), guardGit(tops)
+	case withinAny(w.writable, checkout):
+		scratch, err := os.MkdirTemp("", "loopagent-")
+		if err != nil {
+			return nil, err
+		}
+		w.writable = slices.DeleteFunc(w.writable, func(folder string) bool { return within(folder, checkout) })
+		w.writable, w.scratch = append(w.writable, resolved(scratch)), scratch
+		cmd.Env = append(cmd.Env, "TMPDIR="+scratch)
+	}
+	err := startConfined(cmd, w)
+	if err != nil {
+		w.remove()
+	}
+	return w, err
+}
+
+func (w *walls) remove() {
+	if w.scratch != "" {
+		_ = os.RemoveAll(w.scratch)
+	}
 }

@@ -70,7 +70,7 @@ type Opening struct {
 
 // Start opens a run. If it returns an error, no run was made. Otherwise the caller must call Run.
 func (e *Engine) Start(opening Opening) (*Runner, error) {
-	if err := opening.validate(); err != nil {
+	if err := opening.Validate(); err != nil {
 		return nil, err
 	}
 	claim := ledger.Claim{

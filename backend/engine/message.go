@@ -30,7 +30,8 @@ type Message struct {
 	Images   []llm.Image `json:"images"`
 }
 
-func (m Message) validate() error {
+// Validate says why a message cannot be sent.
+func (m Message) Validate() error {
 	switch {
 	case strings.TrimSpace(m.Text) == "":
 		return phrase.Errorf("message.empty", "the goal is empty; say what should be done")

@@ -21,6 +21,14 @@ import (
 	"loopagent/backend/tool"
 )
 
+// The codes of two endings that say more than their status.
+const (
+	// Suspended: nobody chose to pause the run.
+	Suspended = "end.suspended"
+	// Green: the run was not needed.
+	Green = "end.green"
+)
+
 // Runner is one run, from a start or resume to its end. Run owns it; the other methods are for any goroutine.
 type Runner struct {
 	ledger   *ledger.Ledger
@@ -64,7 +72,7 @@ func (r *Runner) Suspend() {
 
 // Steer adds a message, which the model gets before its next step.
 func (r *Runner) Steer(message Message) error {
-	if err := message.validate(); err != nil {
+	if err := message.Validate(); err != nil {
 		return err
 	}
 	return r.ledger.Append(r.attach(message))
@@ -185,6 +193,9 @@ func (r *Runner) prelude() gate.Prelude {
 // brief begins the prelude. Once that is over, it tells the model which tests fail on the starting code.
 func (r *Runner) brief() error {
 	r.gate.Begin()
+	if err := r.unlessGreen(); err != nil {
+		return err
+	}
 	if r.briefed || r.gate.InPrelude() {
 		return nil
 	}
@@ -195,6 +206,23 @@ func (r *Runner) brief() error {
 		return nil
 	}
 	return r.ledger.Append(event.Noted{Kind: event.NoteAtStart, Text: text})
+}
+
+// unlessGreen ends a run that is only wanted if a check fails, where none does.
+func (r *Runner) unlessGreen() error {
+	state := r.ledger.Run()
+	if !state.Settings.IfFailing || state.Steps > 0 {
+		return nil
+	}
+	if err := r.gate.AwaitPrelude(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(state.Settings.Checks, func(command string) bool {
+		return !state.Start[command].OK && !slices.Contains(state.Settings.Advisory, command)
+	}) {
+		return nil
+	}
+	return run.End(event.Done, phrase.New("end.green", "The checks pass, so no model was asked."))
 }
 
 func (r *Runner) verify() error {

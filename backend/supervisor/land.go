@@ -154,7 +154,7 @@ func (p *parcel) adopt(author run.Summary, state *run.Run) {
 	if len(state.Settings.Checks) > 0 || len(p.settings.Checks) == 0 {
 		p.settings = state.Settings
 		p.settings.Checks, p.settings.Advisory = inWorkspace(p.settings.Checks), inWorkspace(p.settings.Advisory)
-		p.settings.Plan, p.settings.ReadOnly = false, false
+		p.settings.Plan, p.settings.ReadOnly, p.settings.IfFailing = false, false, false
 	}
 	for _, span := range state.Spans {
 		if span.Check {
@@ -194,7 +194,11 @@ func (s *Supervisor) SendBack(ctx context.Context, w *host.Workspace, id string,
 		if err := s.bequeath(p, opening.ID); err != nil {
 			return err
 		}
-		o.lands = true
+		o.then = func() {
+			if ended, err := s.Find(w, opening.ID); err == nil && ended.Status.Succeeded() {
+				s.report(ended, s.landUnwatched(w, ended))
+			}
+		}
 		return s.startApart(w, o, func(checkout *host.Checkout) (engine.Opening, error) {
 			err := options.apply(checkout, &opening.Settings)
 			opening.Settings.Advisory = p.settings.Advisory
@@ -214,10 +218,10 @@ func setup(w *host.Workspace) (errands []event.Errand) {
 }
 
 // landUnwatched lands a run that has just ended, and waits for that.
-func (s *Supervisor) landUnwatched(w *host.Workspace, ended run.Summary) {
+func (s *Supervisor) landUnwatched(w *host.Workspace, ended run.Summary) error {
 	landing, err := s.Land(context.Background(), w, Landing{Run: ended.Run})
-	s.report(ended, err)
 	s.Await(landing.Run)
+	return err
 }
 
 // report tells the person of a failure that no caller waits to hear.

@@ -26,7 +26,7 @@ func (s *Supervisor) Recover(w *host.Workspace) (resumed run.Summary, err error)
 		if failure == nil && found.Status == event.Interrupted && found.Resumable && !state.Stalled {
 			found, failure = s.resume(w, found.Run, func(*host.Checkout) engine.Reopening {
 				return engine.Reopening{Attended: true, Automatic: true}
-			})
+			}, nil)
 			if failure == nil {
 				resumed = found
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"loopagent/backend/base/phrase"
@@ -42,12 +43,19 @@ func (s *Supervisor) Driven(w *host.Workspace) []run.Summary {
 	defer s.mu.Unlock()
 	runs := []run.Summary{}
 	for _, d := range s.driven {
-		if d.workspace == w {
+		if d.workspace.Root == w.Root {
 			runs = append(runs, d.summary)
 		}
 	}
 	slices.SortFunc(runs, func(a, b run.Summary) int { return cmp.Compare(a.Started, b.Started) })
 	return runs
+}
+
+// Needs reports whether closing a workspace would pause a run. Those of loops go on by themselves.
+func (s *Supervisor) Needs(w *host.Workspace) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.driven)), func(d *driven) bool { return d.workspace == w })
 }
 
 // command does something to a run that is going in this program.

@@ -27,6 +27,11 @@ type Spec struct {
 	// Worktree has the run work in a copy of the workspace. One whose conversation has a worktree always works there.
 	Worktree bool
 	Origin   event.Origin
+
+	// id names the run, and settings stand in for Options, unless they are empty. then is called after its end.
+	id       string
+	settings *event.Settings
+	then     func()
 }
 
 // SkillCall names a skill with its inputs.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"loopagent/backend/base/phrase"
@@ -22,7 +23,7 @@ func (s *Supervisor) Start(w *host.Workspace, spec Spec) (run.Summary, error) {
 		if err != nil {
 			return err
 		}
-		opening := engine.Opening{Conversation: last.Conversation, Attended: spec.Options.Attended, Origin: spec.Origin}
+		opening := engine.Opening{ID: spec.id, Conversation: last.Conversation, Attended: spec.Options.Attended, Origin: spec.Origin}
 		checkout, leave, err := s.enter(w, last.Checkout)
 		defer leave()
 		if errors.Is(err, host.ErrNoWorktree) {
@@ -32,6 +33,7 @@ func (s *Supervisor) Start(w *host.Workspace, spec Spec) (run.Summary, error) {
 		if err != nil {
 			return err
 		}
+		o.then = spec.then
 		open := func(checkout *host.Checkout) (engine.Opening, error) { return spec.opening(checkout, opening) }
 		if spec.Worktree && checkout == w.Main {
 			opening.Errands = setup(w)
@@ -61,8 +63,14 @@ func (s *Supervisor) predecessor(w *host.Workspace, spec Spec) (last run.Summary
 // opening adds to an opening what the spec says.
 func (spec Spec) opening(checkout *host.Checkout, opening engine.Opening) (_ engine.Opening, err error) {
 	opening.Settings = checkout.Workspace.Home.DefaultSettings()
+	if spec.settings != nil {
+		opening.Settings, spec.Options = *spec.settings, Options{Checks: spec.settings.Checks}
+	}
 	if err := spec.Options.apply(checkout, &opening.Settings); err != nil {
 		return opening, err
+	}
+	if spec.settings != nil {
+		opening.Settings.Advisory = spec.settings.Advisory
 	}
 	switch {
 	case spec.Skill != nil:
@@ -94,17 +102,19 @@ func (s *Supervisor) Resume(w *host.Workspace, request Resumption) (run.Summary,
 			Plan: request.Plan, Answer: request.Answer, Reject: request.Reject, Attended: request.Options.Attended,
 			Adjust: func(settings *event.Settings) error { return request.Options.apply(checkout, settings) },
 		}
-	})
+	}, nil)
 }
 
-func (s *Supervisor) resume(w *host.Workspace, id string, how func(*host.Checkout) engine.Reopening) (run.Summary, error) {
+func (s *Supervisor) resume(
+	w *host.Workspace, id string, how func(*host.Checkout) engine.Reopening, then func(),
+) (run.Summary, error) {
 	return s.launch(w, func(o *outing) error {
 		found, checkout, leave, err := s.locate(w, id)
 		defer leave()
 		if err != nil {
 			return err
 		}
-		o.checkout = checkout
+		o.checkout, o.then = checkout, then
 		o.runner, err = checkout.Engine.Resume(found, how(checkout))
 		return err
 	})
@@ -116,8 +126,8 @@ type outing struct {
 	runner   *engine.Runner
 	// after is called last to first once the run has ended, or could not be opened.
 	after []func()
-	// lands is set if the run is to land by itself, should it end well.
-	lands bool
+	// then, if not nil, is called last, and only if the run was opened.
+	then func()
 }
 
 func (o *outing) start(checkout *host.Checkout, open func(*host.Checkout) (engine.Opening, error)) error {
@@ -135,6 +145,8 @@ func (o *outing) finish() {
 	}
 }
 
+var errClosed = phrase.Errorf("workspace.closed", "the workspace has been closed")
+
 // launch opens a run, and gives it a goroutine of its own.
 func (s *Supervisor) launch(w *host.Workspace, open func(*outing) error) (run.Summary, error) {
 	s.mu.Lock()
@@ -144,7 +156,7 @@ func (s *Supervisor) launch(w *host.Workspace, open func(*outing) error) (run.Su
 	}
 	s.mu.Unlock()
 	if work == nil {
-		return run.Summary{}, phrase.Errorf("workspace.closed", "the workspace has been closed")
+		return run.Summary{}, errClosed
 	}
 	defer work.Done()
 	o := &outing{}
@@ -164,22 +176,25 @@ func (s *Supervisor) launch(w *host.Workspace, open func(*outing) error) (run.Su
 		defer s.done(summary.Run, over)
 		o.runner.Run()
 		o.finish()
-		s.follow(w, summary, o.lands)
+		s.follow(w, o.checkout, summary)
+		if o.then != nil {
+			o.then()
+		}
 	})
 	return summary, nil
 }
 
 // follow does what the end of a run in a worktree calls for.
-func (s *Supervisor) follow(w *host.Workspace, opened run.Summary, lands bool) {
+func (s *Supervisor) follow(w *host.Workspace, checkout *host.Checkout, opened run.Summary) {
 	if opened.Checkout == "" {
 		return
+	}
+	if !checkout.Engine.Book.InUse() { // by a follow-up
+		checkout.MCP.Rest()
 	}
 	s.tidy(w)
 	if opened.Contest != "" {
 		s.report(opened, s.judge(w, opened.Contest))
-	}
-	if ended, err := s.Find(w, opened.Run); lands && err == nil && ended.Status.Succeeded() {
-		s.landUnwatched(w, ended)
 	}
 }
 
@@ -201,4 +216,19 @@ func (s *Supervisor) Await(id string) {
 	if over != nil {
 		<-over
 	}
+}
+
+// AwaitAll is Await for every run, and reports whether that was done before ctx ended.
+func (s *Supervisor) AwaitAll(ctx context.Context) bool {
+	s.mu.Lock()
+	all := slices.Collect(maps.Values(s.busy))
+	s.mu.Unlock()
+	for _, over := range all {
+		select {
+		case <-over:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
 }

@@ -27,7 +27,8 @@ const (
 	Conversations Topic = "conversations"
 	Notifications Topic = "notifications"
 	// Runs is the board, where it changes by more than a run's event.
-	Runs Topic = "runs"
+	Runs  Topic = "runs"
+	Loops Topic = "loops"
 )
 
 // Update is one piece of news: an event with its run's summary, a delta, or a change of a topic.
@@ -63,11 +64,12 @@ func (s *Supervisor) Subscribe() *Subscription {
 	return sub
 }
 
-// Close ends the subscription.
-func (sub *Subscription) Close() {
+// Close ends the subscription, and returns the updates that were not read.
+func (sub *Subscription) Close() []Update {
 	sub.supervisor.mu.Lock()
-	defer sub.supervisor.mu.Unlock()
 	delete(sub.supervisor.subscriptions, sub)
+	sub.supervisor.mu.Unlock()
+	return sub.take()
 }
 
 func (s *Supervisor) publish(update Update) {
@@ -125,6 +127,10 @@ func (sub *Subscription) Next(ctx context.Context) ([]Update, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	return sub.take(), nil
+}
+
+func (sub *Subscription) take() []Update {
 	sub.mu.Lock()
 	queue := sub.queue
 	sub.queue = nil
@@ -133,7 +139,7 @@ func (sub *Subscription) Next(ctx context.Context) ([]Update, error) {
 	for _, update := range queue {
 		updates = append(append(updates, sub.missed(update)...), update)
 	}
-	return updates, nil
+	return updates
 }
 
 // missed reads the events that an update stands for. If that fails the reader has a gap, but still gets the last.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"loopagent/backend/engine"
 	"loopagent/backend/engine/ledger"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -23,6 +24,9 @@ type Supervisor struct {
 
 	// judging is held while the attempts of a contest are started or compared.
 	judging sync.Mutex
+	// loopsIn holds the workspaces that were opened for their loops, by their folder.
+	looping sync.Mutex
+	loopsIn map[string]*host.Workspace
 
 	mu            sync.Mutex
 	subscriptions map[*Subscription]bool
@@ -47,7 +51,8 @@ func Open() (*Supervisor, error) {
 func New(home *host.Home) *Supervisor {
 	return &Supervisor{
 		Home: home, subscriptions: map[*Subscription]bool{},
-		driven: map[string]*driven{}, busy: map[string]chan struct{}{}, open: map[*host.Workspace]*sync.WaitGroup{},
+		driven: map[string]*driven{}, busy: map[string]chan struct{}{},
+		loopsIn: map[string]*host.Workspace{}, open: map[*host.Workspace]*sync.WaitGroup{},
 	}
 }
 
@@ -109,7 +114,7 @@ func (o observer) Event(e event.Event, summary run.Summary) {
 	}
 	s.mu.Unlock()
 	s.publish(Update{Workspace: o.workspace, Event: &e, Summary: &summary})
-	if notification, ok := notify.For(e, summary); ok && d != nil && summary.Parent == "" {
+	if notification, ok := notify.For(e, summary); ok && d != nil && summary.Parent == "" && summary.Why.Code != engine.Green {
 		s.Notify(notification)
 	}
 }

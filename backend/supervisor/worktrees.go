@@ -202,6 +202,8 @@ func whyNoWorktree(found run.Summary) error {
 		return phrase.Errorf("worktree.landed", "run %s has landed, and its worktree is gone", found.Run)
 	case event.Unlanded:
 		return phrase.Errorf("worktree.unlanded", "run %s has landed and was undone; redo it to bring its changes back", found.Run)
+	case event.Cleared:
+		return phrase.Errorf("worktree.cleared", "run %s changed nothing, so its worktree was removed", found.Run)
 	case event.Moved:
 		return phrase.Errorf("worktree.moved", "run %s has taken over the work of run %s", found.Fate.By, found.Run)
 	default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
@@ -66,6 +67,9 @@ func (l *loan) Ask(_ context.Context, question string, options []string) (string
 func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {
 	g := l.gate
 	spec.Owner, spec.Sandbox = g.Ledger.ID(), l.sandbox
+	if first := g.Ledger.Run().Settings.Path; first != "" {
+		spec.Env = append(spec.Env, "PATH="+first+string(os.PathListSeparator)+proc.Lookup(g.Procs.Environ(), "PATH"))
+	}
 	if tree := g.Terms.Worktree; tree != nil {
 		tree.Confine(&spec)
 	}

@@ -231,6 +231,9 @@ func (b *Book) AwaitLandings(ctx context.Context) (*lease.Lease, error) {
 	return b.Leases.Wait(ctx, b.writeLock()+"-landing")
 }
 
+// InUse reports whether a run or an undo is changing the checkout just now.
+func (b *Book) InUse() bool { return b.Leases.Held(b.writeLock()) }
+
 func (b *Book) swapLock() string { return b.writeLock() + "-swapped" }
 
 // Recover settles the checkout's dead runs, as far as no live one is in the way.

@@ -115,7 +115,7 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(
 		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(), a.reportCommand(), a.diffCommand(),
-		a.landCommand(), a.mergeCommand(), a.discardCommand(), a.runsCommand(),
+		a.landCommand(), a.mergeCommand(), a.discardCommand(), a.runsCommand(), a.loopsCommand(),
 		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(),
 		a.skillsCommand(), a.mcpCommand(),
 		a.doctorCommand(),
@@ -172,4 +172,19 @@ func (a *app) printTable(rows [][]string) error {
 		_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	return failure(table.Flush())
+}
+
+// printList prints a value for scripts, or for people its rows beneath their heading.
+func (a *app) printList(value any, rows [][]string, ifEmpty string, err error) error {
+	switch {
+	case err != nil:
+		return failure(err)
+	case a.json:
+		return a.printJSON(value)
+	case len(rows) == 1:
+		a.printf("%s\n", ifEmpty)
+		return nil
+	default:
+		return a.printTable(rows)
+	}
 }

@@ -17,21 +17,12 @@ func (a *app) historyCommand() *cobra.Command {
 		Use: "history", Short: "List the workspace's runs, newest first", Args: cobra.NoArgs,
 		RunE: a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
 			runs, err := a.supervisor.List(w)
-			switch {
-			case err != nil:
-				return failure(err)
-			case a.json:
-				return a.printJSON(runs)
-			case len(runs) == 0:
-				a.printf("%s has no runs yet.\n", w.Root)
-				return nil
-			}
 			rows := [][]string{{"RUN", "STARTED", "STATUS", "GOAL"}}
 			for _, run := range runs {
 				started := time.UnixMilli(run.Started).Format("2006-01-02 15:04")
 				rows = append(rows, []string{run.Run, started, run.Caption(), run.Goal})
 			}
-			return a.printTable(rows)
+			return a.printList(runs, rows, w.Root+" has no runs yet.", err)
 		}),
 	}
 }

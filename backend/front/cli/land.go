@@ -122,23 +122,13 @@ func (a *app) runsCommand() *cobra.Command {
 		Use: "runs", Short: "List the runs that need you, work, or have a worktree", Args: cobra.NoArgs,
 		RunE: a.inWorkspace(func(_ *cobra.Command, w *host.Workspace, _ []string) error {
 			cards, err := a.supervisor.Board(w)
-			if err != nil {
-				return failure(err)
-			}
-			if a.json {
-				return a.printJSON(cards)
-			}
 			rows := [][]string{{"RUN", "STATUS", "CHANGE", "GOAL", "WORKTREE"}}
 			for _, card := range cards {
 				if one := card.Run; card.Group != supervisor.Finished || card.Worktree != "" {
 					rows = append(rows, []string{one.Run, one.Caption(), linesOf(one), oneLine(one.Goal, 50), card.Worktree})
 				}
 			}
-			if len(rows) == 1 {
-				a.printf("No run is going, needs you or has a worktree.\n")
-				return nil
-			}
-			return a.printTable(rows)
+			return a.printList(cards, rows, "No run is going, needs you or has a worktree.", err)
 		}),
 	}
 }

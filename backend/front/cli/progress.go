@@ -203,6 +203,7 @@ func (p *progress) ended(result run.Summary) {
 		p.line(dim, "To go on: loopagent resume %s", result.Run)
 	}
 	switch {
+	case result.Loop != "" && result.Changed == 0:
 	case result.Fate.Fate.InWorktree() && result.Status.Succeeded():
 		p.line(dim, "To merge it into the workspace: loopagent land %s", result.Run)
 	case result.Fate.Fate.InWorktree():

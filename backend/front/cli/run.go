@@ -118,7 +118,7 @@ func (a *app) drive(show func(supervisor.Update), open func(context.Context) (ru
 
 // driveAll opens some runs and sees them to their ends, with Ctrl+C and the keyboard attached.
 func (a *app) driveAll(show func(string, supervisor.Update), open func(context.Context) ([]run.Summary, error)) ([]run.Summary, error) {
-	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interrupted, stop := interruptible()
 	defer stop()
 	updates := a.supervisor.Subscribe()
 	defer updates.Close()
@@ -144,6 +144,10 @@ func (a *app) driveAll(show func(string, supervisor.Update), open func(context.C
 		a.supervisor.Await(id)
 	}
 	return ended, failure(err)
+}
+
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
 func exitFor(status event.Status) error {

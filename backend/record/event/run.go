@@ -57,6 +57,10 @@ type Settings struct {
 	MaxSeconds float64 `json:"maxSeconds"`
 	MaxCost    float64 `json:"maxCost"`
 	Model      Model   `json:"model"`
+	// IfFailing ends the run before it asks a model, if the checks pass on the starting code.
+	IfFailing bool `json:"ifFailing,omitempty"`
+	// Path goes before the PATH of commands. A loop keeps the one that it was made with, since a scheduler's is short.
+	Path string `json:"path,omitempty"`
 }
 
 // Writes reports whether the run may change files, and so needs its checkout to itself.

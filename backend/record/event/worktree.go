@@ -55,6 +55,8 @@ const (
 	// Unlanded: the landing was undone.
 	Unlanded  Fate = "unlanded"
 	Discarded Fate = "discarded"
+	// Cleared: a loop's run left no work, so its worktree was removed.
+	Cleared Fate = "cleared"
 	// Moved: a later run took the work to a new worktree.
 	Moved Fate = "moved"
 )

@@ -77,6 +77,11 @@ func (j *Journal) FindRun(workspace, id string) (run.Summary, error) {
 	return first(j.summaries("runs.workspace = ? AND runs.id = ?", workspace, id))
 }
 
+// Knows reports whether a run of any workspace has this ID.
+func (j *Journal) Knows(id string) (known bool) {
+	return j.db.Raw("SELECT EXISTS (SELECT 1 FROM runs WHERE id = ?)", id).Scan(&known).Error != nil || known
+}
+
 // LastRun returns the last run of a conversation.
 func (j *Journal) LastRun(workspace, conversation string) (run.Summary, error) {
 	return first(j.summaries("runs.workspace = ? AND conversation = ? ORDER BY runs.rowid DESC LIMIT 1", workspace, conversation))

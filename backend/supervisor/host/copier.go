@@ -172,7 +172,7 @@ func (c *copier) Original() (gate.Source, bool) {
 
 // Confine implements gate.Worktree.
 func (c *copier) Confine(spec *proc.Spec) {
-	spec.Env = append(c.checkout.Environment(), spec.Env...)
+	spec.Env = slices.Concat(c.checkout.Environment(), spec.Env, c.tree.Environment(spec.Env))
 }
 
 // Environment returns what a process in this checkout has beside the person's own variables.

@@ -99,6 +99,11 @@ func (h *Home) LoadLoginEnvironment(ctx context.Context) {
 	h.Models.AdoptKeys(h.Procs.LoginVariable)
 }
 
+// HoldLoop takes the lease of whoever fires a loop.
+func (h *Home) HoldLoop(id string, patience time.Duration) (*lease.Lease, error) {
+	return h.leases.Take("loop-"+id, patience)
+}
+
 func (h *Home) outputs() string { return filepath.Join(h.Dir, "outputs") }
 
 // Tidy drops the audit entries that are past their retention, and all but the newest long outputs.

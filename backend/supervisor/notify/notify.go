@@ -78,6 +78,11 @@ func ForFate(fate event.FateChanged, about run.Summary) (Notification, bool) {
 	return n, fate.Fate == event.Landed || fate.Fate == event.LandingRefused
 }
 
+// LoopDisabled is the notification of a loop that has failed too often.
+func LoopDisabled(name string, why phrase.Phrase) Notification {
+	return Notification{Kind: Failed, Title: phrase.New("notify.loopDisabled", "The loop %s is off", name), Body: why}
+}
+
 // Trouble is the notification of something that could not be done for a run after its end.
 func Trouble(why phrase.Phrase, about run.Summary) Notification {
 	return Notification{Kind: Warning, Title: phrase.New("notify.warning", "Warning"), Body: why, Conversation: about.Conversation}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,12 @@ type Spec struct {
 	Sandbox *Sandbox
 	// Owner, such as a run's ID, lets EndOrphans find the job after a crash.
 	Owner string
+}
+
+// OwnerOf returns the Owner of the job that an environment descends from, if any.
+func OwnerOf(env []string) string {
+	mark := lookup(env, markName)
+	return mark[strings.LastIndexByte(mark, ':')+1:]
 }
 
 // Job is a started process and all that it starts.

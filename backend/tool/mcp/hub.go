@@ -199,15 +199,22 @@ func (h *Hub) forget(name string) {
 	})
 }
 
-// Close ends every server, and returns when they are gone.
+// Close ends every server for good, and returns when they are gone.
 func (h *Hub) Close() {
+	h.end(true)
+	h.closing.Wait()
+}
+
+// Rest ends every server until one is next needed.
+func (h *Hub) Rest() { h.end(false) }
+
+func (h *Hub) end(forGood bool) {
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, s := range h.servers {
 		h.closing.Go(s.close)
 	}
-	h.servers, h.closed = nil, true
-	h.mu.Unlock()
-	h.closing.Wait()
+	h.servers, h.closed = nil, h.closed || forGood
 }
 
 func secretName(server string) string { return "mcp/values/" + server }

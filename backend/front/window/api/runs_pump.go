@@ -49,9 +49,12 @@ func (s *Session) pump(subscription *supervisor.Subscription) {
 			return
 		}
 		batch := newBatch()
+		shown, _ := s.workspaceNow()
 		for _, update := range updates {
 			if update.Changed == "" {
-				batch.add(update)
+				if shown != nil && shown.Root == update.Workspace { // the loops of other folders fire too
+					batch.add(update)
+				}
 				continue
 			}
 			s.Emit(string(update.Changed)+":changed", nil)

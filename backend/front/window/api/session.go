@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -49,6 +50,8 @@ type Session struct {
 	hooks      []func(*host.Workspace)
 	words      atomic.Pointer[phrase.Catalog] // of the page's language; never nil
 
+	serving sync.WaitGroup // fires the loops
+
 	away atomic.Bool // the person is in another window
 
 	switching sync.Mutex // held while a workspace opens or closes
@@ -81,10 +84,11 @@ func (s *Session) Start(dir string) {
 	s.supervisor.Home.Resident = true
 	s.views = viewstate.Open(s.supervisor.Home.Dir)
 	go s.pump(s.supervisor.Subscribe())
-	go func() {
-		defer close(s.environ)
+	s.serving.Go(func() {
 		s.supervisor.Home.LoadLoginEnvironment(s.ctx)
-	}()
+		close(s.environ)
+		s.supervisor.ServeLoops(s.ctx, "", func(err error) { slog.Warn("firing the loops", "error", err) })
+	})
 	if dir == "" {
 		dir = s.views.Frame().Current
 	}
@@ -107,6 +111,7 @@ func (s *Session) Close() error {
 	if <-s.started; s.startErr != nil {
 		return nil
 	}
+	s.serving.Wait()
 	s.switching.Lock()
 	defer s.switching.Unlock()
 	if last := s.swap(nil); last != nil {
@@ -133,7 +138,7 @@ func (s *Session) Workspace() (*host.Workspace, error) {
 // Busy reports whether a run is active.
 func (s *Session) Busy() bool {
 	ws, err := s.workspaceNow()
-	return err == nil && len(s.supervisor.Driven(ws)) > 0
+	return err == nil && s.supervisor.Needs(ws)
 }
 
 // homeNow and workspaceNow do not wait for a slow login shell. They serve the calls that start no program.

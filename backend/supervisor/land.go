@@ -190,7 +190,8 @@ func (s *Supervisor) SendBack(ctx context.Context, w *host.Workspace, id string,
 			Message: engine.Message{Text: mergeGoal, Context: p.author.Fate.Why.Text},
 			Errands: slices.Concat(setup(w), []event.Errand{{Changes: p.changes}}, p.installs(w)),
 		}
-		options.Checks, options.FromSettings = slices.Concat(p.settings.Checks, options.Checks), false
+		options.Checks, options.Advisory = slices.Concat(p.settings.Checks, options.Checks), p.settings.Advisory
+		options.FromSettings = false
 		if err := s.bequeath(p, opening.ID); err != nil {
 			return err
 		}
@@ -201,7 +202,6 @@ func (s *Supervisor) SendBack(ctx context.Context, w *host.Workspace, id string,
 		}
 		return s.startApart(w, o, func(checkout *host.Checkout) (engine.Opening, error) {
 			err := options.apply(checkout, &opening.Settings)
-			opening.Settings.Advisory = p.settings.Advisory
 			return opening, err
 		})
 	})

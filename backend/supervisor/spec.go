@@ -61,7 +61,9 @@ type Options struct {
 	// FromSettings takes the checks that are in use in the workspace, and the sandbox as it is set now.
 	FromSettings bool `json:"-"`
 	// Checks may hold "auto". A resumed run keeps its own too.
-	Checks           []string `json:"checks,omitempty"`
+	Checks []string `json:"checks,omitempty"`
+	// Advisory names those of Checks that count only if they passed before.
+	Advisory         []string `json:"advisory,omitempty"`
 	Approve          *string  `json:"approve,omitempty"`
 	Sandbox          *bool    `json:"sandbox,omitempty"`
 	AllowTestEdits   *bool    `json:"allowTestEdits,omitempty"`
@@ -72,6 +74,8 @@ type Options struct {
 	MaxSteps         *int     `json:"maxSteps,omitempty"`
 	MaxSeconds       *float64 `json:"maxSeconds,omitempty"`
 	MaxCost          *float64 `json:"maxCost,omitempty"`
+	// ModelName names a saved model, or with no name the one that is current at the time.
+	ModelName *string `json:"modelName,omitempty"`
 	// Model replaces the model. BaseURL and ContextWindow change only that of it.
 	Model         *event.Model `json:"-"`
 	BaseURL       *string      `json:"-"`
@@ -123,6 +127,9 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	set(&settings.MaxSeconds, o.MaxSeconds)
 	settings.MaxSeconds = min(settings.MaxSeconds, maxSeconds)
 	set(&settings.MaxCost, o.MaxCost)
+	if o.ModelName != nil {
+		settings.Model = event.Model{Name: *o.ModelName}
+	}
 	set(&settings.Model, o.Model)
 	set(&settings.Model.ContextWindow, o.ContextWindow)
 	if o.BaseURL != nil { // a resumed run's server has moved
@@ -132,9 +139,10 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 		settings.Advisory = c.AdvisoryChecks()
 	}
 	// A check that the person names counts in full.
-	settings.Advisory = slices.DeleteFunc(settings.Advisory, func(command string) bool {
+	settings.Advisory = slices.DeleteFunc(slices.Clone(settings.Advisory), func(command string) bool {
 		return slices.Contains(o.Checks, command)
 	})
+	settings.Advisory = append(settings.Advisory, o.Advisory...)
 	settings.Checks, err = c.ResolveChecks(checks)
 	return err
 }

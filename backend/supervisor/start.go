@@ -64,13 +64,10 @@ func (s *Supervisor) predecessor(w *host.Workspace, spec Spec) (last run.Summary
 func (spec Spec) opening(checkout *host.Checkout, opening engine.Opening) (_ engine.Opening, err error) {
 	opening.Settings = checkout.Workspace.Home.DefaultSettings()
 	if spec.settings != nil {
-		opening.Settings, spec.Options = *spec.settings, Options{Checks: spec.settings.Checks}
+		opening.Settings, spec.Options = *spec.settings, Options{Checks: spec.settings.Checks, Advisory: spec.settings.Advisory}
 	}
 	if err := spec.Options.apply(checkout, &opening.Settings); err != nil {
 		return opening, err
-	}
-	if spec.settings != nil {
-		opening.Settings.Advisory = spec.settings.Advisory
 	}
 	switch {
 	case spec.Skill != nil:

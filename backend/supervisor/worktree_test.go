@@ -17,6 +17,7 @@ import (
 	"loopagent/backend/supervisor"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/policy"
+	"loopagent/backend/system/proc"
 )
 
 const commitAll = "git init -q . && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start"
@@ -100,6 +101,21 @@ func TestARunInAWorktreeWritesNothingInTheWorkspaceAndKeepsItsRules(t *testing.T
 	wantWords(t, w.news(2), "denies this path")
 	filetest.Holds(t, filepath.Join(ended.Checkout, "inside"), "x")
 	w.wantFiles(map[string]string{"made": absent, "inside": absent})
+	if proc.SandboxName() != "" { // also where it lies among the temporary folders, as here
+		w.wantFiles(map[string]string{"a": "0"})
+	}
+}
+
+func TestGitCommitsInAWorktreeAndCannotTouchTheWorkspacesIndex(t *testing.T) {
+	if proc.SandboxName() == "" {
+		t.Skip("this system has no sandbox")
+	}
+	w := newWorld(t, map[string]string{"a": "0"})
+	w.shell(commitAll)
+	w.runApart("echo 1 > a; git -c user.name=t -c user.email=t@example.com commit -qam inside; git log --format=%s; " +
+		"git -C " + w.dir + " rm -q --cached a")
+	wantWords(t, w.news(1), "inside\nstart")
+	w.shell(`test -z "$(git status --short)" && test "$(git log --format=%s)" = start`)
 }
 
 func TestASubfolderOfARepositoryIsCopiedWithTheRest(t *testing.T) {

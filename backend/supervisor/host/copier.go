@@ -173,6 +173,11 @@ func (c *copier) Original() (gate.Source, bool) {
 // Confine implements gate.Worktree.
 func (c *copier) Confine(spec *proc.Spec) {
 	spec.Env = slices.Concat(c.checkout.Environment(), spec.Env, c.tree.Environment(spec.Env))
+	if spec.Sandbox != nil {
+		sandbox := *spec.Sandbox
+		sandbox.Original, sandbox.Copy = c.tree.From, c.tree.To
+		spec.Sandbox = &sandbox
+	}
 }
 
 // Environment returns what a process in this checkout has beside the person's own variables.

@@ -29,6 +29,9 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 	if rule := s.restriction(p.AskCommands); rule != "" && !effects.Granted {
 		verdict.raise(Ask, phrase.New("gate.ruleAsks", "your rule %q asks first", rule))
 	}
+	if slices.ContainsFunc(s.calls, rulesLoops) {
+		verdict.raise(Deny, phrase.New("gate.rulesLoops", "only you can make, change or fire a loop"))
+	}
 	if slices.ContainsFunc(s.calls, grantsTrust) {
 		verdict.raise(Deny, phrase.New("gate.grantsTrust", "only you can trust a folder or accept its settings"))
 	}

@@ -16,6 +16,9 @@ type Sandbox struct {
 	ReadOnly bool
 	// RunsGit opens the top of a git folder that lies outside the checkout, where git locks its index.
 	RunsGit bool
+	// Original, if not empty, is the folder that Copy was made from, which holds the checkout. Its files can be neither
+	// written nor read, so that whatever still points there fails and does not try the wrong code.
+	Original, Copy string
 	// Unreadable holds files and folders whose content the process cannot read.
 	Unreadable []string
 	Offline    bool
@@ -26,9 +29,11 @@ type Sandbox struct {
 // walls is a sandbox as it stands round one process. Its paths are resolved.
 type walls struct {
 	writable, unreadable []string
-	offline              bool
-	dirs                 []string
-	git                  gitGuard
+	// readable holds the exceptions to unreadable.
+	readable []string
+	offline  bool
+	dirs     []string
+	git      gitGuard
 	// scratch, if not empty, is a temporary folder of the process's own.
 	scratch string
 }
@@ -43,31 +48,54 @@ func confine(cmd *exec.Cmd, sandbox Sandbox) (*walls, error) {
 	}
 	w.writable = append(tools.caches(), temporary...)
 	cmd.Env = append(cmd.Env, tools.variables()...)
-	for _, path := range sandbox.Unreadable {
+	unreadable := sandbox.Unreadable
+	if sandbox.Original != "" {
+		unreadable, w.readable = append(slices.Clone(unreadable), sandbox.Original), []string{sandbox.Copy}
+		if repo, ok := repositoryOf(sandbox.Copy); ok {
+			w.readable = append(w.readable, repo.common)
+		}
+	}
+	for _, path := range unreadable {
 		// To close a file in a temporary folder, Landlock would have to close every new one there.
 		if _, err := os.Stat(path); err == nil && !withinAny(temporary, resolved(path)) {
 			w.unreadable = append(w.unreadable, resolved(path))
 		}
 	}
-	switch checkout := resolved(sandbox.Checkout); {
-	case sandbox.Checkout == "":
-	case !sandbox.ReadOnly:
-		records, tops := gitFolders(checkout, sandbox.RunsGit)
+	checkout, closed := resolved(sandbox.Checkout), []string{sandbox.Original}
+	if sandbox.ReadOnly && sandbox.Checkout != "" {
+		closed = append(closed, checkout)
+	}
+	if err := w.close(cmd, closed); err != nil {
+		return nil, err
+	}
+	if sandbox.Checkout != "" && !sandbox.ReadOnly {
+		// The top of the original's git folder holds its index and its branch.
+		records, tops := gitFolders(checkout, sandbox.RunsGit && sandbox.Original == "")
 		w.writable, w.git = slices.Concat(w.writable, []string{checkout}, records, tops), guardGit(tops)
-	case withinAny(w.writable, checkout):
-		scratch, err := os.MkdirTemp("", "loopagent-")
-		if err != nil {
-			return nil, err
-		}
-		w.writable = slices.DeleteFunc(w.writable, func(folder string) bool { return within(folder, checkout) })
-		w.writable, w.scratch = append(w.writable, resolved(scratch)), scratch
-		cmd.Env = append(cmd.Env, "TMPDIR="+scratch)
 	}
 	err := startConfined(cmd, w)
 	if err != nil {
 		w.remove()
 	}
 	return w, err
+}
+
+// close takes some folders out of what can be written. If one lies in a temporary one, the process gets another.
+func (w *walls) close(cmd *exec.Cmd, closed []string) error {
+	holdsClosed := func(folder string) bool {
+		return slices.ContainsFunc(closed, func(path string) bool { return path != "" && within(folder, path) })
+	}
+	if !slices.ContainsFunc(w.writable, holdsClosed) {
+		return nil
+	}
+	scratch, err := os.MkdirTemp("", "loopagent-")
+	if err != nil {
+		return err
+	}
+	w.writable = slices.DeleteFunc(w.writable, holdsClosed)
+	w.writable, w.scratch = append(w.writable, resolved(scratch)), scratch
+	cmd.Env = append(cmd.Env, "TMPDIR="+scratch)
+	return nil
 }
 
 func (w *walls) remove() {

@@ -94,7 +94,7 @@ func ruleset(w *walls) (int, error) {
 		grant(rules, resolved(path), onFiles, onFolders)
 	}
 	if len(w.unreadable) > 0 {
-		for _, path := range allBut("/", w.unreadable) {
+		for _, path := range append(allBut("/", w.unreadable), w.readable...) {
 			grant(rules, path, unix.LANDLOCK_ACCESS_FS_READ_FILE, unix.LANDLOCK_ACCESS_FS_READ_FILE)
 		}
 	}

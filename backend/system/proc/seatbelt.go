@@ -21,6 +21,7 @@ func (w *walls) seatbelt() (args []string) {
 	}
 	rule("allow file-write*", w.writable)
 	rule("deny file-read-data", w.unreadable)
+	rule("allow file-read-data", w.readable)
 	if w.offline {
 		profile += "\n(deny network-outbound (remote ip)) (deny network-bind (local ip))"
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/control"
@@ -94,7 +96,20 @@ func (t *thinker) complete(request llm.Request, shown bool) (models.Completion, 
 			t.control.Stop(err)
 		}
 	}
+	began := time.Now()
 	observer := models.Observer{
+		Asking: func(read, total int) {
+			asking := event.Asking{Since: began.UnixMilli()}
+			if 0 <= read && read < total {
+				asking.Read = new(100 * read / total)
+			}
+			t.ledger.Show(event.Delta{Asking: &asking})
+		},
+		Held: func(model string, wait time.Duration, why phrase.Phrase) {
+			record(event.Warning(phrase.New("warn.sharedLimit",
+				"Waiting %d s for %s, since another request with the same key met a rate limit: %s",
+				int(math.Ceil(wait.Seconds())), model, why)))
+		},
 		Failed: func(model string, why phrase.Phrase) {
 			record(event.ModelFailed{Model: model, Reason: why.Text, Why: why})
 		},

@@ -40,3 +40,8 @@ func (s *Supervisor) TestModel(ctx context.Context, draft models.Draft) (models.
 func (s *Supervisor) DownloadModel(ctx context.Context, offer models.Offer, progress func(models.Progress)) error {
 	return s.did(s.Home.Models.Download(ctx, offer, progress), onModel("download", offer.Model))
 }
+
+// ForgetLearnt clears what refusals taught about a model, or about all of them for "".
+func (s *Supervisor) ForgetLearnt(name string) error {
+	return s.did(s.Home.Models.Forget(name), onModel("forget", cmp.Or(name, "all")))
+}

@@ -102,3 +102,37 @@ test("a failover is announced, and both models show in the usage", async ({ app,
     await spare.stop();
   }
 });
+
+test("a test's result is dropped if the form changed meanwhile", async ({ app, page, model }) => {
+  app.writeConfig({ models: { saved: [model.saved("first")] } });
+  await model.script([{ ...call("echo"), hold: "test" }, { status: 401 }]);
+  await app.start();
+  await (await openSettings(page, "Models")).getByRole("button", { name: "Edit" }).click();
+  const form = page.getByRole("dialog", { name: "Edit the model" });
+  await form.getByRole("button", { name: "Test connection" }).click();
+  await expect.poll(async () => (await model.log()).requests.length).toBe(1);
+  await form.getByLabel("API key").fill("sk-another-key");
+  await form.getByRole("button", { name: "Test connection" }).click();
+  await model.release("test");
+  await expect(form.getByRole("alert")).toContainText("The server refused the key");
+  await expect(form.getByText("called a tool")).toHaveCount(0);
+});
+
+test("a slow model shows its time, and what its refusal taught can be cleared", async ({ app, page, model }) => {
+  app.writeConfig({ models: { saved: [model.saved("first")] } });
+  await model.script([
+    { status: 400, body: '{"error":"Unknown field stream_options"}' },
+    { ...say("Hello."), hold: "slow" },
+  ]);
+  await app.start();
+  await state(page, "Say hello");
+  await expect(page.getByRole("timer")).toHaveText(/0:\d\d/);
+  await model.release("slow");
+  await expect(page.getByRole("timer")).toHaveCount(0);
+  const models = await openSettings(page, "Models");
+  await expect(models.getByText(/LiteLLM's table of .*20\d\d/)).toBeVisible();
+  await expect(models.getByText("Token counts are not asked for")).toBeVisible();
+  await expectAccessible(page);
+  await models.getByRole("button", { name: "Clear what was learnt of first" }).click();
+  await expect(models.getByText("Learnt from refusals")).toHaveCount(0);
+});

@@ -29,7 +29,7 @@ func (l *Ledger) Streamed() event.Delta {
 }
 
 func (s *stream) publish(piece event.Delta, observer Observer) {
-	if piece.Text+piece.Reasoning+piece.Output == "" {
+	if piece.Text+piece.Reasoning+piece.Output == "" && piece.Asking == nil {
 		return
 	}
 	piece.Conversation, piece.Run, piece.After = s.all.Conversation, s.all.Run, s.all.After

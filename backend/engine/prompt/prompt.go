@@ -81,6 +81,9 @@ func Note(kind string, r *run.Run) string {
 	switch kind {
 	case event.NoteCircling:
 		return "You are going in circles: the same calls keep giving the same results. Use what you know, try something different, or call give_up."
+	case event.NoteStrayCall:
+		return "Your reply has a call written amid its text, and it did not run. To run it, make it a tool call, with nothing " +
+			"else in the reply. If it was only an example, give your answer again."
 	case event.NotePlanHalted:
 		return Halted(r.Blocker)
 	default:

@@ -55,7 +55,38 @@ func (a *app) modelsCommand() *cobra.Command {
 			return a.report(map[string]string{"removed": args[0]}, "Removed %s.", args[0])
 		}),
 		a.simple("test [NAME]", "Ask a saved model for one tool call", a.testModel),
+		a.simple("learnt", "List what was learnt from the models' refusals", a.listLearnt),
+		a.simple("forget [NAME]", "Clear what was learnt of a model, or of all", a.forgetLearnt),
 	)
+}
+
+func (a *app) listLearnt(_ *cobra.Command, w *host.Workspace, _ []string) error {
+	all, err := w.Home.Models.Learnt()
+	if err != nil {
+		return err
+	}
+	if a.json || len(all) == 0 {
+		return a.report(all, "Every model is asked as it was set up.")
+	}
+	for _, learnt := range all {
+		a.printf("%s at %s, until %s\n", learnt.Name, learnt.Server, time.UnixMilli(learnt.Until).Format("Jan 2 15:04"))
+		for _, change := range learnt.Changes {
+			a.printf("  - %s\n", change.Text)
+		}
+		for _, refusal := range learnt.Refusals {
+			a.printf("  It said: %s\n", oneLine(refusal.Text, 300))
+		}
+	}
+	a.printf("To clear it: loopagent models forget [NAME]\n")
+	return nil
+}
+
+func (a *app) forgetLearnt(_ *cobra.Command, _ *host.Workspace, args []string) error {
+	name := strings.Join(args, "")
+	if err := a.supervisor.ForgetLearnt(name); err != nil {
+		return err
+	}
+	return a.report(map[string]string{"forgot": name}, "Cleared what was learnt of %s.", cmp.Or(name, "every model"))
 }
 
 func (a *app) addModelCommand() *cobra.Command {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"loopagent/backend/base/plan"
@@ -26,6 +27,11 @@ type progress struct {
 	out    io.Writer
 	colour bool
 
+	// mu is held while an update is shown, since a wait is mentioned from a timer.
+	mu      sync.Mutex
+	asking  *event.Asking
+	mention *time.Timer
+
 	// pieces counts what has streamed of the model's text, and partial is its unfinished line.
 	pieces  int
 	partial string
@@ -36,6 +42,8 @@ type progress struct {
 }
 
 func (p *progress) show(update supervisor.Update) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if update.Delta != nil {
 		p.delta(*update.Delta)
 		return
@@ -43,6 +51,7 @@ func (p *progress) show(update supervisor.Update) {
 	p.event(*update.Event, *update.Summary)
 	if !event.Interjects(update.Event.Body) {
 		p.pieces, p.partial, p.printed = 0, "", false
+		p.await(nil)
 	}
 }
 
@@ -55,6 +64,9 @@ func (p *progress) line(colour, format string, args ...any) {
 }
 
 func (p *progress) delta(delta event.Delta) {
+	if delta.Asking != nil {
+		p.await(delta.Asking)
+	}
 	if delta.From != p.pieces {
 		p.printed = false
 		return
@@ -65,6 +77,9 @@ func (p *progress) delta(delta event.Delta) {
 	if end := strings.LastIndexByte(p.partial, '\n'); end >= 0 {
 		p.line(plain, "%s", p.partial[:end])
 		p.partial = p.partial[end+1:]
+		if p.asking != nil {
+			p.mention.Reset(laterMentions)
+		}
 	}
 }
 

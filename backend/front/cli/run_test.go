@@ -9,8 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"loopagent/backend/model/llm/scripted"
+	"loopagent/backend/record/event"
+	"loopagent/backend/record/run"
+	"loopagent/backend/supervisor"
 )
 
 func modelFlags(model *scripted.Server) string {
@@ -128,4 +133,39 @@ func TestDoctorNamesWhatIsWrongAndTheLogHoldsNoKey(t *testing.T) {
 	}
 	c.expect("--version", 0, "loopagent version")
 	c.expect("completion bash", 0, "bash completion")
+}
+
+func TestASilentModelIsMentionedWithItsProgressUntilItAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		p, since := &progress{out: &out}, time.Now().UnixMilli()
+		p.show(supervisor.Update{Delta: &event.Delta{To: 1, Asking: &event.Asking{Since: since}}})
+		time.Sleep(20 * time.Second)
+		p.show(supervisor.Update{Delta: &event.Delta{From: 1, To: 2, Asking: &event.Asking{Since: since, Read: new(62)}}})
+		time.Sleep(30 * time.Second)
+		p.show(supervisor.Update{Event: &event.Event{Body: event.ModelReplied{}}, Summary: &run.Summary{}})
+		time.Sleep(time.Hour)
+		if want := "· Waiting for the model (10s).\n· The model has read 62% of the request (40s).\n"; out.String() != want {
+			t.Errorf("it printed %q", out.String())
+		}
+	})
+}
+
+func TestACallWrittenAmidProseIsNotTakenForAClaimToBeDone(t *testing.T) {
+	c := newConsole(t)
+	stray := scripted.Say("I will look.\n{'name': 'file_list', 'arguments': {}} That lists them.")
+	model := scripted.Start(t, stray, stray)
+	c.expect("run"+modelFlags(model)+"goal", 0)
+	if requests := model.Requests(); len(requests) != 2 || !strings.Contains(requests[1].News(), "did not run") {
+		t.Errorf("the model got %d requests", len(requests))
+	}
+}
+
+func TestWhatWasLearntIsListedAndForgotten(t *testing.T) {
+	c := newConsole(t)
+	model := scripted.Start(t, scripted.Refuse(400, "Unknown field stream_options"), scripted.Say("Hello."))
+	c.expect("run"+modelFlags(model)+"goal", 0)
+	c.expect("models learnt", 0, "scripted at 127.0.0.1", "Token counts", "It said: Unknown field")
+	c.expect("models forget scripted", 0)
+	c.expect("models learnt --json", 0, "[]")
 }

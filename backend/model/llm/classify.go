@@ -39,6 +39,12 @@ func Classify(status int, header http.Header, body []byte) *Error {
 	if strings.Contains(codes, "_policy") && status < 500 && err.Kind == Retryable {
 		err.Kind, err.Declined = Fatal, !strings.Contains(codes, "image")
 	}
+	// OpenAI names these by code, also inside a stream, where no status says that another attempt is in vain.
+	err.BadImage = ContainsAny(codes, "invalid_image", "invalid_base64_image", "image_too_", "image_parse", "image_file",
+		"image_media_type", "image_content_policy")
+	if (err.BadImage || strings.Contains(codes, "data_residency")) && status < 500 && err.Kind == Retryable {
+		err.Kind = Fatal
+	}
 	if err.Kind == TooLong {
 		err.Window = namedWindow(string(body))
 	}

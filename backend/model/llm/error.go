@@ -36,6 +36,8 @@ type Error struct {
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
 	// Declined marks a refusal of what was asked, whose words say nothing of how to ask.
 	Declined bool `json:"-"`
+	// BadImage marks a fault in one of the request's images, as opposed to a model that sees none.
+	BadImage bool `json:"-"`
 
 	// own is the part of Message that is in our words.
 	own phrase.Phrase

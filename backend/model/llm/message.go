@@ -66,6 +66,8 @@ type Request struct {
 	MaxOutput int `json:"maxOutput,omitempty"`
 	// Callable, if set, names tools that may be called though they are not offered.
 	Callable func(name string) bool `json:"-"`
+	// Reading, if set, asks the server to tell how many of the request's tokens it has read, as llama-server can.
+	Reading func(read, total int) `json:"-"`
 }
 
 // Usage counts tokens. Input includes Cached and CacheWritten.

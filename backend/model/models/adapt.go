@@ -46,7 +46,7 @@ func (r *route) adapt(failure *llm.Error, sent llm.Request, neverLabels bool) bo
 		return turnOn(&quirks.NoFinishReason, neverLabels)
 	}
 	return turnOn(&quirks.NoStreamedCalls, refusal.says("eager_input_streaming", "tool_stream")) ||
-		r.withdrawOpaque(refusal) || r.withdrawImages(refusal) || r.withdrawTool(refusal) ||
+		r.withdrawOpaque(refusal) || r.withdrawImages(refusal, failure.BadImage) || r.withdrawTool(refusal) ||
 		refusal.mendReasoning(quirks) || refusal.mendMessages(quirks) || refusal.mendParameters(quirks)
 }
 
@@ -80,8 +80,9 @@ func (r *route) withdrawOpaque(refusal refusal) bool {
 }
 
 // withdrawImages stops sending the images of a request if the fault is in one of them, and not in the model's sight.
-func (r *route) withdrawImages(refusal refusal) bool {
-	if !refusal.says("image") || !refusal.says("dimension", "pixels", "too large", "exceeds", "could not process") {
+func (r *route) withdrawImages(refusal refusal, named bool) bool {
+	faulty := refusal.says("dimension", "pixels", "too large", "exceeds", "could not process", "a valid image", "media type")
+	if !named && (!refusal.says("image") || !faulty) {
 		return false
 	}
 	before := len(r.refused)

@@ -28,6 +28,8 @@ type Facts struct {
 	output         int
 	// dropsTools is set if the server would take the tools and never show them to the model.
 	dropsTools bool
+	// tellsProgress is set if the server can say how much of a request it has read.
+	tellsProgress bool
 	// notUp is set if the server was down or still loading when it was asked.
 	notUp bool
 }

@@ -28,6 +28,10 @@ const (
 // Observer follows a request. Any field may be nil. Text streamed before a Retry or a Failover is void.
 type Observer struct {
 	Delta func(llm.Delta)
+	// Asking hears that a request is under way, and again whenever its server tells how many tokens of it are read.
+	Asking func(read, total int)
+	// Held hears that a request waits for a rate limit that another one met.
+	Held func(model string, wait time.Duration, reason phrase.Phrase)
 	// Failed hears of every attempt that fails, whatever is done about it.
 	Failed func(model string, reason phrase.Phrase)
 	// Adapted hears of each refusal that was got round by asking in another way, once that has worked.
@@ -94,6 +98,7 @@ func (s *Selection) failOver(tried *[]string, faults *[]phrase.Phrase) *route {
 			*faults = append(*faults, phrase.Of(err))
 			continue
 		}
+		next.standsIn = true
 		s.mu.Lock()
 		s.active = next
 		s.mu.Unlock()
@@ -104,6 +109,15 @@ func (s *Selection) failOver(tried *[]string, faults *[]phrase.Phrase) *route {
 
 // persist asks one model until it answers or is not worth asking again.
 func (r *route) persist(ctx context.Context, request llm.Request, observer Observer, hasFallback bool) (Completion, *fault) {
+	asking := func() {
+		if observer.Asking != nil {
+			observer.Asking(0, 0)
+		}
+	}
+	request.Reading = observer.Asking
+	if r.model.Serve {
+		asking() // the model may take minutes to load
+	}
 	if err := r.service.ensureServing(ctx, r.model); err != nil {
 		return Completion{}, ownFault(llm.Retryable, phrase.Of(err))
 	}
@@ -113,7 +127,13 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 	began := time.Now()
 	lesson := r.newLesson()
 	var adapted []phrase.Phrase
+	limited := false
 	for attempt, unlabelled := 1, 0; ; attempt++ {
+		asking()
+		if failure := r.awaitTurn(ctx, observer, hasFallback, limited); failure != nil {
+			lesson.abandon(failure)
+			return Completion{}, faultOf(failure)
+		}
 		r.askAgain(ctx)
 		completion, sent, failure := r.attempt(ctx, request, observer.Delta, hasFallback)
 		if ctx.Err() != nil && failure != nil {
@@ -121,7 +141,7 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 		}
 		r.service.record(r.name(), completion, failure == nil)
 		if failure == nil {
-			lesson.keep()
+			lesson.keep(adapted...)
 			for i := 0; observer.Adapted != nil && i < len(adapted); i++ {
 				observer.Adapted(r.name(), adapted[i])
 			}
@@ -136,7 +156,13 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 		}
 		if len(adapted) < maxAdaptations && r.adapt(failure, sent, unlabelled >= unlabelledStreams) {
 			adapted = append(adapted, failure.Said())
-		} else if retry.Wait = r.backoff(failure, attempt-len(adapted), hasFallback, time.Since(began)); retry.Wait < 0 {
+		} else {
+			retry.Wait = r.backoff(failure, attempt-len(adapted), hasFallback, time.Since(began))
+		}
+		if limited = failure.Kind == llm.RateLimit; limited {
+			r.shareLimit(failure, max(retry.Wait, failure.RetryAfter))
+		}
+		if retry.Wait < 0 {
 			lesson.abandon(failure)
 			return Completion{}, faultOf(failure)
 		}
@@ -144,9 +170,7 @@ func (r *route) persist(ctx context.Context, request llm.Request, observer Obser
 		if observer.Retry != nil && (retry.Wait > 0 || completion.FirstToken > 0) {
 			observer.Retry(retry)
 		}
-		select {
-		case <-time.After(retry.Wait):
-		case <-ctx.Done():
+		if !sleep(ctx, retry.Wait) {
 			return Completion{}, faultOf(failure)
 		}
 	}

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -32,6 +33,9 @@ type Offer struct {
 	Model   string `json:"model"`
 	// Bytes is roughly the size of the download.
 	Bytes int64 `json:"bytes"`
+	// Window is the context that fits this computer, in tokens, and Memory roughly the bytes that the model then takes.
+	Window int   `json:"window"`
+	Memory int64 `json:"memory"`
 }
 
 // Progress is the state of a download. Total is zero while it is unknown.
@@ -43,6 +47,7 @@ type Progress struct {
 
 // Launcher starts programs that end with this one.
 type Launcher interface {
+	Environ() []string
 	LookPath(name string) (string, error)
 	Start(spec proc.Spec) (*proc.Job, error)
 }
@@ -54,16 +59,37 @@ func (s *Service) SetLauncher(launcher Launcher) {
 	s.launcher = launcher
 }
 
-func (s *Service) offer(running []Found) *Offer {
-	tag, repository, bytes := "qwen3:4b-instruct", "unsloth/Qwen3-4B-Instruct-2507-GGUF", int64(2_500_000_000)
-	if memory, err := mem.VirtualMemory(); err == nil && memory.Total >= 30<<30 {
-		tag, repository, bytes = "qwen3-coder:30b", "unsloth/Qwen3-Coder-30B-A3B-Instruct-GGUF", 19_000_000_000
+// fit chooses a model, and the largest context with which it leaves three tenths of the memory free.
+func fit(memory int64) (offer Offer, tag, repository string) {
+	// A token of context takes a key and a value, of 128 two-byte numbers each, for each head of each layer.
+	const perHead, working = 2 * 128 * 2, 500_000_000
+	tag, repository = "qwen3:4b-instruct", "unsloth/Qwen3-4B-Instruct-2507-GGUF"
+	bytes, perToken := int64(2_500_000_000), int64(36*8*perHead)
+	if memory >= 30<<30 {
+		tag, repository = "qwen3-coder:30b", "unsloth/Qwen3-Coder-30B-A3B-Instruct-GGUF"
+		bytes, perToken = 19_000_000_000, 48*4*perHead
 	}
+	for window := ollamaWindow; ; window /= 2 {
+		needs := bytes + working + int64(window)*perToken
+		if needs <= memory/10*7 || window <= minOllamaWindow {
+			return Offer{Bytes: bytes, Window: window, Memory: needs}, tag, repository
+		}
+	}
+}
+
+func (s *Service) offer(running []Found) *Offer {
+	var memory int64
+	if stat, err := mem.VirtualMemory(); err == nil {
+		memory = int64(stat.Total)
+	}
+	offer, tag, repository := fit(memory)
 	if i := slices.IndexFunc(running, func(f Found) bool { return f.Preset.ID == Ollama }); i >= 0 {
-		return &Offer{Via: Ollama, BaseURL: running[i].Preset.BaseURL, Model: tag, Bytes: bytes}
+		offer.Via, offer.BaseURL, offer.Model = Ollama, running[i].Preset.BaseURL, tag
+		return &offer
 	}
 	if _, _, err := s.llamaServer(); err == nil {
-		return &Offer{Via: "llamacpp", Model: repository, Bytes: bytes}
+		offer.Via, offer.Model = "llamacpp", repository
+		return &offer
 	}
 	return nil
 }
@@ -82,7 +108,9 @@ func (s *Service) llamaServer() (Launcher, string, error) {
 
 // Download fetches an offered model, then saves it and makes it current.
 func (s *Service) Download(ctx context.Context, offer Offer, report func(Progress)) error {
-	model := config.Model{Name: offer.Model, Provider: Ollama, BaseURL: offer.BaseURL, Model: offer.Model}
+	model := config.Model{
+		Name: offer.Model, Provider: Ollama, BaseURL: offer.BaseURL, Model: offer.Model, ContextWindow: offer.Window,
+	}
 	if offer.Via != Ollama {
 		port, err := freePort()
 		if err != nil {
@@ -96,7 +124,7 @@ func (s *Service) Download(ctx context.Context, offer Offer, report func(Progres
 	}
 	var err error
 	if model.Serve {
-		err = s.serve(ctx, model, report)
+		err = s.serve(ctx, model, func(server *localServer) { report(server.progress(offer)) })
 	} else {
 		target := llm.Target{Model: model.Model, BaseURL: address(model), Client: s.client}
 		err = ollama.Pull(ctx, target, func(status string, done, total int64) {
@@ -131,6 +159,9 @@ type localServer struct {
 	address string
 	job     *proc.Job
 	output  *proc.Capture
+	environ []string
+	// fetched is set once a download has been seen.
+	fetched bool
 }
 
 // ensureServing starts the server of a model that we downloaded, unless it is up.
@@ -138,10 +169,11 @@ func (s *Service) ensureServing(ctx context.Context, model config.Model) error {
 	if !model.Serve {
 		return nil
 	}
-	return s.serve(ctx, model, func(Progress) {})
+	return s.serve(ctx, model, func(*localServer) {})
 }
 
-func (s *Service) serve(ctx context.Context, model config.Model, report func(Progress)) error {
+// serve calls waiting now and then, until the server is up.
+func (s *Service) serve(ctx context.Context, model config.Model, waiting func(*localServer)) error {
 	base, err := url.Parse(address(model))
 	if err != nil {
 		return err
@@ -160,9 +192,7 @@ func (s *Service) serve(ctx context.Context, model config.Model, report func(Pro
 	for ticker := time.Tick(healthPoll); !healthy(); {
 		select {
 		case <-ticker:
-			if lines := server.output.Fresh(); lines != "" {
-				report(readProgress(lines))
-			}
+			waiting(server)
 		case <-server.job.Done():
 			return phrase.Errorf("download.serverStopped",
 				"llama-server stopped with status %d: %s", server.job.Exit(), lastLines(server.output.Take(), 5))
@@ -197,12 +227,12 @@ func (s *Service) startLocal(model config.Model, base *url.URL) (*localServer, e
 		Kind: "model", Label: llamaServer + " " + model.Model, Stdout: output,
 		Argv: []string{
 			path, "-hf", model.Model, "--jinja", "--host", "127.0.0.1", "--port", base.Port(), "--ctx-size",
-			strconv.Itoa(localWindow),
+			strconv.Itoa(cmp.Or(model.ContextWindow, localWindow)),
 		},
 	})
 	if err != nil {
 		return nil, phrase.Errorf("download.startingServer", "starting llama-server: %w", err)
 	}
-	s.local = &localServer{address: base.Host, job: job, output: output}
+	s.local = &localServer{address: base.Host, job: job, output: output, environ: launcher.Environ()}
 	return s.local, nil
 }

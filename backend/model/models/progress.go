@@ -1,22 +1,59 @@
 package models
 
 import (
-	"regexp"
-	"strconv"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"loopagent/backend/base/phrase"
-	"loopagent/backend/model/llm"
 )
 
-// readProgress takes the state of a download from llama-server's latest output, which names a percentage in some releases.
-func readProgress(output string) Progress {
-	progress := Progress{Status: phrase.Plain(llm.Clip(lastLines(output, 1), 160))}
-	if found := regexp.MustCompile(`(\d{1,3})(?:\.\d+)?%`).FindStringSubmatch(progress.Status.Text); found != nil {
-		progress.Done, _ = strconv.ParseInt(found[1], 10, 64)
-		progress.Total = 100
+// progress measures the unfinished files in llama-server's cache, since it prints a download's progress only to a terminal.
+func (l *localServer) progress(offer Offer) Progress {
+	var done int64
+	for dir, prefix := range l.caches(offer.Model) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, ".downloadInProgress") {
+				// Windows updates a folder's own record of a size only when the file is closed.
+				if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+					done += info.Size()
+				}
+			}
+		}
 	}
-	return progress
+	switch {
+	case done > 0:
+		l.fetched = true
+		return Progress{phrase.New("download.pulling", "pulling %s", offer.Model), done, max(done, offer.Bytes)}
+	case l.fetched:
+		return Progress{phrase.New("download.loading", "loading the model"), offer.Bytes, offer.Bytes}
+	}
+	return Progress{}
+}
+
+// caches gives the folders to which llama-server downloads a repository, each with the start of the files' names: in
+// Hugging Face's layout, and in the flat one of older releases.
+func (l *localServer) caches(repository string) map[string]string {
+	under := func(variable string, path ...string) string {
+		for _, pair := range slices.Backward(l.environ) {
+			if value, found := strings.CutPrefix(pair, variable+"="); found && value != "" {
+				return filepath.Join(append([]string{value}, path...)...)
+			}
+		}
+		return ""
+	}
+	home, _ := os.UserHomeDir()
+	usual, _ := os.UserCacheDir()
+	hub := cmp.Or(under("LLAMA_CACHE"), under("HF_HUB_CACHE"), under("HUGGINGFACE_HUB_CACHE"), under("HF_HOME", "hub"),
+		under("XDG_CACHE_HOME", "huggingface", "hub"), filepath.Join(home, ".cache", "huggingface", "hub"))
+	flat := cmp.Or(under("LLAMA_CACHE"), filepath.Join(usual, "llama.cpp"))
+	return map[string]string{
+		filepath.Join(hub, "models--"+strings.ReplaceAll(repository, "/", "--"), "blobs"): "",
+		flat: strings.ReplaceAll(repository, "/", "_"),
+	}
 }
 
 // pullStatus gives a code to each stage that Ollama names.

@@ -38,6 +38,8 @@ type route struct {
 	base      llm.Target
 	catalogue Facts
 	nearby    bool
+	// standsIn is set for a model that a run failed over to.
+	standsIn bool
 
 	askOnce sync.Once
 	asked   chan struct{}
@@ -98,7 +100,7 @@ func (s *Service) openWith(model config.Model, key string, headers map[string]st
 			StreamsCallsIfAsked: isAt(model, glm),
 		},
 	}
-	r.learnt = s.recall(model, r.expectedQuirks())
+	r.learnt = s.recall(model, r.expectedQuirks()).traits
 	return r, nil
 }
 
@@ -202,6 +204,9 @@ func (r *route) prepare(request llm.Request) (llm.Wire, llm.Request) {
 		r.wire, r.target, r.schemas = newWire(r.model.Provider, target), target, map[string]json.RawMessage{}
 	}
 
+	if !r.server.tellsProgress {
+		request.Reading = nil
+	}
 	request.MaxOutput = r.outputLimit(request.MaxOutput)
 	request.Tools = r.adaptTools(request.Tools)
 	request.Messages = llm.Tidy(request.Messages, target)

@@ -108,6 +108,7 @@ func (r *route) describe(ctx context.Context) Facts {
 	case owner == "llamacpp":
 		properties, _ := r.ask(ctx, root+"/props", nil)
 		facts.Window = cmp.Or(facts.Window, int(properties.Get("default_generation_settings.n_ctx").Int()))
+		facts.tellsProgress = true
 		facts.dropsTools = properties.Get("chat_template_caps.supports_tools").Type == gjson.False
 	case facts.Window > 0:
 	case owner == "organization_owner" && r.nearby: // LM Studio

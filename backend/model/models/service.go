@@ -24,6 +24,7 @@ type Service struct {
 	secrets *secret.Store
 	db      *gorm.DB
 	client  *http.Client
+	limits  rateLimits
 
 	mu sync.Mutex
 	// environment holds the keys of a login shell, which a program started from a menu does not inherit.

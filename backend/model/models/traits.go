@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 )
@@ -17,13 +18,24 @@ type traits struct {
 	Window int        `json:"window,omitempty"`
 }
 
-func (s *Service) recall(model config.Model, expected llm.Quirks) traits {
+// maxQuoted bounds the refusals that are kept of one model.
+const maxQuoted = 8
+
+// storedTraits are traits with what a person needs to make sense of them.
+type storedTraits struct {
+	traits
+	// Expected are the quirks that no refusal taught.
+	Expected llm.Quirks      `json:"expected"`
+	Refusals []phrase.Phrase `json:"refusals,omitempty"`
+}
+
+func (s *Service) recall(model config.Model, expected llm.Quirks) storedTraits {
 	var data string
-	var learnt traits
+	var learnt storedTraits
 	row := s.db.Raw("SELECT data FROM model_traits WHERE identity = ? AND at > ?", identity(model),
 		time.Now().Add(-traitLife).UnixMilli()).Row()
 	if row.Scan(&data) != nil || json.Unmarshal([]byte(data), &learnt) != nil {
-		return traits{Quirks: expected}
+		return storedTraits{traits: traits{Quirks: expected}}
 	}
 	return learnt
 }
@@ -44,7 +56,7 @@ func (r *route) newLesson() lesson {
 	return lesson{r, r.learnt}
 }
 
-func (l lesson) keep() {
+func (l lesson) keep(refusals ...phrase.Phrase) {
 	r := l.route
 	r.mu.Lock()
 	learnt := r.learnt
@@ -56,14 +68,17 @@ func (l lesson) keep() {
 	if r.nearby {
 		learnt.Window = 0 // the person may restart their own server with a larger one at any moment
 	}
+	stored := storedTraits{traits: learnt, Expected: r.expectedQuirks()}
+	refusals = append(r.service.recall(r.model, stored.Expected).Refusals, refusals...)
+	stored.Refusals = refusals[max(len(refusals)-maxQuoted, 0):]
 	r.service.db.Exec("INSERT OR REPLACE INTO model_traits (identity, at, data) VALUES (?, ?, ?)",
-		r.base.Identity, time.Now().UnixMilli(), string(llm.JSON(learnt)))
+		r.base.Identity, time.Now().UnixMilli(), string(llm.JSON(stored)))
 }
 
 // abandon drops the guesses of a request that failed. One that got as far as being too long had been understood.
 func (l lesson) abandon(failure *llm.Error) {
 	if failure.Kind == llm.TooLong {
-		l.keep()
+		l.keep(failure.Said())
 		return
 	}
 	l.route.mu.Lock()

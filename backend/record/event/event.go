@@ -3,6 +3,7 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -129,6 +130,16 @@ type Delta struct {
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
 	Output    string `json:"output,omitempty"`
+	// Asking, if set, replaces what was last said of the request to the model.
+	Asking *Asking `json:"asking,omitempty"`
+}
+
+// Asking is a request to the model that is under way.
+type Asking struct {
+	// Since is when it began, in Unix milliseconds.
+	Since int64 `json:"since"`
+	// Read is the percentage of it that the server has read, while it reads and if it tells.
+	Read *int `json:"read,omitempty"`
 }
 
 // maxStreamedOutput bounds what is kept of a command that is still running.
@@ -140,6 +151,7 @@ func (d *Delta) Extend(next Delta) bool {
 		return false
 	}
 	d.Call, d.To = next.Call, next.To
+	d.Asking = cmp.Or(next.Asking, d.Asking)
 	d.Text += next.Text
 	d.Reasoning += next.Reasoning
 	d.Output += next.Output

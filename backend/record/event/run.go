@@ -167,6 +167,7 @@ const (
 	NotePlanHalted    = "plan_halted"
 	NotePlanApproved  = "plan_approved"
 	NoteUnfinished    = "unfinished"
+	NoteStrayCall     = "stray_call"
 	NoteResumed       = "resumed"
 	NoteLimits        = "limits"
 	NoteAtStart       = "at_start"

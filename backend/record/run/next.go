@@ -3,6 +3,7 @@ package run
 import (
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
+	"loopagent/backend/model/llm/markup"
 	"loopagent/backend/record/event"
 )
 
@@ -87,6 +88,8 @@ func (r *Run) conclude() Next {
 	switch {
 	case r.unfinished && r.unfinishedNotes < tries:
 		return Next{Move: Nudge, Note: event.NoteUnfinished}
+	case !r.Told[event.NoteStrayCall] && r.CanStep() && markup.HasStrayCall(r.Answer):
+		return Next{Move: Nudge, Note: event.NoteStrayCall}
 	case r.Answer == "" && unchecked && len(r.Spans) == 0:
 		return fail(phrase.New("end.empty", "The model gave only empty replies. Try another model, or raise its output limit."))
 	case r.Settings.Plan:

@@ -96,5 +96,6 @@ export function extend(streamed: Delta | undefined, next: Delta): Delta | undefi
   if (next.from !== streamed.to) return undefined;
   const both = (part: "text" | "reasoning" | "output") => (streamed[part] ?? "") + (next[part] ?? "");
   const output = both("output").slice(-longestOutput);
-  return { ...next, from: 0, text: both("text"), reasoning: both("reasoning"), output };
+  const asking = next.asking ?? streamed.asking;
+  return { ...next, from: 0, text: both("text"), reasoning: both("reasoning"), output, asking };
 }

@@ -51,6 +51,8 @@ type ModelList struct {
 	Current string          `json:"current"`
 	Saved   []config.Model  `json:"saved"`
 	Presets []models.Preset `json:"presets"`
+	// CatalogueDate is the day of the built-in windows and prices, as 2006-01-02.
+	CatalogueDate string `json:"catalogueDate"`
 }
 
 // List returns the saved models. It holds no key.
@@ -60,7 +62,10 @@ func (m *Models) List() (ModelList, error) {
 		return ModelList{}, err
 	}
 	saved := home.Models.Saved()
-	return ModelList{Current: saved.Current, Saved: append([]config.Model{}, saved.Saved...), Presets: models.Presets()}, nil
+	return ModelList{
+		Current: saved.Current, Saved: append([]config.Model{}, saved.Saved...), Presets: models.Presets(),
+		CatalogueDate: models.CatalogueDate(),
+	}, nil
 }
 
 // Save adds a model, or replaces one.
@@ -81,6 +86,20 @@ func (m *Models) Use(name string) error {
 // Move puts a model at another place in the list, which is also the order of failover.
 func (m *Models) Move(name string, to int) error {
 	return m.session.do(func(s *supervisor.Supervisor) error { return s.MoveModel(name, to) })
+}
+
+// Learnt lists how models are asked differently because of their refusals.
+func (m *Models) Learnt() ([]models.Learnt, error) {
+	home, err := m.session.homeNow()
+	if err != nil {
+		return nil, err
+	}
+	return home.Models.Learnt()
+}
+
+// Forget clears what was learnt of a model.
+func (m *Models) Forget(name string) error {
+	return m.session.do(func(s *supervisor.Supervisor) error { return s.ForgetLearnt(name) })
 }
 
 func withHome[T any](s *Session, work func(*host.Home) (T, error)) (T, error) {

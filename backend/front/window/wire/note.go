@@ -82,6 +82,8 @@ func nudged(kind string) phrase.Phrase {
 		return phrase.New("note.planHalted", "A task failed, so the model must replan or give up")
 	case event.NotePlanApproved:
 		return phrase.New("note.planApproved", "You approved the plan")
+	case event.NoteStrayCall:
+		return phrase.New("note.strayCall", "The model wrote a call as text, and was told how to make one")
 	case event.NoteUnfinished:
 		return phrase.New("note.unfinished", "The reply was empty or cut off, so the model was asked to go on")
 	default:

@@ -18,6 +18,7 @@ const Unlabelled = "the reply ended without a finish reason"
 
 type replyReader struct {
 	emit            func(llm.Delta)
+	reading         func(read, total int)
 	text, reasoning strings.Builder
 	calls           assembler
 	own             sealed
@@ -29,6 +30,11 @@ type replyReader struct {
 func (r *replyReader) frame(frame gjson.Result) error {
 	if usage := frame.Get("usage"); usage.IsObject() {
 		r.count(usage)
+	}
+	if progress := frame.Get("prompt_progress"); progress.IsObject() && r.reading != nil {
+		// What the cache held takes no time, so it counts on neither side.
+		cached := progress.Get("cache").Int()
+		r.reading(int(progress.Get("processed").Int()-cached), int(progress.Get("total").Int()-cached))
 	}
 	choice := frame.Get("choices.0")
 	if err := llm.InStream(choice); err != nil {

@@ -29,7 +29,7 @@ func (w *Wire) Stream(ctx context.Context, request llm.Request, emit func(llm.De
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	reader := replyReader{emit: emit, calls: assembler{offered: request.Tools}}
+	reader := replyReader{emit: emit, reading: request.Reading, calls: assembler{offered: request.Tools}}
 	return reader.finish(llm.ReadFrames(answer, reader.frame), w.target)
 }
 
@@ -38,6 +38,9 @@ func (w *Wire) body(request llm.Request) []byte {
 	fields := llm.Object{"model": target.Model, "stream": true}
 	if !target.Quirks.NoStreamOptions {
 		fields["stream_options"] = llm.Object{"include_usage": true}
+	}
+	if request.Reading != nil {
+		fields["return_progress"] = true
 	}
 	if request.MaxOutput > 0 && target.Quirks.MaxCompletionTokens {
 		fields["max_completion_tokens"] = request.MaxOutput

@@ -154,3 +154,21 @@ func FuzzStreamingShowsTheAnswerAndRecoveryLosesNoProse(f *testing.F) {
 		}
 	})
 }
+
+func TestACallAmidProseIsNoticedUnlessItIsQuoted(t *testing.T) {
+	python := `{'name': 'write', 'arguments': {'path': '7'}}`
+	for text, want := range map[string]bool{
+		python + " Now it is written.":            true,
+		"I will write it.\n" + python + "\nDone.": true,
+		"First:\n[\n  " + object + "\n]":          true,
+		"Like so:\n```json\n" + object + "\n```":  false,
+		"Like so:\n\n    " + object:               false,
+		"> " + python:                             false,
+		"A call is " + object:                     false,
+		`{"name": "app", "version": "1"}`:         false,
+	} {
+		if HasStrayCall(text) != want {
+			t.Errorf("%s: want %t", text, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,27 @@ func Recover(text string, request llm.Request) (rest string, calls []llm.Call) {
 		return text, nil
 	}
 	return strings.TrimSpace(s.kept.String() + text[s.copied:]), s.calls
+}
+
+// strayCall is the start of a call in bare JSON or Python.
+var strayCall = regexp.MustCompile(`^[ \t]*(?:\[\s*)?\{\s*["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["']arguments["']\s*:`)
+
+// HasStrayCall reports whether an unquoted line of an answer starts like a call. Amid prose that may be an example, so
+// it cannot be run; but the model may well believe that it was.
+func HasStrayCall(text string) bool {
+	s := scanner{text: text}
+	for at := 0; at < len(text); {
+		if next := s.block(at); next > at {
+			at = next
+			continue
+		}
+		const longestStart = 300
+		if strayCall.MatchString(text[at:min(at+longestStart, len(text))]) {
+			return true
+		}
+		at = s.lineEnd(at)
+	}
+	return false
 }
 
 type scanner struct {

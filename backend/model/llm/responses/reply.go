@@ -55,7 +55,13 @@ func (r *replyReader) frame(frame gjson.Result) error {
 		r.item(frame.Get("output_index").Int()).arguments.WriteString(delta)
 		r.emit(llm.Delta{})
 	case "response.output_item.added", "response.output_item.done":
-		r.item(frame.Get("output_index").Int()).Result = frame.Get("item")
+		opened := r.item(frame.Get("output_index").Int())
+		if !opened.Exists() && frame.Get("item.type").Str == "message" && frame.Get("item.content.#").Int() == 0 &&
+			r.text.Len() > 0 {
+			r.text.WriteString(textGap)
+			r.emit(llm.Delta{Text: textGap})
+		}
+		opened.Result = frame.Get("item")
 	case "response.completed", "response.incomplete", "response.done":
 		return r.end(frame.Get("response"))
 	case "response.failed":
@@ -107,8 +113,11 @@ func (r *replyReader) finish(target llm.Target) llm.Reply {
 			for _, part := range item.Get("content").Array() {
 				parts = append(parts, part.Get("text").Str+part.Get("refusal").Str)
 			}
-			phase = item.Get("phase").Str
-			if text := strings.Join(parts, textGap); text != "" {
+			text := strings.Join(parts, textGap)
+			if text != "" || len(texts) == 0 {
+				phase = item.Get("phase").Str
+			}
+			if text != "" {
 				texts, phases = append(texts, text), append(phases, llm.Object{"phase": phase, "length": len(text)})
 			}
 		case "function_call":
@@ -129,7 +138,7 @@ func (r *replyReader) finish(target llm.Target) llm.Reply {
 	}
 	message.Text = cmp.Or(strings.Join(texts, textGap), r.text.String())
 	message.Reasoning = cmp.Or(r.reasoning.String(), strings.Join(thoughts, "\n\n"))
-	if len(sealed) > 0 || phase != "" {
+	if len(sealed) > 0 || phase != "" || len(phases) > 1 {
 		message.Opaque = target.Seal(llm.Object{"reasoning": sealed, "phase": phase, "phases": phases})
 	}
 	r.reply.Message = message

@@ -4,11 +4,12 @@ import type { Item, NoteItem, UserItem } from "../../run/state";
 import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
 import { relativePath } from "../../shell/workbench";
-import { Badge, Markdown, Spinner, say } from "../../ui";
+import { Badge, Markdown, say } from "../../ui";
 import { imageSource } from "./draft";
 import { Fold } from "./Fold";
 import { t } from "./messages";
 import { StepCard } from "./StepCard";
+import { Thinking } from "./Thinking";
 import { Verdict } from "./Verdict";
 
 /** Follows a link to a file, which may end in :LINE or #LLINE. */
@@ -114,12 +115,7 @@ export function LiveRow() {
   return (
     <div className="chat-row">
       {(live?.text || live?.reasoning) && <Reply id="live" text={live.text ?? ""} reasoning={live.reasoning ?? ""} />}
-      {!live?.text && (
-        <p className="note">
-          <Spinner size={13} />
-          {t("thinking")}
-        </p>
-      )}
+      <Thinking asking={live?.asking} text={live?.text} />
     </div>
   );
 }

@@ -122,6 +122,7 @@ export const en = {
   why_tests: "The checks pass only with changed tests. Look at them before you accept.",
   why_interrupted: "The program ended during the run. Nothing was run twice.",
   thinking: "Thinking…",
+  readingRequest: "Reading the request: {percent}%",
   reasoning: "Reasoning",
   queued: "Waiting for the next step",
   file_read: "Read",

@@ -123,6 +123,7 @@ export const zhCN: Messages<typeof en> = {
   why_tests: "只有在测试被修改后检查才通过。请先查看再接受。",
   why_interrupted: "程序在运行期间退出。没有任何命令被重复执行。",
   thinking: "思考中…",
+  readingRequest: "正在读取请求：{percent}%",
   reasoning: "推理过程",
   queued: "等待下一步读取",
   file_read: "读取",

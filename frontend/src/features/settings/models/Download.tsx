@@ -19,6 +19,7 @@ async function download(offer: Offer) {
 export function Download({ offer }: { offer: Offer }) {
   const { progress, error } = useDownload();
   const via = offer.via === "ollama" ? "Ollama" : "llama-server";
+  const sizes = { size: formatBytes(offer.bytes), memory: formatBytes(offer.memory), window: offer.window };
   return (
     <li className="stacked">
       <div className="card">
@@ -28,15 +29,14 @@ export function Download({ offer }: { offer: Offer }) {
           </strong>
           {progress ? (
             <>
-              <progress
-                aria-label={t("downloading")}
-                max={progress.total || undefined}
-                value={progress.total ? progress.done : undefined}
-              />
-              <span className="card-note truncate">{say(progress.status) || t("downloading")}</span>
+              <progress aria-label={t("downloading")} max={progress.total || 1} value={progress.done} />
+              <span className="card-note truncate">
+                {progress.total > 0 && `${formatBytes(progress.done)} / ${formatBytes(progress.total)} · `}
+                {say(progress.status) || t("downloading")}
+              </span>
             </>
           ) : (
-            <span className="card-note">{t("downloadHint", { size: formatBytes(offer.bytes), via })}</span>
+            <span className="card-note">{t("downloadHint", { ...sizes, via })}</span>
           )}
         </div>
         {progress ? (

@@ -23,13 +23,16 @@ function ModelForm({ presets, saved, onClose, initial }: Props & { initial: Form
   const [form, setForm] = useState(initial);
   const [offered, setOffered] = useState<string[]>();
   const [diagnosis, setDiagnosis] = useState<Diagnosis>();
-  const { busy, error, run } = useAction();
+  const { busy, error, run, drop } = useAction();
   const listId = useId();
   useEffect(() => () => void Models.CancelTest(), []);
 
   const change = (part: Partial<Form>) => {
     setForm((current) => ({ ...current, ...part }));
     setDiagnosis(undefined);
+    if (busy === "test") void Models.CancelTest();
+    drop("test");
+    if (["baseUrl", "key", "headers"].some((field) => field in part)) drop("list");
   };
   const choosePreset = (id: string) => {
     const preset = presets.find((other) => other.id === id) ?? form.preset;
@@ -38,15 +41,17 @@ function ModelForm({ presets, saved, onClose, initial }: Props & { initial: Form
     setOffered(undefined);
   };
   const list = () =>
-    run("list", async () => {
+    run("list", async (wanted) => {
       const ids = (await Models.ServerModels(draftOf(form, saved))).map(({ id }) => id);
+      if (!wanted()) return;
       setOffered(ids);
       setForm((current) => ({ ...current, model: current.model || (ids[0] ?? "") }));
     });
   const test = () =>
-    run("test", async () => {
+    run("test", async (wanted) => {
       setDiagnosis(undefined);
-      setDiagnosis(await Models.Test(draftOf(form, saved)));
+      const result = await Models.Test(draftOf(form, saved));
+      if (wanted()) setDiagnosis(result);
     });
   const save = () =>
     run("save", async () => {

@@ -2,12 +2,16 @@ import { ArrowDown, ArrowUp, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type ModelList, Models, type SavedModel } from "../../../bridge/models";
 import { Badge, Button, confirm, ErrorState, IconButton, Loading, Section, Switch, toastError } from "../../../ui";
+import { language } from "../../../ui/i18n";
 import { useLive } from "../useLive";
 import { FirstModel } from "./FirstModel";
 import { presetOf } from "./form";
+import { Learnt } from "./Learnt";
 import { ModelDialog } from "./ModelDialog";
 import { t } from "./messages";
 import { Usage } from "./Usage";
+
+const longDate = (day: string) => new Date(`${day}T12:00`).toLocaleDateString(language(), { dateStyle: "long" });
 
 export default function ModelsPage() {
   const { value: list, error, reload } = useLive(Models.List, "models:changed");
@@ -32,8 +36,10 @@ export default function ModelsPage() {
               <ModelCard key={model.name} model={model} list={list} onEdit={() => setEditing({ saved: model })} />
             ))}
           </ul>
+          <p className="card-note catalogue-note">{t("catalogue", { date: longDate(list.catalogueDate) })}</p>
         </Section>
       )}
+      <Learnt />
       <Usage />
       {editing && <ModelDialog presets={list.presets} saved={editing.saved} onClose={() => setEditing(undefined)} />}
     </>

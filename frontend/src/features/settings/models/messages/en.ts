@@ -10,7 +10,17 @@ export const en = {
   useNamed: "Use {name}",
   download: "Download",
   downloading: "Downloading…",
-  downloadHint: "About {size}. Runs on this computer through {via}.",
+  downloadHint:
+    "A download of about {size}. Runs on this computer through {via}, in about {memory} of memory with a context of {window} tokens.",
+  catalogue:
+    "Where neither you nor the server give a context window or a price, it comes from LiteLLM's table of {date}.",
+  learnt: "Learnt from refusals",
+  learntHint:
+    "These models are asked differently, because their servers refused a request. Clearing counts from the next run.",
+  learntUntil: "{server} · until {time}",
+  refusals: "What the server said",
+  clear: "Clear",
+  clearNamed: "Clear what was learnt of {name}",
   install: "To work with no key, install Ollama or llama.cpp and look again. A model can then be downloaded from here.",
   get: "Get {name}",
   privacy: "Your code goes only to the model servers that you set up.",

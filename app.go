@@ -241,7 +241,11 @@ func (w *window) show() {
 func (w *window) hide() { runtime.WindowHide(w.ctx) }
 
 func (w *window) SetTrayMenu(words tray.Menu) bool {
-	w.tray.Show(appIcon, words, tray.Actions{Show: w.show, Hide: w.hide, Quit: w.askToQuit})
+	showRuns := func() {
+		w.show()
+		w.Emit("window:command", "runs.open")
+	}
+	w.tray.Show(appIcon, words, tray.Actions{Show: w.show, Hide: w.hide, Quit: w.askToQuit, Waiting: showRuns})
 	return w.tray.Visible()
 }
 

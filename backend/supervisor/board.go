@@ -27,6 +27,8 @@ const maxFinished = 100
 type Card struct {
 	Run   run.Summary `json:"run"`
 	Group Group       `json:"group"`
+	// Title is the run's goal, or if it was only sent back to merge, that of the run before it.
+	Title string `json:"title"`
 	// Worktree is its path, if the run is the last in one that is still there.
 	Worktree string `json:"worktree,omitempty"`
 	// Landing is the run that is landing it just now.
@@ -48,10 +50,13 @@ func (s *Supervisor) Board(w *host.Workspace) ([]Card, error) {
 	}
 	cards, lastIn, driven := []Card{}, map[string]string{}, s.Driven(w)
 	for _, one := range runs {
+		if one.Fate.Fate == event.Moved {
+			continue
+		}
 		if lastIn[one.Checkout] == "" {
 			lastIn[one.Checkout] = one.Run
 		}
-		card := Card{Run: one, Elsewhere: one.Status == event.Running && !slices.ContainsFunc(driven, sameRun(one))}
+		card := Card{Run: one, Title: titleOf(one, runs), Elsewhere: one.Status == event.Running && !slices.ContainsFunc(driven, sameRun(one))}
 		isLast := lastIn[one.Checkout] == one.Run
 		if at := slices.IndexFunc(trees, func(tree journal.Worktree) bool { return tree.Path == one.Checkout }); at >= 0 && isLast {
 			card.Worktree = one.Checkout
@@ -71,6 +76,15 @@ func (s *Supervisor) landingNow(w *host.Workspace, tree journal.Worktree) *run.S
 		return &heir
 	}
 	return nil
+}
+
+func titleOf(one run.Summary, all []run.Summary) string {
+	for _, other := range all {
+		if other.Conversation == one.Conversation && other.Started <= one.Started && other.Goal != mergeGoal {
+			return other.Goal
+		}
+	}
+	return one.Goal
 }
 
 func sameRun(one run.Summary) func(run.Summary) bool {

@@ -1,8 +1,6 @@
 package supervisor
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"loopagent/backend/base/phrase"
@@ -114,26 +112,4 @@ func (s *Supervisor) spentToday(l loop.Loop, now time.Time) (spent Spending, err
 		}
 	}
 	return spent, err
-}
-
-// LoopLike describes a new loop with a run's goal, checks and budgets.
-func (s *Supervisor) LoopLike(w *host.Workspace, id string) (LoopForm, error) {
-	found, state, err := s.load(w, id)
-	if err != nil {
-		return LoopForm{}, err
-	}
-	settings := state.Settings
-	checks := slices.Clone(settings.Checks)
-	for i, command := range checks {
-		if found.Checkout != "" {
-			checks[i] = strings.ReplaceAll(command, found.Checkout, w.Root)
-		}
-	}
-	return LoopForm{
-		Goal: found.Goal, Trigger: loop.Trigger{Cron: "0 3 * * *"}, DailyCost: DefaultDailyCost, DailyRuns: DefaultDailyRuns,
-		Options: Options{
-			Checks: checks, Advisory: settings.Advisory, Approve: new(string(settings.Approve)), ModelName: &settings.Model.Name,
-			AllowOldFailures: &settings.AllowOldFailures, MaxSteps: &settings.MaxSteps, MaxSeconds: &settings.MaxSeconds, MaxCost: &settings.MaxCost,
-		},
-	}, nil
 }

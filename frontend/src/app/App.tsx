@@ -18,13 +18,14 @@ import { Welcome } from "./Welcome";
 export function App() {
   const current = usePreferences(language);
   const palette = usePalette((state) => state.initial);
+  const waiting = useTray((tray) => tray.waiting);
   useLayoutEffect(reportFirstDraw, []);
   useEffect(() => {
     document.documentElement.lang = current;
     firstDraw
-      .then(() => Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit") }))
+      .then(() => Workbench.SetTrayMenu({ show: t("trayShow"), hide: t("trayHide"), quit: t("quit"), waiting }))
       .then((available) => useTray.setState({ available }));
-  }, [current]);
+  }, [current, waiting]);
   // The key draws everything anew in another language, so that `t` needs no hook.
   return (
     <Fragment key={current}>

@@ -1,7 +1,9 @@
 import { startChanges } from "../features/changes/start";
-import { startChat } from "../features/chat/start";
+import { chatParts, startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
+import { startLoops } from "../features/loops/start";
+import { startRuns } from "../features/runs/start";
 import { startTerminal } from "../features/terminal/start";
 import { listenForShortcuts } from "../shell/commands";
 import { firstDraw } from "../shell/firstDraw";
@@ -32,6 +34,8 @@ export async function start(): Promise<void> {
     startTerminal();
     startChat();
     startChanges();
+    startRuns(chatParts);
+    startLoops();
     firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
   if (problem.text) toast(say(problem), { tone: "danger" });

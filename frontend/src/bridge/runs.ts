@@ -1,5 +1,6 @@
 import type { api, engine, event, journal, llm, plan, run, supervisor, wire } from "../../wailsjs/go/models";
 
+export * as Board from "../../wailsjs/go/api/Board";
 export * as Runs from "../../wailsjs/go/api/Runs";
 
 /** The payload of "run:batch", and the answer of Runs.CatchUp. */
@@ -20,5 +21,6 @@ export type Comparison = engine.Comparison;
 export type Options = supervisor.Options;
 export type Evidence = supervisor.Evidence;
 export type TestDetail = event.TestDetail;
+export type Card = supervisor.Card;
 export type Setup = api.Setup;
 export type ConversationEntry = journal.Heading;

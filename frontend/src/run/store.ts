@@ -19,11 +19,33 @@ export const lastRun = (state: Conversation) => state.runs.at(-1);
 
 export const isRunning = (state: Conversation) => isGoing(lastRun(state));
 
-export const useSummary = (id: string) => useConversation((state) => state.runs.find(({ run }) => run === id));
+export function useSummary(id: string): Summary | undefined {
+  const isIt = ({ run }: Summary) => run === id;
+  const driven = useDriven(({ runs }) => runs.find(isIt));
+  return useConversation(({ runs }) => runs.find(isIt)) ?? driven;
+}
 
-/** Whether undo and resume must wait: a run has the files, or the conversation on screen. */
+/** Whether a run's worktree is still there. */
+export const isApart = (run?: Summary) => run?.fate?.fate === "apart" || run?.fate?.fate === "refused";
+
+/** The folder that holds a run's files now; empty for the workspace's own. */
+const checkoutOf = (run?: Summary) => (isApart(run) && run?.checkout) || "";
+
+/** The run whose changes are a run's in the files as they are: its landing, once it has landed. */
+export const changerOf = ({ run, fate }: Summary) => (fate?.fate === "landed" && fate.by) || run;
+
+/** The path by which the editor opens a file that the conversation on screen names. */
+export function pathInCheckout(path: string, run = lastRun(useConversation.getState())): string {
+  const checkout = checkoutOf(run);
+  return checkout && !/^([a-z]:)?[/\\~]/i.test(path) ? `${checkout}/${path}` : path;
+}
+
+/** Whether undo and resume must wait: a run has the same files, or the conversation on screen. */
 export function useBusy(): boolean {
-  const writing = useDriven(({ runs }) => runs.some((run) => isGoing(run) && run.writes));
+  const checkout = useConversation((state) => checkoutOf(lastRun(state)));
+  const writing = useDriven(({ runs }) =>
+    runs.some((run) => isGoing(run) && run.writes && checkoutOf(run) === checkout),
+  );
   return useConversation(isRunning) || writing;
 }
 

@@ -29,6 +29,10 @@ export interface Intents {
   openTerminal: { dir: string };
   /** A file or folder to mention in the chat's input, or a selection to quote there. */
   addToChat: { path: string; isDir?: boolean; selection?: Selection };
+  /** Shows a conversation in the chat. */
+  openConversation: { id: string };
+  /** Offers to save a run's goal as a loop. */
+  makeLoop: { run: string };
   /** Shows what a run changed, starting at one file if `path` is given. */
   openChanges: { run: string; path?: string };
   /** Previews, then takes a run's files back to before `step` (0 is its start), or redoes the last undo. */

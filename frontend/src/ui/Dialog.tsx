@@ -11,11 +11,13 @@ interface ModalProps {
   onClose: () => void;
   className?: string;
   width?: number;
+  /** Keeps a click outside from closing it, so that what was typed is not lost. */
+  sticky?: boolean;
   children: ReactNode;
 }
 
 /** A bare modal surface, open while it is mounted. The focus starts on `data-autofocus`, else on the first field. */
-export function Modal({ title, onClose, className = "", width, children }: ModalProps) {
+export function Modal({ title, onClose, className = "", width, sticky, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -40,7 +42,9 @@ export function Modal({ title, onClose, className = "", width, children }: Modal
               if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
             }}
             onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
-            onInteractOutside={(event) => (event.target as Element).closest(".toasts") && event.preventDefault()}
+            onInteractOutside={(event) =>
+              (sticky || (event.target as Element).closest(".toasts")) && event.preventDefault()
+            }
           >
             <Radix.Title asChild>
               <span hidden>{title}</span>

@@ -13,3 +13,18 @@ export function formatTime(at: number): string {
   const today = date.toDateString() === new Date().toDateString();
   return date.toLocaleString(language(), { dateStyle: today ? undefined : "medium", timeStyle: "short" });
 }
+
+export const formatDollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+
+const units = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+/** How long ago a time is, in its largest unit. */
+export function formatAge(at: number, now: number): string {
+  const [unit, length] = units.find(([, length]) => now - at >= length) ?? ["second", Number.POSITIVE_INFINITY];
+  const words = new Intl.RelativeTimeFormat(language(), { numeric: "auto", style: "short" });
+  return words.format(-Math.floor((now - at) / length), unit);
+}

@@ -3,7 +3,7 @@ export { Button, IconButton } from "./Button";
 export { choose, confirm, Dialog, Modal } from "./Dialog";
 export { CommitField, Labelled, NumberField, Select, Switch, TextArea, TextField } from "./Field";
 export { FileIcon } from "./FileIcon";
-export { formatBytes, formatTime } from "./format";
+export { formatAge, formatBytes, formatDollars, formatTime } from "./format";
 export { Markdown } from "./Markdown";
 export { ContextMenu, Menu, type MenuItem, Popover } from "./Menu";
 export { Row, Section } from "./Section";

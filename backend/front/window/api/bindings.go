@@ -11,6 +11,8 @@ func Bindings(s *Session) []any {
 		NewSkills(s),
 		NewMCP(s),
 		NewRuns(s),
+		NewBoard(s),
+		NewLoops(s),
 		NewSecurity(s),
 	}
 }

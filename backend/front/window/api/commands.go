@@ -48,7 +48,7 @@ func (c *Commands) Profiles() ([]terminal.Profile, error) {
 	return terminal.Profiles(home.Procs.LookPath), nil
 }
 
-// StartTerminal runs program, or the chosen shell, in a folder of the workspace, and returns its name. The caller
+// StartTerminal runs program, or the chosen shell, in a folder or a worktree, and returns its name. The caller
 // makes up the id, so that it can listen before the first output.
 func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (string, error) {
 	ws, err := c.session.Workspace()
@@ -70,6 +70,10 @@ func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (strin
 	if err != nil {
 		return "", err
 	}
+	env := home.Procs.Environ()
+	if checkout, err := ws.Checkout(dir); err == nil {
+		env = append(env, checkout.Environment()...)
+	}
 	seq := 0
 	emit := func(event terminalEvent) {
 		event.Seq = seq
@@ -82,7 +86,7 @@ func (c *Commands) StartTerminal(id, program, dir string, cols, rows int) (strin
 		return "", phrase.Errorf("terminal.alreadyOpen", "a terminal with this id is already open")
 	}
 	term, err := terminal.Start(terminal.Spec{
-		Argv: profile.Argv(), Dir: dir, Env: home.Procs.Environ(), Cols: cols, Rows: rows,
+		Argv: profile.Argv(), Dir: dir, Env: env, Cols: cols, Rows: rows,
 		Output: func(data []byte) { emit(terminalEvent{Data: data}) },
 	})
 	if err != nil {

@@ -80,9 +80,9 @@ func inWindow(options supervisor.Options) supervisor.Options {
 }
 
 // Say steers the run that is going in a conversation, or starts one. An empty conversation is a new one.
-func (r *Runs) Say(conversation string, message engine.Message, options supervisor.Options) (run.Summary, error) {
+func (r *Runs) Say(conversation string, message engine.Message, options supervisor.Options, worktree bool) (run.Summary, error) {
 	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
-		return s.Say(w, supervisor.Spec{Conversation: conversation, Message: message, Options: inWindow(options)})
+		return s.Say(w, supervisor.Spec{Conversation: conversation, Message: message, Options: inWindow(options), Worktree: worktree})
 	})
 }
 

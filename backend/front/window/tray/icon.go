@@ -11,10 +11,10 @@ import (
 
 // Icon is the tray icon. A program has at most one; the zero value is not yet shown.
 type Icon struct {
-	mu               sync.Mutex
-	started          bool
-	menu             Menu
-	show, hide, quit *systray.MenuItem
+	mu                        sync.Mutex
+	started                   bool
+	menu                      Menu
+	waiting, show, hide, quit *systray.MenuItem
 }
 
 // Show puts the icon in the tray, if there is one, or changes the words of an icon that is there.
@@ -53,13 +53,16 @@ func (i *Icon) build(png []byte, actions Actions) {
 	i.mu.Lock()
 	systray.SetIcon(iconFile(png))
 	systray.SetTitle("Loop Agent")
-	systray.SetTooltip("Loop Agent")
 	systray.SetOnTapped(actions.Show)
+	i.waiting = systray.AddMenuItem("", "")
 	i.show, i.hide = systray.AddMenuItem(i.menu.Show, ""), systray.AddMenuItem(i.menu.Hide, "")
 	systray.AddSeparator()
 	i.quit = systray.AddMenuItem(i.menu.Quit, "")
+	i.relabel()
 	i.mu.Unlock()
-	for item, action := range map[*systray.MenuItem]func(){i.show: actions.Show, i.hide: actions.Hide, i.quit: actions.Quit} {
+	for item, action := range map[*systray.MenuItem]func(){
+		i.waiting: actions.Waiting, i.show: actions.Show, i.hide: actions.Hide, i.quit: actions.Quit,
+	} {
 		go func() {
 			for range item.ClickedCh {
 				action()
@@ -69,9 +72,18 @@ func (i *Icon) build(png []byte, actions Actions) {
 }
 
 func (i *Icon) relabel() {
-	if i.quit != nil {
-		i.show.SetTitle(i.menu.Show)
-		i.hide.SetTitle(i.menu.Hide)
-		i.quit.SetTitle(i.menu.Quit)
+	if i.quit == nil {
+		return
+	}
+	i.show.SetTitle(i.menu.Show)
+	i.hide.SetTitle(i.menu.Hide)
+	i.quit.SetTitle(i.menu.Quit)
+	i.waiting.SetTitle(i.menu.Waiting)
+	if i.menu.Waiting == "" {
+		i.waiting.Hide()
+		systray.SetTooltip("Loop Agent")
+	} else {
+		i.waiting.Show()
+		systray.SetTooltip("Loop Agent: " + i.menu.Waiting)
 	}
 }

@@ -1,6 +1,7 @@
 import { Check, ChevronDown, ChevronUp, FileQuestion, SquareArrowOutUpRight, Undo2 } from "lucide-react";
 import { useCallback, useState } from "react";
 import { type ChangedFile, Runs } from "../../bridge/runs";
+import { pathInCheckout } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
 import { DiffView, type Hunk } from "./DiffView";
@@ -52,7 +53,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
           <IconButton
             icon={SquareArrowOutUpRight}
             label={t("openFile")}
-            onClick={() => request("openFile", { path: file.path, line: hunk?.now.start || undefined })}
+            onClick={() => request("openFile", { path: pathInCheckout(file.path), line: hunk?.now.start || undefined })}
           />
         )}
         <span className="spacer" />

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import type { Conversation } from "../../run/state";
-import { useConversation } from "../../run/store";
+import { changerOf, useConversation } from "../../run/store";
 import { type ChangeKind, setAgentChanges } from "../../shell/intents";
 import { loadView, saveView } from "../../shell/workbench";
 import { type Patch, patched } from "./hunks";
@@ -54,7 +54,8 @@ export function followChanges(): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const mark = async () => {
     timer = undefined;
-    const run = lastChanging(useConversation.getState())?.run ?? "";
+    const last = lastChanging(useConversation.getState());
+    const run = last && (!last.checkout || last.fate?.fate === "landed") ? changerOf(last) : "";
     const files = run ? await Runs.ChangedFiles(run).catch(() => []) : [];
     const kept = new Set(useKept.getState().kept);
     setAgentChanges(files.filter((file) => !kept.has(keyOf(run, file))).map((f) => [f.path, f.verb as ChangeKind]));
@@ -65,6 +66,6 @@ export function followChanges(): void {
   useKept.subscribe(soon);
   useConversation.subscribe((now, before) => {
     const [a, b] = [lastChanging(now), lastChanging(before)];
-    if (a?.run !== b?.run || a?.revision !== b?.revision) soon();
+    if (a?.run !== b?.run || a?.revision !== b?.revision || a?.fate?.fate !== b?.fate?.fate) soon();
   });
 }

@@ -1,6 +1,6 @@
 import { FileDiff } from "lucide-react";
 import { createElement, lazy } from "react";
-import { useConversation } from "../../run/store";
+import { changerOf, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle, request } from "../../shell/intents";
 import { Boundary, toastError } from "../../ui";
@@ -15,7 +15,13 @@ const lastRun = () => useConversation.getState().runs.at(-1)?.run ?? "";
 export function startChanges(): void {
   let opened = 0;
   handle("openChanges", ({ run, path }) => {
-    const content = createElement(Boundary, null, createElement(ChangesView, { key: ++opened, run, first: path }));
+    const summary = useConversation.getState().runs.find((other) => other.run === run);
+    const reviewed = summary ? changerOf(summary) : run;
+    const content = createElement(
+      Boundary,
+      null,
+      createElement(ChangesView, { key: ++opened, run: reviewed, first: path }),
+    );
     request("openTab", { id: "changes", title: t("title"), icon: FileDiff, content });
   });
   handle("restoreRun", (what) => restoreWithPreview(what).catch(toastError));

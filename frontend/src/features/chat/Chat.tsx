@@ -1,8 +1,10 @@
-import { FileDiff, History, Plus, ShieldCheck } from "lucide-react";
+import { FileDiff, History, Layers, Plus, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { Runs } from "../../bridge/runs";
+import { standing } from "../../run/look";
 import { isGoing, lastRun, useConversation, useDriven } from "../../run/store";
+import { runCommand } from "../../shell/commands";
 import { request } from "../../shell/intents";
 import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner, toastError } from "../../ui";
 import { openConversation, useView } from "./actions";
@@ -13,7 +15,6 @@ import { t } from "./messages";
 import { useModels } from "./models";
 import { Plan } from "./Plan";
 import { Request } from "./Request";
-import { standing } from "./status";
 import { Transcript } from "./Transcript";
 import { useSetup } from "./terms";
 import "./chat.css";
@@ -43,6 +44,7 @@ function Header() {
           onClick={() => request("openChanges", { run: changed })}
         />
       )}
+      <IconButton icon={Layers} label={t("allRuns")} onClick={() => runCommand("runs.open")} />
       <IconButton
         icon={History}
         label={t("conversations")}
@@ -85,7 +87,7 @@ function Greeting() {
 function Elsewhere() {
   const id = useConversation((state) => state.id);
   const others = useDriven(useShallow(({ runs }) => runs.filter((run) => isGoing(run) && run.conversation !== id)));
-  const other = others.find(({ request }) => request) ?? others[0];
+  const other = others.find(({ request }) => request) ?? others.find(({ checkout, parent }) => !checkout && !parent);
   if (!other) return null;
   const show = (
     <Button small onClick={() => openConversation(other.conversation)}>

@@ -1,12 +1,13 @@
-import { ArrowUp, ImagePlus, Pause, Sparkles, Square, X } from "lucide-react";
+import { ArrowUp, GitFork, ImagePlus, Pause, Sparkles, Square, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
-import { isRunning, lastRun, useConversation } from "../../run/store";
+import { isApart, isRunning, lastRun, useConversation } from "../../run/store";
 import { IconButton, TextArea, toastError } from "../../ui";
 import { pause, send, stop, useView } from "./actions";
 import { Controls, ModelControl } from "./Controls";
 import { attachImages, imageSource, imageTypes, useDraft, useFocusRequest } from "./draft";
 import { t } from "./messages";
 import { type Suggestion, useMatchingSkills, useSuggestions } from "./suggest";
+import { useChosen, useTerms } from "./terms";
 import { tokenAt } from "./token";
 
 function Attachments() {
@@ -64,6 +65,21 @@ function RunButtons({ running, ready }: { running: boolean; ready: boolean }) {
         <IconButton icon={ArrowUp} label={t("send")} className="send" disabled={!ready} onClick={send} />
       )}
     </>
+  );
+}
+
+/** A conversation that has a worktree stays in it. */
+function WorktreeSwitch({ running }: { running: boolean }) {
+  const apart = useConversation((state) => isApart(lastRun(state)));
+  const { worktree } = useTerms();
+  return (
+    <IconButton
+      icon={GitFork}
+      label={t(apart ? "inWorktree" : "useWorktree")}
+      pressed={apart || (worktree && !running)}
+      disabled={apart || running}
+      onClick={() => useChosen.setState({ worktree: !worktree })}
+    />
   );
 }
 
@@ -172,6 +188,7 @@ export function Composer() {
               target.value = "";
             }}
           />
+          <WorktreeSwitch running={running} />
           <IconButton icon={ImagePlus} label={t("attach")} onClick={() => picker.current?.click()} />
           <RunButtons running={running} ready={text.trim() !== ""} />
         </div>

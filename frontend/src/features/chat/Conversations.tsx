@@ -1,11 +1,11 @@
 import { MessagesSquare, Pencil, Trash2 } from "lucide-react";
 import { useCallback, useEffect, useState } from "react";
 import { type ConversationEntry, Runs } from "../../bridge/runs";
+import { lookOf } from "../../run/look";
 import { showConversation, useConversation, useDriven } from "../../run/store";
 import { confirm, Empty, ErrorState, formatTime, IconButton, Loading, TextField, toastError, useLoad } from "../../ui";
 import { openConversation } from "./actions";
 import { t } from "./messages";
-import { lookOf } from "./status";
 
 function Entry({ entry, onChange }: { entry: ConversationEntry; onChange: () => void }) {
   const current = useConversation((state) => state.id === entry.id);

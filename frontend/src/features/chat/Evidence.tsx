@@ -1,6 +1,7 @@
 import { Check, CircleDashed, FileCode, FilePen, History, type LucideIcon, X } from "lucide-react";
 import { useCallback } from "react";
 import { type Evidence as Details, Runs, type Summary, type TestDetail } from "../../bridge/runs";
+import { pathInCheckout } from "../../run/store";
 import { request } from "../../shell/intents";
 import { ErrorState, FileIcon, IconButton, type Tone, useLoad } from "../../ui";
 import { language } from "../../ui/i18n";
@@ -61,7 +62,7 @@ function TestRow({ id, detail: { test, kind, path, line, output } }: { id: strin
         <IconButton
           icon={FileCode}
           label={t("openTest", { test })}
-          onClick={() => request("openFile", { path, line })}
+          onClick={() => request("openFile", { path: pathInCheckout(path), line })}
         />
       )}
     </li>

@@ -1,11 +1,10 @@
 import type { Summary } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
+import { formatDollars } from "../../ui";
 import { language } from "../../ui/i18n";
 import { t } from "./messages";
 
 const short = (count: number) => count.toLocaleString(language(), { notation: "compact", maximumFractionDigits: 1 });
-
-const dollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 
 /** What the conversation has used, and how full the model's window is. */
 export function Meter() {
@@ -21,7 +20,7 @@ export function Meter() {
   return (
     <div className="meter">
       <span className="truncate spacer" title={t("usageDetail", { input, output, cached })}>
-        {t("tokens", { n: short(input + output) })} · {cost === undefined ? t("costUnknown") : dollars(cost)}
+        {t("tokens", { n: short(input + output) })} · {cost === undefined ? t("costUnknown") : formatDollars(cost)}
       </span>
       <span className="meter-context" title={t("contextDetail", { used, window })}>
         {t("contextFull", { percent })}

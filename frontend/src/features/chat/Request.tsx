@@ -55,13 +55,17 @@ function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; as
   );
 }
 
-/** What the run waits on the person for. It stands by the input, where scrolling cannot hide it. */
+/** What the conversation's run waits on the person for. It stands by the input, where scrolling cannot hide it. */
 export function Request() {
   const run = useConversation(lastRun);
+  return run && <RequestOf run={run} />;
+}
+
+export function RequestOf({ run }: { run: Summary }) {
   const waits = useJustAnswered();
-  const { seq, approval, question } = run?.request ?? {};
-  if (run && approval) return <Approval key={seq} run={run} asked={approval} />;
-  if (!run || !question) return null;
+  const { seq, approval, question } = run.request ?? {};
+  if (approval) return <Approval key={seq} run={run} asked={approval} />;
+  if (!question) return null;
   return (
     <section key={seq} className="dock request" aria-label={t("question")}>
       <p className="question selectable">{question.question}</p>

@@ -1,7 +1,7 @@
 import { ArrowLeftRight, Clock, type LucideIcon, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import type { Item, NoteItem, UserItem } from "../../run/state";
-import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
+import { isRunning, lastRun, pathInCheckout, useConversation, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
 import { relativePath } from "../../shell/workbench";
 import { Badge, Markdown, say } from "../../ui";
@@ -21,7 +21,7 @@ function openLink(href: string): void {
   } catch {
     // A bare % belongs to the name.
   }
-  request("openFile", { path: relativePath(decoded), line: line ? Number(line) : undefined });
+  request("openFile", { path: relativePath(pathInCheckout(decoded)), line: line ? Number(line) : undefined });
 }
 
 function Said({ item }: { item: UserItem }) {

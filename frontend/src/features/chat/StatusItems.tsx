@@ -1,5 +1,6 @@
 import { Shield, ShieldOff } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
+import { standing } from "../../run/look";
 import { useConversation } from "../../run/store";
 import { request } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
@@ -7,7 +8,6 @@ import { Menu, Spinner } from "../../ui";
 import { modelMenu } from "./Controls";
 import { t } from "./messages";
 import { useModels } from "./models";
-import { standing } from "./status";
 import { useSetup } from "./terms";
 
 export function ModelStatus() {

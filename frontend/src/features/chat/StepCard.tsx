@@ -21,7 +21,7 @@ import {
   X,
 } from "lucide-react";
 import type { StepItem } from "../../run/state";
-import { useBusy, useLive, useSummary } from "../../run/store";
+import { pathInCheckout, useBusy, useLive, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, Spinner } from "../../ui";
 import { runOutside } from "./actions";
@@ -155,7 +155,7 @@ export function StepCard({ item }: { item: StepItem }) {
             type="button"
             className="step-file truncate mono"
             aria-label={t("openFile", { path: target })}
-            onClick={() => request("openFile", { path: target })}
+            onClick={() => request("openFile", { path: pathInCheckout(target) })}
           >
             {target}
           </button>

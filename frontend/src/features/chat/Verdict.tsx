@@ -1,5 +1,7 @@
 import { Check, Info, X } from "lucide-react";
 import type { CheckResult, Summary } from "../../bridge/runs";
+import { Fate } from "../../run/LandActions";
+import { lookOf } from "../../run/look";
 import type { VerdictItem } from "../../run/state";
 import { isGoing, useConversation, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
@@ -8,7 +10,6 @@ import { Evidence, Score } from "./Evidence";
 import { Fold } from "./Fold";
 import { t } from "./messages";
 import { Output } from "./Output";
-import { lookOf } from "./status";
 import { VerdictActions } from "./VerdictActions";
 import "./verdict.css";
 
@@ -22,6 +23,7 @@ const isTakenBack = ({ standing }: Summary) => standing === "undone" || standing
 function explain(summary: Summary): string {
   const { status, standing, why, reason, awaits, changed, proof, tests, caveats } = summary;
   if (standing === "undone" || standing === "partlyUndone") return t(`why_${standing}`);
+  if (summary.role === "landing") return say(why, reason);
   if (status === "verified") return t(proof ? `why_${proof as Proof}` : "why_verified");
   if (status === "interrupted" && why?.code === "end.died") return t("why_interrupted");
   if (status === "done") return changed > 0 ? t("why_notVerified") : "";
@@ -115,6 +117,7 @@ export function Verdict({ item }: { item: VerdictItem }) {
         </div>
       )}
       <Files summary={summary} />
+      <Fate run={summary} />
       <VerdictActions summary={summary} />
     </section>
   );

@@ -1,6 +1,7 @@
-import { Check, FileDiff, Play, Redo2, Share, Undo2, X } from "lucide-react";
+import { Check, FileDiff, Play, Redo2, Repeat, Share, Undo2, X } from "lucide-react";
 import { Runs, type Summary } from "../../bridge/runs";
-import { lastRun, useBusy, useConversation } from "../../run/store";
+import { LandActions } from "../../run/LandActions";
+import { isApart, lastRun, useBusy, useConversation } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, copyText, IconButton, Menu, toast, toastError } from "../../ui";
 import { reject, resume } from "./actions";
@@ -36,7 +37,8 @@ function WaysOn({ summary: { run, awaits }, busy }: { summary: Summary; busy: bo
 }
 
 export function VerdictActions({ summary }: { summary: Summary }) {
-  const { run, changed, redoable, resumable } = summary;
+  const { run, changed, redoable, resumable, checkout, fate, role } = summary;
+  const undoable = !checkout || isApart(summary) || fate?.fate === "landed";
   const busy = useBusy();
   const isLast = useConversation((state) => lastRun(state)?.run === run);
   const exports = [
@@ -49,24 +51,30 @@ export function VerdictActions({ summary }: { summary: Summary }) {
   return (
     <div className="verdict-actions">
       {isLast && resumable && <WaysOn summary={summary} busy={busy} />}
+      {isLast && isApart(summary) && <LandActions run={summary} />}
       {changed > 0 && (
-        <>
-          <Button small icon={FileDiff} onClick={() => request("openChanges", { run })}>
-            {t("reviewChanges")}
-          </Button>
-          <Button small icon={Undo2} disabled={busy} onClick={() => request("restoreRun", { run })}>
-            {t("undo")}
-          </Button>
-        </>
+        <Button small icon={FileDiff} onClick={() => request("openChanges", { run })}>
+          {t("reviewChanges")}
+        </Button>
       )}
-      {redoable && (
+      {changed > 0 && undoable && (
+        <Button small icon={Undo2} disabled={busy} onClick={() => request("restoreRun", { run })}>
+          {t("undo")}
+        </Button>
+      )}
+      {redoable && (undoable || fate?.fate === "unlanded") && (
         <Button small icon={Redo2} disabled={busy} onClick={() => request("restoreRun", { run, redo: true })}>
           {t("redo")}
         </Button>
       )}
-      <Menu items={exports} align="end">
-        <IconButton icon={Share} label={t("evidence")} className="verdict-export" />
-      </Menu>
+      <span className="verdict-export hstack">
+        {!role && !summary.loop && summary.writes && (
+          <IconButton icon={Repeat} label={t("makeLoop")} onClick={() => request("makeLoop", { run })} />
+        )}
+        <Menu items={exports} align="end">
+          <IconButton icon={Share} label={t("evidence")} />
+        </Menu>
+      </span>
     </div>
   );
 }

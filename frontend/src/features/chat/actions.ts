@@ -1,8 +1,10 @@
 import { create } from "zustand";
+import { phraseOf } from "../../bridge/calls";
 import { type Options, Runs, type Summary, type Task } from "../../bridge/runs";
 import { lastRun, showConversation, useConversation } from "../../run/store";
-import { toastError } from "../../ui";
+import { errorText, toast, toastError } from "../../ui";
 import { type Draft, emptyDraft, focusInput, toMessage, useDraft } from "./draft";
+import { t } from "./messages";
 import { currentOptions, followSettings, useChosen } from "./terms";
 
 /**
@@ -20,7 +22,8 @@ export async function submit(draft: Draft): Promise<void> {
   noteSent();
   const run = shownRun();
   if (run?.request?.question) return Runs.Answer(run.run, run.request.seq, { choice: "", text: draft.text });
-  const { conversation } = await Runs.Say(useConversation.getState().id, toMessage(draft), currentOptions());
+  const { worktree = false } = useChosen.getState();
+  const { conversation } = await Runs.Say(useConversation.getState().id, toMessage(draft), currentOptions(), worktree);
   await showConversation(conversation);
 }
 
@@ -33,8 +36,14 @@ export async function send(): Promise<void> {
     await submit(draft);
   } catch (error) {
     useDraft.setState(({ text }) => ({ ...draft, text: draft.text + text }));
-    toastError(error);
+    if (phraseOf(error).code !== "busy.run" || useChosen.getState().worktree) return toastError(error);
+    toast(errorText(error), { tone: "warning", action: { label: t("runApart"), run: sendApart } });
   }
+}
+
+function sendApart(): void {
+  useChosen.setState({ worktree: true });
+  send();
 }
 
 async function goOn(call: Promise<Summary>): Promise<boolean> {
@@ -70,9 +79,9 @@ export function pause(): void {
 
 export const stop = () => Runs.Cancel(shownRun()?.run ?? "").catch(toastError);
 
-export function openConversation(id: string): void {
+export function openConversation(id: string, focus = true): void {
   useView.setState({ list: false });
   if (!id || id !== useConversation.getState().id) followSettings();
   showConversation(id).catch(toastError);
-  focusInput();
+  if (focus) focusInput();
 }

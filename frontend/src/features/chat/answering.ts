@@ -21,5 +21,5 @@ export function answer({ run, request }: Summary, choice: "once" | "always" | "n
 
 /** Whether the card of this summary's request is drawn, and not behind the list or in a closed panel. */
 export function isOnScreen({ request }: Summary): boolean {
-  return Boolean(document.querySelector<HTMLElement>(`[data-request="${request?.seq}"]`)?.offsetWidth);
+  return Boolean(document.querySelector<HTMLElement>(`.chat [data-request="${request?.seq}"]`)?.offsetWidth);
 }

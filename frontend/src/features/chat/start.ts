@@ -8,13 +8,15 @@ import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
-import { openConversation, pause, stop, useView } from "./actions";
+import { openConversation, pause, resume, stop, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
+import { Controls } from "./Controls";
 import { focusInput, mention, quoteSelection, useDraft } from "./draft";
 import { t } from "./messages";
 import { followModels } from "./models";
+import { RequestOf } from "./Request";
 import { ModelStatus, RunStatus, SandboxStatus } from "./StatusItems";
-import { type Defaults, followSettings, reloadSetup, type Terms, useChosen } from "./terms";
+import { currentOptions, type Defaults, followSettings, reloadSetup, type Terms, useChosen } from "./terms";
 
 /** Brings back the conversation, the draft and the choices beside it, or shows the run that is going. */
 async function restore(): Promise<void> {
@@ -52,7 +54,9 @@ async function restore(): Promise<void> {
   const [{ runs, recovery }] = await Promise.all([Runs.Going(), reloadSetup(), shown]);
   noteDriven(runs);
   if (recovery.problem) toast(say(recovery.problem), { tone: "danger" });
-  const going = runs.find(({ conversation }) => conversation === saved.conversation) ?? runs[0];
+  const going =
+    runs.find(({ conversation }) => conversation === saved.conversation) ??
+    runs.find((run) => !run.loop && !run.parent);
   const due = recovery.conversation || going?.conversation; // a recovered run may have ended already
   if (due) await showConversation(due);
   else if (useConversation.getState().cursor === 0 && useConversation.getState().id === saved.conversation)
@@ -90,6 +94,9 @@ function registerChatCommands(): void {
   ]);
 }
 
+/** What the Runs view shares with the chat. */
+export const chatParts = { Controls, RequestOf, currentOptions, resume };
+
 export function startChat(): void {
   followRuns(toastError);
   followModels();
@@ -100,6 +107,10 @@ export function startChat(): void {
     useView.setState({ list: false });
     showPanel("chat");
     focusInput();
+  });
+  handle("openConversation", ({ id }) => {
+    showPanel("chat");
+    openConversation(id, false);
   });
   registerChatCommands();
   addStatusItem({ id: "model", side: "left", component: ModelStatus });

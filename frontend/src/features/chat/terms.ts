@@ -28,6 +28,8 @@ export type Mode = "agent" | "plan" | "ask";
 /** The choices beside the input. */
 export interface Terms {
   mode: Mode;
+  /** Whether a run that would work in the workspace gets a worktree. */
+  worktree: boolean;
   approve: string;
   allowTestEdits: boolean;
   allowOldFailures: boolean;
@@ -58,6 +60,7 @@ function currentTerms(): Terms {
   return {
     approve: chosen.approve ?? agent.approve,
     mode: chosen.mode ?? "agent",
+    worktree: chosen.worktree ?? false,
     allowTestEdits: chosen.allowTestEdits ?? false,
     allowOldFailures: chosen.allowOldFailures ?? false,
     noBaseline: chosen.noBaseline ?? false,
@@ -68,7 +71,7 @@ function currentTerms(): Terms {
 }
 
 export function currentOptions(): Options {
-  const { mode, maxMinutes, ...rest } = currentTerms();
+  const { mode, maxMinutes, worktree: _, ...rest } = currentTerms();
   return { ...rest, plan: mode === "plan", readOnly: mode === "ask", maxSeconds: 60 * maxMinutes };
 }
 

@@ -11,6 +11,7 @@ import "./editor.css";
 const hints = [
   ["palette.files", "hintFiles"],
   ["explorer.search", "hintSearch"],
+  ["runs.open", "hintRuns"],
   ["palette.commands", "hintCommands"],
   ["view.terminal", "hintTerminal"],
   ["settings.open", "hintSettings"],

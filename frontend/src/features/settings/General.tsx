@@ -55,6 +55,9 @@ export default function General() {
         <Row label={t("maxCost")} hint={t("zeroIsNone")}>
           <NumberField decimal value={agent.maxCost} onCommit={(maxCost) => setAgent({ maxCost })} />
         </Row>
+        <Row label={t("maxRuns")} hint={t("maxRunsHint")}>
+          <NumberField value={agent.maxRuns} onCommit={(maxRuns) => setAgent({ maxRuns })} />
+        </Row>
         <Row label={t("maxRounds")} hint={t("maxRoundsHint")}>
           <NumberField value={agent.maxRounds} onCommit={(maxRounds) => setAgent({ maxRounds })} />
         </Row>

@@ -1,5 +1,10 @@
 export const en = {
   chat: "Chat",
+  allRuns: "All runs",
+  useWorktree: "Work in a worktree: a copy that lands only if the merged files pass",
+  inWorktree: "This conversation works in a worktree",
+  runApart: "Run it in a worktree",
+  makeLoop: "Make it a loop",
   newConversation: "New conversation",
   conversations: "Conversations",
   searchConversations: "Search conversations",

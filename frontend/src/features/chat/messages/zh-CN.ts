@@ -3,6 +3,11 @@ import type { en } from "./en";
 
 export const zhCN: Messages<typeof en> = {
   chat: "对话",
+  allRuns: "全部运行",
+  useWorktree: "在工作树中工作：合并后的文件通过检查才会合入",
+  inWorktree: "此对话在工作树中工作",
+  runApart: "在工作树中运行",
+  makeLoop: "保存为循环",
   newConversation: "新对话",
   conversations: "对话列表",
   searchConversations: "搜索对话",

@@ -47,6 +47,7 @@ export const en = {
   actualSize: "Show at actual size",
   hintFiles: "Go to file",
   hintSearch: "Search in files",
+  hintRuns: "Several runs at once",
   hintCommands: "All commands",
   hintTerminal: "Toggle terminal",
   hintSettings: "Settings",

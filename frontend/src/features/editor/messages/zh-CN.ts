@@ -50,6 +50,7 @@ export const zhCN: Messages<typeof en> = {
   actualSize: "以实际大小显示",
   hintFiles: "转到文件",
   hintSearch: "在文件中搜索",
+  hintRuns: "同时进行多个运行",
   hintCommands: "所有命令",
   hintTerminal: "切换终端",
   hintSettings: "设置",

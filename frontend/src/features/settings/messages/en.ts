@@ -28,6 +28,8 @@ export const en = {
   maxMinutes: "Time budget, in minutes",
   maxCost: "Cost budget, in US dollars",
   zeroIsNone: "0 is no limit.",
+  maxRuns: "Runs at once",
+  maxRunsHint: "How many runs work in worktrees at the same time. The rest queue.",
   maxRounds: "Runs kept in full",
   maxRoundsHint: "Past this many in a conversation, the oldest become a summary.",
   compressRounds: "Runs summarised at a time",

@@ -31,6 +31,8 @@ export const zhCN: Messages<typeof en> = {
   maxMinutes: "时间上限（分钟）",
   maxCost: "费用上限（美元）",
   zeroIsNone: "0 表示不限制。",
+  maxRuns: "同时运行数",
+  maxRunsHint: "同时在工作树中工作的运行数，其余的排队。",
   maxRounds: "完整保留的轮数",
   maxRoundsHint: "对话超过此轮数后，最早的几轮会压缩为摘要。",
   compressRounds: "每次压缩的轮数",

@@ -5,20 +5,26 @@ import {
   CircleSlash,
   CircleStop,
   CircleX,
+  Clock,
   Eye,
+  GitMerge,
   type LucideIcon,
   ShieldCheck,
+  Trash2,
   Undo2,
   ZapOff,
 } from "lucide-react";
-import type { Summary } from "../../bridge/runs";
-import type { Conversation } from "../../run/state";
-import { lastRun } from "../../run/store";
-import { say, type Tone } from "../../ui";
+import type { Summary } from "../bridge/runs";
+import { say, type Tone } from "../ui";
+import type { Conversation } from "./state";
+import { lastRun } from "./store";
 
 const looks = {
   running: ["accent", CircleDot],
   waiting: ["warning", Eye],
+  queued: ["neutral", Clock],
+  landed: ["success", GitMerge],
+  discarded: ["neutral", Trash2],
   undone: ["neutral", Undo2],
   partlyUndone: ["warning", Undo2],
   verified: ["success", ShieldCheck],

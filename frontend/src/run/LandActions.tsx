@@ -1,0 +1,110 @@
+import { Ellipsis, GitMerge, Reply, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Board, type Summary } from "../bridge/runs";
+import { request } from "../shell/intents";
+import { Button, confirm, copyText, IconButton, Menu, type MenuItem, say, toastError } from "../ui";
+import { t } from "./messages";
+import { isGoing, useDriven } from "./store";
+import { WorktreeFiles } from "./WorktreeFiles";
+import "./run.css";
+
+const endedWell = ({ status }: Summary) => status === "verified" || status === "done";
+
+async function discard({ run }: Summary): Promise<void> {
+  const question = { title: t("discardTitle"), message: t("discardMessage"), action: t("discard"), danger: true };
+  if (await confirm(question)) await Board.Discard(run);
+}
+
+async function sendBack({ run }: Summary): Promise<void> {
+  request("openConversation", { id: (await Board.SendBack(run)).conversation });
+}
+
+/** What the person can do with the worktree of a run that has ended. `compact` leaves only its menu. */
+export function LandActions({ run, compact }: { run: Summary; compact?: boolean }) {
+  const [asked, setAsked] = useState(false);
+  const landing = useDriven(({ runs }) =>
+    runs.some((other) => other.role === "landing" && other.parent === run.run && isGoing(other)),
+  );
+  const busy = asked || landing;
+  const act = (work: () => Promise<unknown>) => () => {
+    setAsked(true);
+    work()
+      .catch(toastError)
+      .finally(() => setAsked(false));
+  };
+  const land = (skipChecks = false) => Board.Land({ run: run.run, force: !endedWell(run), skipChecks });
+  const landAfter = (title: string, message: string, skipChecks: boolean) =>
+    act(async () => (await confirm({ title: title.replace("…", ""), message, action: t("land") })) && land(skipChecks));
+  const refused = run.fate?.fate === "refused";
+  const ready = endedWell(run) && !refused;
+  const items: MenuItem[] = [
+    endedWell(run) && (refused || Boolean(compact)) && { label: t(refused ? "landAgain" : "land"), run: act(land) },
+    !endedWell(run) && { label: t("landAnyway"), run: landAfter(t("landAnyway"), t("anywayMessage"), false) },
+    refused &&
+      !run.fate?.conflicts && {
+        label: t("landUnchecked"),
+        run: landAfter(t("landUnchecked"), t("uncheckedMessage"), true),
+      },
+    { label: t("discardMenu"), icon: Trash2, danger: true, run: act(() => discard(run)) },
+  ];
+  return (
+    <>
+      {ready && !compact && (
+        <Button small variant="primary" icon={GitMerge} busy={busy} title={t("landHint")} onClick={act(land)}>
+          {t(landing ? "landing" : "land")}
+        </Button>
+      )}
+      {refused && !compact && (
+        <Button
+          small
+          variant="primary"
+          icon={Reply}
+          busy={busy}
+          title={t("sendBackHint")}
+          onClick={act(() => sendBack(run))}
+        >
+          {t(landing ? "landing" : "sendBack")}
+        </Button>
+      )}
+      <WorktreeMenu run={run} more={busy ? [] : items} />
+    </>
+  );
+}
+
+/** The ways into a run's worktree. */
+export function WorktreeMenu({ run: { checkout = "" }, more = [] }: { run: Summary; more?: MenuItem[] }) {
+  const [browsing, setBrowsing] = useState(false);
+  const items: MenuItem[] = [
+    { label: t("files"), run: () => setBrowsing(true) },
+    { label: t("terminal"), run: () => request("openTerminal", { dir: checkout }) },
+    { label: t("copyPath"), run: () => copyText(checkout) },
+    more.length > 0 && "separator",
+    ...more,
+  ];
+  return (
+    <>
+      <Menu items={items} align="end">
+        <IconButton icon={Ellipsis} label={t("worktree")} />
+      </Menu>
+      {browsing && <WorktreeFiles root={checkout} onClose={() => setBrowsing(false)} />}
+    </>
+  );
+}
+
+/** Says where the work of a run in a worktree is. `brief` says only what went wrong. */
+export function Fate({ run: { fate, changed }, brief }: { run: Summary; brief?: boolean }) {
+  const refused = fate?.fate === "refused";
+  const said = fate?.why?.text ? say(fate.why) : fate?.fate === "apart" && changed > 0 && !brief && t("apart");
+  if (!said || (brief && fate?.fate !== "apart" && !refused) || fate?.fate === "moved") return null;
+  const show = async () => request("openConversation", { id: (await Board.Find(fate?.by ?? "")).conversation });
+  return (
+    <p className="fate selectable" data-tone={refused ? "warning" : undefined}>
+      {said}{" "}
+      {refused && !fate.conflicts && (
+        <button type="button" onClick={() => show().catch(toastError)}>
+          {t("showLanding")}
+        </button>
+      )}
+    </p>
+  );
+}

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	goruntime "runtime"
 	"runtime/debug"
 	"sync"
@@ -73,6 +74,7 @@ func openWindow(dir string) error {
 	if desktop.HandOver(instance) {
 		return nil
 	}
+	desktop.DetachConsole()
 	w := &window{views: viewstate.Open(home)}
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
@@ -104,7 +106,7 @@ func openWindow(dir string) error {
 		Linux: &linux.Options{
 			Icon: appIcon, ProgramName: "loopagent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever,
 		},
-		Windows: &windows.Options{Theme: windows.Dark},
+		Windows: &windows.Options{Theme: windows.Dark, WebviewUserDataPath: filepath.Join(home, "webview")},
 		Mac: &mac.Options{
 			Appearance: mac.NSAppearanceNameDarkAqua, About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon},
 		},

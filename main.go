@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"loopagent/backend/front/cli"
+	"loopagent/backend/front/window/desktop"
 )
 
 func main() {
+	desktop.AttachConsole()
 	os.Exit(cli.Main(os.Args[1:], openWindow))
 }

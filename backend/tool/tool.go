@@ -74,6 +74,8 @@ type Action struct {
 	Effects policy.Effects
 	// Target is the path, command or tool in a few words, for the step's card and the audit log.
 	Target string
+	// Guarded is set if the job that gets the input is in a sandbox that closes credentials.
+	Guarded bool
 	// Diff previews a write.
 	Diff string
 	// Details previews anything else, such as the arguments of an MCP call.
@@ -116,6 +118,8 @@ type Result struct {
 	// Seen gives the hash of each file that the model has now looked at. Whole is set if it knows all that they hold.
 	Seen  map[string]string
 	Whole bool
+	// Obstacle is what the sandbox kept a command from doing, if anything.
+	Obstacle string
 	// Waiting marks a look at something that is still running. Repeating it is not a circle.
 	Waiting bool
 	// Pin names instructions, such as a skill's, whose Text must survive compaction.

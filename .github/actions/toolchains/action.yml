@@ -5,7 +5,9 @@ runs:
   steps:
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        # The newest patch: nfpm needs a later one than go.mod names.
+        go-version: 1.26.x
+        check-latest: true
     - uses: actions/setup-node@v6
       with:
         node-version: 22

@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
 )
 
 // TempPrefix starts the name of the temporary file that Write puts beside its target.
@@ -37,13 +40,26 @@ func write(path string, data []byte, mode fs.FileMode, sync bool) error {
 		err = closeErr
 	}
 	if err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
 		return named(err, path)
 	}
 	return nil
+}
+
+// rename tries for two seconds on Windows, where a virus scanner or an indexer holds a new file for a moment.
+func rename(from, to string) error {
+	const accessDenied, sharingViolation = syscall.Errno(5), syscall.Errno(32)
+	for wait := time.Millisecond; ; wait *= 2 {
+		err := os.Rename(from, to)
+		held := runtime.GOOS == "windows" && (errors.Is(err, accessDenied) || errors.Is(err, sharingViolation))
+		if !held || wait > 2*time.Second {
+			return err
+		}
+		time.Sleep(wait)
+	}
 }
 
 // named puts the target in place of the temporary name, which means nothing to a reader of the error.

@@ -18,7 +18,7 @@ const MaxText = 256 << 10
 
 // Answer is the person's reply to an approval or a question.
 type Answer struct {
-	// Choice is event.Once, event.Always or event.No for an approval.
+	// Choice is event.Once, event.Always, event.Edits or event.No for an approval.
 	Choice string `json:"choice"`
 	// Text is the answer to a question, or the reason for a no.
 	Text string `json:"text"`
@@ -49,6 +49,7 @@ type Control struct {
 type question struct {
 	seq      int64
 	approval bool
+	edit     bool
 	answers  chan Answer
 }
 
@@ -96,8 +97,8 @@ func (c *Control) post(request event.Body) (*question, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, approval := request.(event.ApprovalRequested)
-	c.pending = &question{seq: seq, approval: approval, answers: make(chan Answer, 1)}
+	asked, approval := request.(event.ApprovalRequested)
+	c.pending = &question{seq: seq, approval: approval, edit: asked.Edit, answers: make(chan Answer, 1)}
 	return c.pending, nil
 }
 
@@ -115,6 +116,7 @@ func (c *Control) Answer(seq int64, answer Answer) error {
 	switch {
 	case q == nil || q.seq != seq:
 		return phrase.Errorf("answer.late", "that request is no longer waiting for an answer")
+	case q.edit && answer.Choice == event.Edits:
 	case q.approval && !slices.Contains([]string{event.Once, event.Always, event.No}, answer.Choice):
 		return phrase.Errorf("answer.choice", "%q is no answer to an approval; use once, always or no", answer.Choice)
 	case !q.approval && strings.TrimSpace(answer.Text) == "":

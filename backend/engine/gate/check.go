@@ -131,6 +131,7 @@ type rehearsal struct {
 func (g *Gate) purposeOf(made llm.Call) purpose {
 	var args struct {
 		Command        string `json:"command"`
+		Cwd            string `json:"cwd"`
 		Background     bool   `json:"background"`
 		OutsideSandbox bool   `json:"outsideSandbox"`
 	}
@@ -139,6 +140,9 @@ func (g *Gate) purposeOf(made llm.Call) purpose {
 		return step{}
 	}
 	command := strings.TrimSpace(args.Command)
+	if dir, err := g.Files.Resolve(cmp.Or(args.Cwd, ".")); err != nil || dir != g.Files.Root() {
+		return step{}
+	}
 	if args.Background || args.OutsideSandbox || !slices.Contains(settings.Checks, command) {
 		return step{}
 	}

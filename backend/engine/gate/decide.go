@@ -28,7 +28,10 @@ func (g *Gate) judge(action *tool.Action) policy.Verdict {
 	if !settings.Sandbox {
 		action.Effects.Unconfined = false
 	}
-	return g.Policy().Decide(settings.Approve, action.Effects)
+	action.Effects.Sandboxed = g.sandboxed(action.Effects) && (!action.Effects.Input || action.Guarded)
+	verdict := g.Policy().Decide(settings.Approve, action.Effects)
+	verdict.ReadOnly = verdict.ReadOnly || (verdict.Inspects && !settings.Writes())
+	return verdict
 }
 
 func describe(action *tool.Action, verdict policy.Verdict) event.Action {
@@ -47,7 +50,10 @@ func (g *Gate) decide(c call, action *tool.Action, verdict policy.Verdict) (seen
 	if verdict.Decision == policy.Allow {
 		return seen, nil, nil
 	}
-	seen.Decision, refusal, err = g.approve(event.ApprovalRequested{Call: c.ID, Tool: c.Name, Action: seen, Prefixes: verdict.Prefixes})
+	isEdit := len(action.Effects.Writes) > 0 && g.Policy().Decide(policy.ModeEdits, action.Effects).Decision == policy.Allow
+	seen.Decision, refusal, err = g.approve(event.ApprovalRequested{
+		Call: c.ID, Tool: c.Name, Action: seen, Prefixes: verdict.Prefixes, Edit: isEdit,
+	})
 	if seen.Decision == event.Approved { // a rule may have come while it waited
 		if denied := g.deny(c, g.judge(action)); denied != nil && err == nil {
 			return denied.of(seen)
@@ -68,13 +74,21 @@ func (g *Gate) deny(c call, verdict policy.Verdict) *denial {
 		return &denial{tool.PermissionError, phrase.New("gate.readOnly", "this run is read-only"), "Answer from what you can read."}
 	case !c.isCheck() && state.Blocker != "" && !verdict.ReadOnly:
 		return &denial{tool.Other, phrase.New("gate.halted", "the plan is halted"), prompt.Halted(state.Blocker)}
-	case verdict.Unparsed != "" && state.Settings.Approve == policy.ModeAll && g.Terms.Shell.POSIX():
+	case verdict.Unparsed == "" || c.isCheck() || !g.unwatched():
+		return nil
+	case g.Terms.Shell.POSIX():
 		// Nobody watches such a run, and a slip in quoting is the model's to mend.
 		why := phrase.New("gate.syntax", "the command has a syntax error at %s", verdict.Unparsed)
 		return &denial{tool.SyntaxError, why, "Mend it, or put it in a script."}
 	default:
-		return nil
+		why := phrase.New("gate.grammar", "the rules cannot be checked against this shell's own grammar")
+		return &denial{tool.SyntaxError, why, "Run plain commands, one to a call, or put it in a script."}
 	}
+}
+
+func (g *Gate) unwatched() bool {
+	mode := g.settings().Approve
+	return mode == policy.ModeAll || (mode == policy.ModeAuto && g.sandboxed(policy.Effects{}))
 }
 
 func (g *Gate) approve(request event.ApprovalRequested) (decision policy.Decision, refusal, err error) {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"loopagent/backend/base/bytecode"
 	"loopagent/backend/base/change"
 	"loopagent/backend/engine/control"
 	"loopagent/backend/engine/ledger"
@@ -159,6 +160,11 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 	if done.changes, err = g.Ledger.ChangesSince(intent); err != nil {
 		return done.Result, err
 	}
+	for _, changed := range done.changes {
+		if changed.Before.Kind == change.File {
+			bytecode.Forget(g.Ledger.Saved.Abs(changed.Path))
+		}
+	}
 	done.unsaved = g.Ledger.UnsavedSince(survey, intent)
 	result, err := g.record(c, done)
 	return result, cmp.Or(err, cut)
@@ -177,30 +183,12 @@ func (g *Gate) run(ctx context.Context, action *tool.Action, lent tool.Gate) (do
 		done.Text = prompt.Join(result.Text, "[Ended before it finished, so its outcome is unknown. "+cut.Error()+"]")
 	case err != nil:
 		done.Result = tool.Failure(err)
-	case !result.OK() && action.Effects.Command != "":
+	case result.Obstacle != "" || (!result.OK() && action.Effects.Command != ""):
 		const hintRoom = 500
 		output := tool.Clip(result.Text, g.Model.ResultLimit()-hintRoom)
-		done.Text = strings.TrimSpace(output + "\n" + g.hint(result, action.Effects))
+		done.Text = strings.TrimSpace(output + "\n" + g.hint(result))
 	}
 	return done, cut
-}
-
-func (g *Gate) hint(result tool.Result, effects policy.Effects) string {
-	const (
-		writes  = "lets commands write only in the workspace, temporary folders and package caches."
-		outside = " If the command must do that, call it with outsideSandbox, and the person is asked."
-	)
-	sandboxed, forbidden := g.sandboxed(effects), result.Class == tool.PermissionError
-	switch {
-	case sandboxed && g.Terms.Offline() && (forbidden || result.Class == tool.NetworkError):
-		return "Hint: the sandbox has no network, and " + writes + outside
-	case sandboxed && forbidden:
-		return "Hint: this call will not be retried. The sandbox " + writes + outside
-	case result.Class.Hint() != "":
-		return "Hint: " + result.Class.Hint()
-	default:
-		return ""
-	}
 }
 
 // record commits a call's result.

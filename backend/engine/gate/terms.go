@@ -33,7 +33,13 @@ type Terms struct {
 	Worktree Worktree
 }
 
-func (g *Gate) settings() event.Settings { return g.Terms.Tighten(g.Ledger.Run().Settings) }
+func (g *Gate) settings() event.Settings {
+	settings := g.Terms.Tighten(g.Ledger.Run().Settings)
+	if settings.Approve == policy.ModeAsk && g.Ledger.Run().EditsAllowed {
+		settings.Approve = policy.ModeEdits
+	}
+	return settings
+}
 
 func (g *Gate) hold(effects policy.Effects) error {
 	if !g.Ledger.Run().Settings.Writes() || (effects.Command == "" && effects.Server == "" && len(effects.Writes) == 0) {

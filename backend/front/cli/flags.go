@@ -49,13 +49,13 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 		"changed and missing tests need no review; on resume, accept those under review")
 	f.set.BoolVar(&f.allowOld, "allow-old-failures", false, "tests that failed before the run do not count")
 	f.set.BoolVar(&f.noBaseline, "no-baseline", false, "run the checks on the final files only")
-	f.set.StringVar(&f.approve, "approve", "", "what goes ahead unasked: ask (reads; the default), edits or all")
+	f.set.StringVar(&f.approve, "approve", "", "what goes ahead unasked: ask (reads; the default), edits, auto (commands too, in the sandbox) or all")
 	f.set.StringVar(&f.sandbox, "sandbox", "", "on (the default) or off: confine the writes of commands")
 	f.set.IntVar(&f.maxSteps, "max-steps", 0, "the budget of steps (default 100)")
 	f.set.DurationVar(&f.timeout, "timeout", 0, "the budget of time, such as 10m")
 	f.set.Float64Var(&f.maxCost, "max-cost", 0, "the budget in US dollars")
 	f.set.BoolVar(&f.continued, "continue", false, "add the run to the workspace's latest conversation")
-	complete(cmd, "approve", "ask", "edits", "all")
+	complete(cmd, "approve", "ask", "edits", "auto", "all")
 	complete(cmd, "sandbox", "on", "off")
 	return f
 }

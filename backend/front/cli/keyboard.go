@@ -77,6 +77,9 @@ func (k *keyboard) offer(request event.ApprovalRequested) {
 	if len(request.Prefixes) > 0 {
 		always = fmt.Sprintf("[a]lways for `%s`, ", strings.Join(request.Prefixes, "`, `"))
 	}
+	if request.Edit {
+		always = "[e]dits for this run, "
+	}
 	k.say("Allow? [y]es, %s[n]o (a reason may follow): ", always)
 }
 
@@ -130,6 +133,8 @@ func (k *keyboard) take(line string) error {
 			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Once})
 		case reason == "" && (word == "a" || word == "always") && len(open.Prefixes) > 0:
 			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Always})
+		case reason == "" && (word == "e" || word == "edits") && open.Edit:
+			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Edits})
 		case word == "n" || word == "no":
 			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
 		}

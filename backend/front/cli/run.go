@@ -140,6 +140,11 @@ func (a *app) driveAll(show func(string, supervisor.Update), open func(context.C
 			keys.observe(*update.Event)
 		}
 	})
+	for _, job := range a.supervisor.Home.Procs.List() {
+		if job.Kind == "job" || job.Kind == "command" {
+			keys.say("Note: %q is still running, and ends with this program. Start it in your own terminal to keep it.\n", job.Label)
+		}
+	}
 	for _, id := range keys.runs {
 		a.supervisor.Await(id)
 	}

@@ -26,8 +26,8 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 
 func (a *app) policyCommand() *cobra.Command {
 	check := &cobra.Command{Use: "check [--approve MODE] -- COMMAND", Short: "Say how a command would be judged, and run nothing"}
-	approve := check.Flags().String("approve", string(policy.ModeAsk), "ask, edits or all")
-	complete(check, "approve", "ask", "edits", "all")
+	approve := check.Flags().String("approve", string(policy.ModeAsk), "ask, edits, auto or all")
+	complete(check, "approve", "ask", "edits", "auto", "all")
 	check.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 		mode, err := policy.ParseMode(*approve)
 		if err != nil {

@@ -94,7 +94,7 @@ func shell(dir, command string) error {
 	defer procs.Close()
 	output := proc.NewCapture(2000, "", nil)
 	job, err := procs.Start(proc.Spec{
-		Argv: []string{"sh", "-c", command}, Dir: dir, Env: proc.Unattended(), Stdout: output,
+		Argv: []string{"sh", "-c", command}, Dir: dir, Unattended: true, Stdout: output,
 		Sandbox: &proc.Sandbox{Checkout: dir},
 	})
 	if err != nil {

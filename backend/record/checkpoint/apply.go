@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/bytecode"
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/textfile"
@@ -45,6 +46,7 @@ func (s *Saver) Apply(changes []change.Change) error {
 	for _, c := range changes {
 		if c.After.Kind != change.Absent {
 			attempt(c, s.create)
+			bytecode.Forget(s.Abs(c.Path))
 		}
 	}
 	for _, c := range slices.Backward(changes) {

@@ -41,6 +41,8 @@ type ApprovalRequested struct {
 	Action Action `json:"action"`
 	// Prefixes is what an answer of "always" would remember.
 	Prefixes []string `json:"prefixes,omitempty"`
+	// Edit is set if the answer "edits" would cover this action.
+	Edit bool `json:"edit,omitempty"`
 }
 
 // The answers to an approval.
@@ -48,6 +50,8 @@ const (
 	Once   = "once"
 	Always = "always"
 	No     = "no"
+	// Edits allows this edit, and the rest of the run's edits in the workspace.
+	Edits = "edits"
 )
 
 // ApprovalAnswered is the person's answer.
@@ -105,6 +109,8 @@ type ToolFinished struct {
 	Target string `json:"target,omitempty"`
 	// Blocked is the action, if the gate did not let it start.
 	Blocked *Action `json:"blocked,omitempty"`
+	// Hindered marks a command that the sandbox kept from something.
+	Hindered bool `json:"hindered,omitempty"`
 	// Repeated marks a call that was not run because it had failed too often.
 	Repeated bool `json:"repeated,omitempty"`
 	// Unknown marks a call that was cut short, so that its outcome says nothing about a retry.

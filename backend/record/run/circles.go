@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -40,8 +41,10 @@ type circles struct {
 	known   map[outcome]bool
 	repeats map[outcome]int
 	worst   int
-	nudged  bool
-	stuck   phrase.Phrase
+	// last is the call before this one.
+	last   attempt
+	nudged bool
+	stuck  phrase.Phrase
 }
 
 // reset forgives everything, because the person has stepped in and may have changed the world.
@@ -57,6 +60,7 @@ func (c *circles) forgetResults() {
 
 func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 	key := c.attemptOf(call)
+	defer func() { c.last = key }()
 	switch {
 	case result.Unknown || result.Waiting:
 	case result.Repeated:
@@ -68,6 +72,9 @@ func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 	case result.ErrorClass == string(tool.PermissionError):
 		c.failures[key] = Retries + 1
 	case !result.OK:
+		if c.isNewError(key, result) {
+			c.failures[key] = 0
+		}
 		c.failures[key]++
 		if c.failures[key] == 1 {
 			c.progress()
@@ -76,6 +83,16 @@ func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 		delete(c.failures, key)
 		c.succeeded(call, outcome{key, hash(withoutDurations(result))})
 	}
+}
+
+// isNewError reports whether a call has never failed in this way. A mere repeat must differ in more than its numbers,
+// such as a time or a process's ID.
+func (c *circles) isNewError(key attempt, result event.ToolFinished) bool {
+	words := slices.DeleteFunc(strings.Fields(result.Output), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+	exact, rough := outcome{key, hash("!" + withoutDurations(result))}, outcome{key, hash("~" + strings.Join(words, " "))}
+	isNew := !c.known[rough] || (!c.known[exact] && c.last != key)
+	c.known[exact], c.known[rough] = true, true
+	return isNew
 }
 
 // withoutDurations drops from a command's output the numbers in "0.25s" and "31 ms", which differ at every run of a test suite.

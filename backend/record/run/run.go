@@ -26,6 +26,8 @@ type Run struct {
 	Ending event.RunFinished
 	// Stalled is set from an automatic resumption until the next step.
 	Stalled bool
+	// EditsAllowed is set once the person has allowed all the run's edits.
+	EditsAllowed bool
 	// Direct marks a run of one given call; Result is how its last call ended.
 	Direct bool
 	Result event.ToolFinished
@@ -117,6 +119,8 @@ func (r *Run) apply(body event.Body) {
 	case event.RunFinished:
 		r.Status, r.Ending, r.Left = body.Status, body, body.Tree
 		r.Open, r.Processes = nil, nil
+	case event.ApprovalAnswered:
+		r.EditsAllowed = r.EditsAllowed || body.Answer == event.Edits
 	case event.Steered:
 		r.Queue = append(r.Queue, body)
 	case event.SteeringRead:

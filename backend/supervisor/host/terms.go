@@ -118,7 +118,7 @@ func (c *Checkout) Judge(mode policy.Mode, command string) (policy.Verdict, erro
 	if err != nil {
 		return policy.Verdict{}, err
 	}
-	return terms.Policy().Decide(mode, policy.Effects{Command: command}), nil
+	return terms.Policy().Decide(mode, policy.Effects{Command: command, Sandboxed: c.Workspace.Home.DefaultSettings().Sandbox}), nil
 }
 
 // DefaultSettings returns a run's settings as the person's own give them, with no checks.

@@ -2,7 +2,7 @@ package config
 
 // Agent holds the defaults of a run. A budget of zero is no budget.
 type Agent struct {
-	Approve        string  `json:"approve" validate:"oneof=ask edits all"`
+	Approve        string  `json:"approve" validate:"oneof=ask edits auto all"`
 	MaxSteps       int     `json:"maxSteps" validate:"min=1,max=100000"`
 	MaxMinutes     int     `json:"maxMinutes" validate:"min=0"`
 	MaxCost        float64 `json:"maxCost" validate:"min=0"`

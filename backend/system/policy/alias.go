@@ -63,7 +63,10 @@ func launched(c invocation) (commands [][]string) {
 		if arg == "" || arg[0] == '-' {
 			continue
 		}
-		commands = append(commands, args[i:])
+		if at := strings.LastIndex(arg, "@"); at > 0 {
+			arg = arg[:at] // a package's version
+		}
+		commands = append(commands, append([]string{arg}, args[i+1:]...))
 		if i == 0 || !strings.HasPrefix(args[i-1], "-") || args[i-1] == "--" {
 			break
 		}

@@ -8,17 +8,22 @@ import (
 )
 
 func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secrets *secrets) {
-	s := p.read(effects.Command)
+	s := p.read(effects.Command, effects.Dir)
 	mayChange := slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) })
 	readOnlyCalls := !s.opaque && s.fault.IsZero() && !mayChange
 	verdict.ReadOnly = verdict.ReadOnly && readOnlyCalls && len(s.writes) == 0 && !effects.Input
+	onlyReadsOr := func(also func(invocation) bool) bool {
+		return effects.Sandboxed && !effects.Input && !s.opaque && s.fault.IsZero() && len(s.writes) == 0 &&
+			!slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) && !queries(c) && !also(c) })
+	}
+	verdict.Inspects = mayChange && onlyReadsOr(examines)
 	for _, c := range s.calls {
 		verdict.RunsGit = verdict.RunsGit || (c.name() == "git" && !readOnly(c))
 		if !slices.Contains(verdict.Visits, c.dir) {
 			verdict.Visits = append(verdict.Visits, c.dir)
 		}
 	}
-	for _, reading := range []*script{s, p.read(forwardSlashes(effects.Command))} {
+	for _, reading := range []*script{s, p.read(forwardSlashes(effects.Command), effects.Dir)} {
 		if how := p.wrecks(reading); !how.IsZero() {
 			verdict.raise(Deny, how)
 		}
@@ -46,12 +51,17 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 	p.judgeSweeps(verdict, s)
 	verdict.MovesIn = p.movesIn(s)
 	switch {
+	case mode == ModeAuto && (s.fault.IsZero() || effects.Input) && !verdict.ReadOnly:
+		p.judgeAuto(verdict, s)
 	case effects.Input:
 		verdict.raise(unlessAll(mode, phrase.New("gate.types", "it types into a running program")))
 	case !s.fault.IsZero():
 		verdict.Unparsed = s.fault.Text
 		verdict.raise(Ask, phrase.New("gate.unparsed", "it could not be parsed: %s", s.fault))
 	case verdict.ReadOnly:
+		verdict.raise(Allow, phrase.New("gate.onlyReads", "it only reads"))
+	case mode != ModeAll && onlyReadsOr(queries):
+		verdict.ReadOnly = true
 		verdict.raise(Allow, phrase.New("gate.onlyReads", "it only reads"))
 	default:
 		p.judgeChanges(verdict, mode, s, secrets)
@@ -60,7 +70,8 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 
 // judgeNames looks at every file that the command names.
 func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *secrets) {
-	judge := func(given string, changes bool) {
+	// In mode auto a program is taken to write to .git only if changing files is its job.
+	judge := func(given string, changes, surely bool) {
 		for _, name := range append(glob(given), given) {
 			resolved, err := p.Resolve(name)
 			if err != nil {
@@ -76,23 +87,26 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			} else if decision == Deny && mode != ModeAll {
 				verdict.raise(Ask, phrase.New("gate.namesSecret", "it names a secret"))
 			}
-			if changes && mode != ModeAll && p.isControl(resolved) {
+			if changes && mode != ModeAll && (surely || mode != ModeAuto) && p.isControl(resolved) {
 				verdict.raise(Ask, phrase.New("gate.mayWriteControl",
 					"it may write to .git or .loopagent, which decide what runs here"))
 			}
 		}
 	}
 	for _, path := range s.reads {
-		judge(path, false)
+		judge(path, false, false)
 	}
 	for _, path := range s.writes {
-		judge(path, true)
+		judge(path, true, true)
 	}
 	for _, c := range s.calls {
 		changes := !readOnly(invocation{words: c.words})
 		text := s.textArgument(c)
+		if s.onlyPrints(c) {
+			continue
+		}
 		for i, word := range c.words[1:min(len(c.words), 200)] {
-			if i == text {
+			if i == text || (c.name() == "rg" && oneOf(c.words[i], "-t -T --type --type-not")) {
 				continue
 			}
 			if oneOf(c.name(), "grep egrep fgrep diff tar rsync") && (strings.HasPrefix(word, "--exclude=") ||
@@ -102,14 +116,22 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			// The name may follow a flag or a revision: --env-file=.env, -d @.env, HEAD:.env.
 			for _, name := range slices.Compact([]string{word, word[strings.LastIndexAny(word, "=:@")+1:]}) {
 				if name != "" && len(name) < 1024 {
-					judge(join(c.dir, name), changes)
+					judge(join(c.dir, name), changes, changesFiles(c.name()))
 				}
 			}
 		}
-		if mode != ModeAll && readsFolders(c) && slices.ContainsFunc(searchedFolders(c), secrets.holds) {
+		if mode != ModeAll && readsFolders(c) && slices.ContainsFunc(searchedFolders(c), func(folder string) bool {
+			return secrets.holds(folder, p.sweepOf(c, false))
+		}) {
 			verdict.raise(Ask, phrase.New("gate.readsSecrets", "it would read a folder that holds secrets"))
 		}
 	}
+}
+
+// onlyPrints reports whether an invocation's arguments are text that no other part of the line takes for files.
+func (s *script) onlyPrints(c invocation) bool {
+	return oneOf(c.name(), "echo printf") && !s.expands && !strings.ContainsAny(strings.Join(c.words, ""), "*?[") &&
+		!slices.ContainsFunc(s.calls, func(other invocation) bool { return !readOnly(other) && !changesFiles(other.name()) })
 }
 
 // textArgument returns the index of the argument that is surely no file: a search's pattern or a commit's message.
@@ -158,8 +180,7 @@ func (p *Policy) judgeChanges(verdict *Verdict, mode Mode, s *script, secrets *s
 		switch {
 		case readOnly(c):
 		case discardsWork(c):
-			verdict.raise(unlessAll(mode, phrase.New("gate.discardsWork",
-				"it can discard work that git cannot bring back")))
+			verdict.raise(unlessAll(mode, discards()))
 		case c.indirect || strings.Contains(strings.Join(c.words, ""), unknown):
 			verdict.raise(unlessAll(mode, phrase.New("gate.indirect", "what it runs cannot be told from its words")))
 		case !p.allows(c):

@@ -71,13 +71,9 @@ func (p *Policy) wrecksBy(c invocation) phrase.Phrase {
 		harm, target = removes, anyOperand(func(operand string) bool {
 			return !isWindowsFlag(name, operand) && (vital(operand) || critical(operand))
 		})
-	case name == "mv" && len(operands) > 1:
-		if at := slices.Index(args, "-t"); at >= 0 {
-			_, operands = split(slices.Concat(args[:at], args[min(at+2, len(args)):]))
-		} else if critical(operands[len(operands)-1]) {
-			return overwrites(operands[len(operands)-1])
-		} else {
-			operands = operands[:len(operands)-1]
+	case name == "mv":
+		if operands, target = moveOperands(args); critical(target) {
+			return overwrites(target)
 		}
 		harm, target = movesAway, anyOperand(func(operand string) bool { return vital(operand) || critical(operand) })
 	case name == "tar" && slices.Contains(flags, "--remove-files"):

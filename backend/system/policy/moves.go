@@ -1,22 +1,35 @@
 package policy
 
+import "slices"
+
 // movesIn lists what a script moves to a place in the workspace, from wherever it lies.
 func (p *Policy) movesIn(s *script) (sources []string) {
 	for _, c := range s.calls {
-		_, operands := split(c.words[1:])
-		if !oneOf(c.name(), "mv move move-item") || len(operands) < 2 {
+		if !oneOf(c.name(), "mv move move-item") {
 			continue
 		}
-		target := operands[len(operands)-1]
-		if named := values(c.words[1:], "-t --target-directory"); len(named) > 0 {
-			target = named[0]
-		}
-		for _, operand := range operands {
-			if operand != target && within(p.Workspace, join(c.dir, target)) {
+		moved, target := moveOperands(c.words[1:])
+		for _, operand := range moved {
+			if within(p.Workspace, join(c.dir, target)) {
 				path := join(c.dir, operand)
 				sources = append(append(sources, path), glob(path)...)
 			}
 		}
 	}
 	return sources
+}
+
+// moveOperands reads mv's arguments as what it moves and where to.
+func moveOperands(args []string) (sources []string, target string) {
+	_, operands := split(args)
+	if named := values(args, "-t --target-directory"); len(named) > 0 {
+		if at := slices.Index(operands, named[0]); at >= 0 {
+			operands = slices.Delete(operands, at, at+1)
+		}
+		return operands, named[0]
+	}
+	if len(operands) < 2 {
+		return nil, ""
+	}
+	return operands[:len(operands)-1], operands[len(operands)-1]
 }

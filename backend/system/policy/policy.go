@@ -14,22 +14,25 @@ type Mode string
 const (
 	ModeAsk   Mode = "ask"
 	ModeEdits Mode = "edits"
-	ModeAll   Mode = "all"
+	// ModeAuto lets the sandbox answer for commands. With no sandbox it is ModeEdits.
+	ModeAuto Mode = "auto"
+	ModeAll  Mode = "all"
 )
 
 // ParseMode reads a mode's name.
 func ParseMode(name string) (Mode, error) {
-	if mode := Mode(name); mode == ModeAsk || mode == ModeEdits || mode == ModeAll {
+	if mode := Mode(name); slices.Contains(modes(), mode) {
 		return mode, nil
 	}
-	return "", phrase.Errorf("gate.badMode", "%q is not an approval mode; use ask, edits or all", name)
+	return "", phrase.Errorf("gate.badMode", "%q is not an approval mode; use ask, edits, auto or all", name)
 }
 
 // Stricter reports whether a mode lets less go ahead than another.
 func (m Mode) Stricter(other Mode) bool {
-	order := []Mode{ModeAsk, ModeEdits, ModeAll}
-	return slices.Index(order, m) < slices.Index(order, other)
+	return slices.Index(modes(), m) < slices.Index(modes(), other)
 }
+
+func modes() []Mode { return []Mode{ModeAsk, ModeEdits, ModeAuto, ModeAll} }
 
 // Decision is the outcome of judging an action.
 type Decision string
@@ -48,6 +51,10 @@ type Path struct{ Given, Resolved string }
 type Effects struct {
 	Reads, Writes []Path
 	Command       string
+	// Dir is the folder in which Command starts, if that is not the workspace.
+	Dir string
+	// Sandboxed is set if a sandbox answers for Command.
+	Sandboxed bool
 	// Input marks Command as text typed into a running program, which need not be a shell.
 	Input bool
 	// Unconfined asks to run Command outside the sandbox.
@@ -68,6 +75,8 @@ type Verdict struct {
 	Prefixes []string `json:"prefixes,omitempty"`
 	// ReadOnly is set if the action is known to change nothing.
 	ReadOnly bool `json:"-"`
+	// Inspects is set if a command only reports, and so changes nothing once the sandbox closes the checkout.
+	Inspects bool `json:"-"`
 	// Unparsed holds the parser's complaint about a command.
 	Unparsed string `json:"-"`
 	// MovesIn holds the paths that a command would move to a place in the workspace.
@@ -102,6 +111,9 @@ type Policy struct {
 // Decide judges an action.
 func (p *Policy) Decide(mode Mode, effects Effects) Verdict {
 	verdict := Verdict{Decision: Allow, ReadOnly: len(effects.Writes) == 0 && effects.Server == ""}
+	if mode == ModeAuto && !effects.Sandboxed {
+		mode = ModeEdits
+	}
 	secrets := p.secrets()
 	for _, path := range effects.Reads {
 		verdict.raise(p.judgeRead(mode, path, secrets))

@@ -22,6 +22,7 @@ func readOnly(c invocation) bool {
 		"dirname", "realpath", "readlink", "cut", "tr", "nl", "tac", "rev", "cmp", "diff", "comm", "column", "grep",
 		"egrep", "fgrep",
 		"whoami", "id", "uname", "nproc", "seq", "sleep", "od", "md5sum", "sha1sum", "sha256sum", "shasum",
+		"sha512sum", "cksum", "hexdump", "strings", "paste", "fold", "expand", "join", "expr", "uptime", "free", "arch",
 		"dir", "get-childitem", "get-content", "get-location", "select-string", "test-path":
 		return true
 	case "test", "[", "printf":
@@ -52,8 +53,9 @@ func readOnly(c invocation) bool {
 		return gitReadOnly(args)
 	case "go":
 		return len(args) == 1 && oneOf(args[0], "version env")
-	case "node", "npm", "python", "python3", "cargo", "rustc", "java", "gcc", "make":
-		return len(args) == 1 && args[0] == "--version"
+	case "node", "npm", "python", "python3", "cargo", "rustc", "java", "gcc", "make", "pnpm", "bun", "uv", "pip", "pip3", "ruby",
+		"deno", "clang", "cmake", "docker":
+		return len(args) == 1 && (args[0] == "--version" || (args[0] == "-v" && oneOf(name, "node npm")))
 	default:
 		return false
 	}
@@ -80,38 +82,31 @@ func gitReadOnly(args []string) bool {
 	flags, operands := split(args[1:])
 	switch args[0] {
 	case "status", "diff", "log", "show", "blame", "rev-parse", "rev-list", "ls-files", "ls-tree", "describe", "shortlog", "grep",
-		"merge-base", "show-ref", "check-ignore":
+		"merge-base", "show-ref", "check-ignore", "check-attr", "for-each-ref", "name-rev", "cherry", "count-objects",
+		"diff-tree", "diff-index", "diff-files", "range-diff", "show-branch", "version":
 		return !hasFlag(flags, "O", "output ext-diff open-files-in-pager")
+	case "cat-file":
+		return !hasFlag(flags, "", "filters textconv")
 	case "config":
-		return len(args) == 3 && args[1] == "--get"
+		return len(args) == 3 && oneOf(args[1], "--get --get-all get")
 	case "branch", "tag", "remote":
-		lists := slices.Contains(flags, "--list") || (args[0] == "remote" && len(operands) == 2 && operands[0] == "get-url")
-		return (len(operands) == 0 || lists) && !slices.ContainsFunc(flags, func(flag string) bool { return !oneOf(flag, "-a -r -v -vv -l --all --list --show-current") })
-	case "stash", "worktree":
-		return len(args) == 2 && args[1] == "list"
-	default:
-		return false
-	}
-}
-
-// discardsWork reports whether an invocation throws away uncommitted or published work. No remembered prefix covers it.
-func discardsWork(c invocation) bool {
-	args, _ := gitCommand(c.words[1:])
-	if c.name() != "git" || len(args) == 0 {
-		return false
-	}
-	flags, operands := split(args[1:])
-	switch args[0] {
-	case "clean", "restore":
-		return true
-	case "reset":
-		return hasFlag(flags, "", "hard merge")
-	case "checkout", "switch":
-		return hasFlag(flags, "f", "force discard-changes") || slices.Contains(args, "--") || slices.Contains(operands, ".")
-	case "push", "branch":
-		return hasFlag(flags, "fD", "force force-with-lease delete")
-	case "stash":
-		return len(operands) > 0 && oneOf(operands[0], "drop clear")
+		const filters = "-l --list --contains --no-contains --merged --no-merged --points-at"
+		lists := args[0] == "remote" && len(operands) == 2 && operands[0] == "get-url"
+		for _, flag := range flags {
+			flag, _, _ = strings.Cut(flag, "=")
+			lists = lists || oneOf(flag, filters)
+			if !oneOf(flag, filters+" -a -r -v -vv -av -avv -n --all --remotes --verbose --show-current --sort --format --no-color") {
+				return false
+			}
+		}
+		return len(operands) == 0 || lists
+	case "reflog":
+		return !hasFlag(flags, "", "output ext-diff") &&
+			!slices.ContainsFunc(operands, func(word string) bool { return oneOf(word, "expire delete drop write") })
+	case "stash", "worktree", "submodule", "notes":
+		return len(args) > 1 && oneOf(args[1], "list show status") && !hasFlag(flags, "u", "output ext-diff include-untracked only-untracked")
+	case "symbolic-ref":
+		return len(operands) == 1 && !hasFlag(flags, "dm", "delete")
 	default:
 		return false
 	}

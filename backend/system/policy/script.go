@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/base64"
 	"path/filepath"
 	"slices"
@@ -67,8 +68,8 @@ type script struct {
 	spent *int
 }
 
-func (p *Policy) read(command string) *script {
-	s := &script{policy: p, dir: p.Workspace, vars: map[string]string{}, functions: map[string]*syntax.Stmt{}, spent: new(int)}
+func (p *Policy) read(command, dir string) *script {
+	s := &script{policy: p, dir: cmp.Or(dir, p.Workspace), vars: map[string]string{}, functions: map[string]*syntax.Stmt{}, spent: new(int)}
 	s.expands = strings.ContainsAny(command, "$`")
 	s.parse(command)
 	return s

@@ -116,7 +116,7 @@ func SecretName(name string) bool {
 }
 
 // holds reports whether a recursive read of folder would meet a secret. It looks at the first few thousand entries.
-func (s *secrets) holds(folder string) bool {
+func (s *secrets) holds(folder string, reach sweep) bool {
 	budget, found := 5000, within(folder, s.policy.Home)
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		switch budget--; {
@@ -125,7 +125,10 @@ func (s *secrets) holds(folder string) bool {
 		case err != nil || (entry.IsDir() && oneOf(entry.Name(), ".git node_modules .venv")):
 			return fs.SkipDir
 		}
-		found = !entry.IsDir() && SecretName(entry.Name()) && !s.policy.exempt(path) && !s.shared(path)
+		found = !entry.IsDir() && SecretName(entry.Name()) && !s.policy.exempt(path) && !s.shared(path) &&
+			!picks(reach.except, entry.Name()) && (len(reach.only) == 0 || slices.ContainsFunc(reach.only, func(glob string) bool {
+			return picks([]string{filepath.Base(glob)}, entry.Name())
+		}))
 		return nil
 	})
 	return found

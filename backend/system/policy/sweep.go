@@ -58,12 +58,11 @@ func (p *Policy) sweepOf(c invocation, passesNames bool) sweep {
 	switch {
 	case name == "mv" || (name == "git" && len(args) > 0 && args[0] == "mv"):
 		if name == "git" {
-			operands = operands[1:]
+			args = args[1:]
 		}
-		if last := len(operands) - 1; last > 0 {
-			reach.folders, _ = foldersAmong(c.dir, operands[:last])
-			reach.renames = within(p.Workspace, join(c.dir, operands[last]))
-		}
+		sources, target := moveOperands(args)
+		reach.folders, _ = foldersAmong(c.dir, sources)
+		reach.renames = within(p.Workspace, join(c.dir, target))
 	case oneOf(name, "tar bsdtar") && len(args) > 0 && unpacks.MatchString(args[0]):
 	case name == "git":
 		return gitSweep(c, passesNames)

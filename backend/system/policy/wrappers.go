@@ -63,6 +63,9 @@ func (s *script) unwrap(c invocation, input string) bool {
 	case "cmd", "powershell", "pwsh":
 		s.inner(forwardSlashes(windowsPayload(args)), c.dir)
 		return false
+	case "git":
+		s.gitRuns(c)
+		return false
 	case "find":
 		s.findActions(c)
 		return false
@@ -98,6 +101,25 @@ func (s *script) unwrap(c invocation, input string) bool {
 	}
 	s.run(inner, input)
 	return !inner.indirect
+}
+
+// gitRuns records the commands that git is told to run: for each submodule or commit, or by an alias set on the line.
+func (s *script) gitRuns(c invocation) {
+	args, _ := gitCommand(c.words[1:])
+	if len(args) == 0 {
+		return
+	}
+	if at := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "foreach run") }); at > 0 && oneOf(args[0], "submodule bisect") {
+		s.inner(strings.Join(command(args[at+1:], wrapper{}), " "), c.dir)
+	}
+	if args[0] == "rebase" {
+		s.inner(strings.Join(values(args, "-x --exec"), "\n"), c.dir)
+	}
+	for _, setting := range values(c.words, "-c") {
+		if alias, ok := strings.CutPrefix(setting, "alias."+args[0]+"="); ok {
+			s.inner(strings.TrimPrefix("git "+alias, "git !")+" "+strings.Join(args[1:], " "), c.dir)
+		}
+	}
 }
 
 // fed gives a command the items that xargs reads: at its end, and in place of each {}.

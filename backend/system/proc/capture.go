@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -27,7 +29,11 @@ type Capture struct {
 	total      int
 	spill      []byte
 	// peeked is how much of the output Fresh has returned.
-	peeked int
+	peeked  int
+	colours colourFilter
+	// awaited is the pattern of Watch until it has come, and recent the end of the output, in which it may have begun.
+	awaited *regexp.Regexp
+	recent  []byte
 }
 
 // NewCapture keeps about limit bytes. If more comes and spillPath is not empty, Take saves it there, passed through mask.
@@ -39,6 +45,9 @@ func NewCapture(limit int, spillPath string, mask func(string) string) *Capture 
 func (c *Capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	written := len(data)
+	data = c.colours.strip(data)
+	c.look(data)
 	c.total += len(data)
 	if c.spillPath != "" {
 		c.spill = append(c.spill, data[:min(len(data), c.MaxSpill-len(c.spill))]...)
@@ -49,7 +58,55 @@ func (c *Capture) Write(data []byte) (int, error) {
 	if keep := c.tailSize(); len(c.tail) > 4*keep {
 		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-keep:])]
 	}
-	return len(data), nil
+	return written, nil
+}
+
+// Watch returns a test of whether the output has matched a pattern since the last Take, even in a part that is not kept.
+func (c *Capture) Watch(pattern *regexp.Regexp) (seen func() bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.awaited, c.recent = pattern, nil
+	c.look(slices.Concat(c.head, c.tail))
+	return func() bool {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return c.awaited == nil
+	}
+}
+
+func (c *Capture) look(data []byte) {
+	if c.awaited == nil {
+		return
+	}
+	c.recent = append(c.recent[max(0, len(c.recent)-4096):], data...)
+	if c.awaited.Match(c.recent) || c.awaited.MatchString(Clean(c.recent)) {
+		c.awaited, c.recent = nil, nil
+	}
+}
+
+// colourFilter drops control sequences such as colours as they come, so that they use none of the room.
+type colourFilter struct{ afterEscape, inSequence bool }
+
+func (f *colourFilter) strip(data []byte) []byte {
+	if !f.afterEscape && !f.inSequence && bytes.IndexByte(data, 0x1b) < 0 {
+		return data
+	}
+	kept := make([]byte, 0, len(data))
+	for _, b := range data {
+		switch escaped := f.afterEscape; {
+		case f.inSequence && b >= ' ' && b <= '~':
+			f.inSequence = b < '@'
+		case b == 0x1b:
+			f.afterEscape, f.inSequence = true, false
+		case escaped && b == '[':
+			f.afterEscape, f.inSequence = false, true
+		case escaped:
+			kept, f.afterEscape = append(kept, 0x1b, b), false
+		default:
+			kept, f.inSequence = append(kept, b), false
+		}
+	}
+	return kept
 }
 
 func (c *Capture) tailSize() int { return c.limit - c.limit*2/5 }

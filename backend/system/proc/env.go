@@ -45,17 +45,28 @@ func (r *Registry) Environ() []string {
 	return env
 }
 
-// Unattended holds the variables that keep pagers, editors and password prompts from waiting for a keyboard.
-func Unattended() []string {
-	return []string{
-		"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "SYSTEMD_PAGER=",
-		"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
-		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
-		"DEBIAN_FRONTEND=noninteractive",
-		"GIT_OPTIONAL_LOCKS=0", "TERM=dumb", "NO_COLOR=1", "PYTHONUNBUFFERED=1",
-		// Python trusts its cache by size and whole seconds, so a quick edit could be checked as its old self.
-		"PYTHONDONTWRITEBYTECODE=1",
+// unattended returns the variables that keep pagers, editors and password prompts from waiting for a keyboard.
+// A watched job's output is read while it runs, as it would be on a terminal.
+func unattended(env []string, watched bool) []string {
+	added := []string{"GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never"}
+	for _, entry := range []string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "EDITOR=true", "VISUAL=true", "GIT_SEQUENCE_EDITOR=true"} {
+		if name, _, _ := strings.Cut(entry, "="); lookup(env, name) != "" {
+			added = append(added, entry)
+		}
 	}
+	unlessSet := []string{"SSH_ASKPASS_REQUIRE=never"}
+	if watched {
+		unlessSet = append(unlessSet, "PYTHONUNBUFFERED=1")
+	}
+	if runtime.GOOS == "windows" { // as on a console, where a pipe would get the legacy code page
+		unlessSet = append(unlessSet, "PYTHONIOENCODING=utf-8")
+	}
+	for _, entry := range unlessSet {
+		if name, _, _ := strings.Cut(entry, "="); lookup(env, name) == "" {
+			added = append(added, entry)
+		}
+	}
+	return added
 }
 
 // LoadLoginEnvironment takes the environment of the user's login shell, which a program started from the Dock or a
@@ -76,7 +87,7 @@ func (r *Registry) LoadLoginEnvironment(ctx context.Context) {
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.base = env
+	r.base = append(env, "TERM=xterm-256color") // as a terminal would set
 }
 
 // LoginVariable returns a variable of the login shell, even one that children do not get.

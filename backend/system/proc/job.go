@@ -33,6 +33,8 @@ type Spec struct {
 	Dir  string
 	// Env is added to Registry.Environ.
 	Env []string
+	// Unattended keeps pagers, editors and password prompts from waiting for a keyboard.
+	Unattended bool
 	// Stdout gets the output, and standard error too if Stderr is nil.
 	Stdout, Stderr io.Writer
 	// Input opens Job.Input. Without it the process reads the null device.
@@ -72,7 +74,11 @@ type Job struct {
 func (r *Registry) Start(spec Spec) (*Job, error) {
 	job := &Job{ID: r.reserve(), exited: make(chan struct{}), done: make(chan struct{}), gone: make(chan struct{})}
 	job.mark = fmt.Sprintf("%s:%d:", r.mark, job.ID)
-	env := append(append(r.Environ(), spec.Env...), markName+"="+job.mark+spec.Owner)
+	env := r.Environ()
+	if spec.Unattended {
+		env = append(env, unattended(env, spec.Input)...)
+	}
+	env = append(append(env, spec.Env...), markName+"="+job.mark+spec.Owner)
 	program, err := lookPath(spec.Argv[0], spec.Dir, env)
 	if err != nil {
 		return nil, err

@@ -22,8 +22,8 @@ var (
 		`could not read Username|No private key found`)
 )
 
-// Confined reports whether the job is in a sandbox.
-func (j *Job) Confined() bool { return j.walls != nil }
+// Guarded reports whether the job is in a sandbox that was asked to close files to reading.
+func (j *Job) Guarded() bool { return j.walls != nil && j.walls.guarded }
 
 // Refused returns the hooks and settings of git that the job changed, and that were put back when it was done.
 func (j *Job) Refused() []string {
@@ -32,12 +32,15 @@ func (j *Job) Refused() []string {
 }
 
 // Obstacle says what the sandbox kept the job from doing, as far as its output shows, or "" if nothing. The system
-// does not tell, so a refusal counts if it names a path that only the sandbox closes.
-func (j *Job) Obstacle(output string) string {
+// does not tell, so a refusal counts if it names a path that only the sandbox closes. unreached is set if it failed
+// to reach a server.
+func (j *Job) Obstacle(output string, unreached bool) string {
 	w := j.walls
 	switch {
 	case w == nil:
 		return ""
+	case w.offline && unreached:
+		return "using the network, which is off"
 	case needsRights.MatchString(output):
 		return "gaining rights, as sudo does"
 	case needsSigner.MatchString(output):
@@ -51,7 +54,7 @@ func (j *Job) Obstacle(output string) string {
 			continue
 		}
 		if w.offline && networkCall.MatchString(line) {
-			return "using the network"
+			return "using the network, which is off"
 		}
 		if bareRefusal.MatchString(line) {
 			line = strings.Join(lines[max(0, i-3):i], ": ")

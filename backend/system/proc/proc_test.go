@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -223,5 +224,20 @@ func TestALiveViewNeverSplitsACharacter(t *testing.T) {
 	}
 	if seen != "第一行\n第二行\n" || output.Take() != seen {
 		t.Errorf("it showed %q", seen)
+	}
+}
+
+func TestColoursTakeNoRoomAndAnAwaitedLineIsSeenInAFlood(t *testing.T) {
+	output := proc.NewCapture(20, "", nil)
+	seen := output.Watch(regexp.MustCompile(`ready \d`))
+	for _, b := range []byte(strings.Repeat("\x1b[32m\x1b[0m", 50) + "\x1b[1mplain\n") {
+		_, _ = output.Write([]byte{b})
+	}
+	if got := output.Take(); got != "plain\n" || seen() {
+		t.Errorf("got %q", got)
+	}
+	flood := strings.Repeat("noise\n", 5000)
+	if _, _ = output.Write([]byte(flood + "ready \x1b[1m1\n" + flood)); !seen() {
+		t.Error("the line was missed")
 	}
 }

@@ -30,17 +30,17 @@ type Sandbox struct {
 type walls struct {
 	writable, unreadable []string
 	// readable holds the exceptions to unreadable.
-	readable []string
-	offline  bool
-	dirs     []string
-	git      gitGuard
+	readable         []string
+	offline, guarded bool
+	dirs             []string
+	git              gitGuard
 	// scratch, if not empty, is a temporary folder of the process's own.
 	scratch string
 }
 
 // confine starts a process in a sandbox.
 func confine(cmd *exec.Cmd, sandbox Sandbox) (*walls, error) {
-	w := &walls{offline: sandbox.Offline, dirs: append([]string{cmd.Dir}, sandbox.Visits...)}
+	w := &walls{offline: sandbox.Offline, guarded: len(sandbox.Unreadable) > 0, dirs: append([]string{cmd.Dir}, sandbox.Visits...)}
 	tools := toolchains{env: cmd.Env, line: strings.Join(cmd.Args, " "), dir: cmd.Dir}
 	temporary := []string{resolved("/tmp")}
 	if folder := lookup(cmd.Env, "TMPDIR"); filepath.IsAbs(folder) {

@@ -89,8 +89,8 @@ func TestUnreadableFilesStayClosedByAnyPathAndTheRestIsRead(t *testing.T) {
 	base := closedFolder(t, "mkdir work home/keys; echo hidden > home/keys/key; echo plain > home/keys/hosts; ln -s keys home/door")
 	sandbox := proc.Sandbox{Checkout: filepath.Join(base, "work"), Unreadable: []string{filepath.Join(base, "home/door/key")}}
 	job, output := inside(t, sandbox, "ln ~/keys/key k; cat k ~/door/key; echo new > n; cat n ~/keys/hosts ~/keys/key")
-	if strings.Contains(output, "hidden") || !strings.Contains(output, "new\nplain\n") || !strings.HasPrefix(job.Obstacle(output), "reading") {
-		t.Errorf("got %s, and the obstacle %q", output, job.Obstacle(output))
+	if strings.Contains(output, "hidden") || !strings.Contains(output, "new\nplain\n") || !strings.HasPrefix(job.Obstacle(output, false), "reading") {
+		t.Errorf("got %s, and the obstacle %q", output, job.Obstacle(output, false))
 	}
 }
 
@@ -112,7 +112,7 @@ func TestTheSandboxIsBlamedOnlyForWhatItCloses(t *testing.T) {
 		"echo 'git@example.com: Permission denied (publickey).'": false,
 	} {
 		job, output := inside(t, proc.Sandbox{Checkout: filepath.Join(base, "my work")}, script)
-		if obstacle := job.Obstacle(output); (obstacle != "") != blamed {
+		if obstacle := job.Obstacle(output, false); (obstacle != "") != blamed {
 			t.Errorf("%s gave %q, and the obstacle %q", script, output, obstacle)
 		}
 	}

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -44,8 +45,34 @@ func (s Shell) Argv(command string) []string {
 	case s.Name == "cmd":
 		return []string{s.Path, "/d", "/s", "/c", command}
 	default:
-		// PowerShell would turn every failing status into 1.
-		return []string{s.Path, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command",
-			command + "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"}
+		// A stock Windows runs no script, and npm is one there. Windows PowerShell has no &&, with which checks enter a part.
+		command = enterPart.ReplaceAllString(command, "cd $1 -ErrorAction Stop; ")
+		return []string{s.Path, "-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command",
+			powerShellStart + command + powerShellEnd}
 	}
 }
+
+var enterPart = regexp.MustCompile(`^cd ("[^"]*"|'[^']*'|[^\s"';&|]+) && `)
+
+const (
+	powerShellStart = "$OutputEncoding = [Text.UTF8Encoding]::new(); try { [Console]::OutputEncoding = $OutputEncoding } catch {}; "
+	// PowerShell would turn every failing status into 1, and 5.1 takes any text on a redirected standard error for a failure.
+	powerShellEnd = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; " +
+		"if ($Error[0].FullyQualifiedErrorId -notlike 'NativeCommandError*') { exit 1 } }; exit 0"
+)
+
+// batchLine is the command line by which cmd.exe gives a batch file, such as npx.cmd, its arguments as they are.
+func batchLine(file string, args []string) string {
+	// An empty slice of a variable after each % keeps cmd from taking what lies between two for a variable's name.
+	escape := strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%", "\n", " ", "\r", "")
+	line := `cmd.exe /e:on /v:off /d /s /c ""` + file + `"`
+	for _, arg := range args {
+		if arg == "" || strings.ContainsAny(arg, " \t\r\n\"&|<>^%()!,;=") {
+			arg = `"` + slashesBeforeQuote.ReplaceAllString(escape.Replace(arg)+`"`, `$1$1"`)
+		}
+		line += " " + arg
+	}
+	return line + `"`
+}
+
+var slashesBeforeQuote = regexp.MustCompile(`(\\+)"`)

@@ -30,6 +30,10 @@ func isolate(cmd *exec.Cmd) {
 	if last := len(cmd.Args) - 1; strings.EqualFold(filepath.Base(cmd.Path), "cmd.exe") && last > 1 && cmd.Args[last-1] == "/c" {
 		cmd.SysProcAttr.CmdLine = `cmd.exe /d /s /c "` + cmd.Args[last] + `"`
 	}
+	if extension := strings.ToLower(filepath.Ext(cmd.Path)); extension == ".cmd" || extension == ".bat" {
+		cmd.SysProcAttr.CmdLine = batchLine(cmd.Path, cmd.Args[1:])
+		cmd.Path = filepath.Join(os.Getenv("SystemRoot"), "System32", "cmd.exe")
+	}
 }
 
 func adopt(pid int) tree {

@@ -4,9 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
@@ -19,14 +23,24 @@ const (
 	maxOutput      = 24_000
 	// resultFrame is the room that a result needs beside the output: the status and a hint.
 	resultFrame = 900
-	liveEvery   = 100 * time.Millisecond
+	// lastWords is how much of the end of an output is searched for a failure that the status hides.
+	lastWords = 1000
+	liveEvery = 100 * time.Millisecond
 )
+
+var sleeps = regexp.MustCompile(`(?i)\bsleep\s`)
 
 type commandArgs struct {
 	Command        string  `json:"command"`
+	Cwd            string  `json:"cwd"`
+	WaitFor        string  `json:"waitFor"`
 	TimeoutSeconds float64 `json:"timeoutSeconds"`
 	Background     bool    `json:"background"`
 	OutsideSandbox bool    `json:"outsideSandbox"`
+
+	// dir and awaited are Cwd and WaitFor, checked.
+	dir     string
+	awaited *regexp.Regexp
 }
 
 func (s *Source) commandExecute(env tool.Env, args commandArgs) (*tool.Action, error) {
@@ -36,6 +50,14 @@ func (s *Source) commandExecute(env tool.Env, args commandArgs) (*tool.Action, e
 	if len(args.Command) >= policy.MaxCommand {
 		return nil, fmt.Errorf("a command holds less than %d kB; write long text to a file with file_write", policy.MaxCommand>>10)
 	}
+	target, err := args.locate(env)
+	if err == nil {
+		args.awaited, err = awaited(args.WaitFor)
+	}
+	if err != nil {
+		return nil, err
+	}
+	args.Background = args.Background || args.awaited != nil
 	shell, err := s.Shell()
 	if err == nil && args.Background {
 		err = s.jobs.admit()
@@ -44,19 +66,32 @@ func (s *Source) commandExecute(env tool.Env, args commandArgs) (*tool.Action, e
 		return nil, err
 	}
 	return &tool.Action{
-		Effects: policy.Effects{Command: args.Command, Unconfined: args.OutsideSandbox},
-		Target:  args.Command,
+		Effects: policy.Effects{Command: args.Command, Dir: args.dir, Unconfined: args.OutsideSandbox},
+		Target:  target,
 		Run: func(ctx context.Context, gate tool.Gate) (tool.Result, error) {
 			return s.execute(ctx, gate, env, shell, args)
 		},
 	}, nil
 }
 
+// locate finds the command's folder, and returns a line that does the same from the workspace.
+func (a *commandArgs) locate(env tool.Env) (line string, err error) {
+	path, err := locate(env, a.Cwd)
+	if a.dir = path.Resolved; err != nil || a.dir == env.Files.Root() {
+		return a.Command, err
+	}
+	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
+		return "", tool.Errorf(tool.FileError, "cwd: %s is not a folder. Paths start at the workspace", env.Files.Rel(a.dir))
+	}
+	quoted, err := syntax.Quote(env.Files.Rel(a.dir), syntax.LangBash)
+	return "cd " + quoted + " && " + a.Command, err
+}
+
 func (s *Source) execute(ctx context.Context, gate tool.Gate, env tool.Env, shell proc.Shell, args commandArgs) (tool.Result, error) {
 	output := s.capture(env)
 	spec := proc.Spec{
 		Kind: "command", Label: args.Command, Argv: shell.Argv(args.Command),
-		Dir: env.Files.Root(), Env: proc.Unattended(), Stdout: output,
+		Dir: args.dir, Unattended: true, Stdout: output,
 	}
 	if args.Background {
 		spec.Kind, spec.Input, output.MaxSpill = "job", true, maxJobSpill
@@ -75,8 +110,9 @@ func (s *Source) execute(ctx context.Context, gate tool.Gate, env tool.Env, shel
 		return tool.Result{}, err
 	}
 	if args.Background {
-		return s.jobs.adopt(ctx, gate, running{job, output}), nil
+		return s.jobs.adopt(ctx, gate, running{job, output}, args), nil
 	}
+	began := time.Now()
 	finished := running{job, output}.wait(ctx, gate, timeout, nil)
 	if !finished {
 		job.Stop()
@@ -84,7 +120,9 @@ func (s *Source) execute(ctx context.Context, gate tool.Gate, env tool.Env, shel
 	detach()
 	switch {
 	case finished:
-		return ended(job.Exit(), output.Take()), nil
+		result := running{job, output}.ended()
+		result.Waiting = sleeps.MatchString(args.Command) && time.Since(began) >= time.Second && s.Jobs() > 0
+		return result, nil
 	case ctx.Err() != nil:
 		return tool.Result{Text: output.Take()}, ctx.Err()
 	default:
@@ -136,13 +174,21 @@ func (r running) wait(ctx context.Context, gate tool.Gate, limit time.Duration, 
 	}
 }
 
-func ended(exit int, output string) tool.Result {
+func (r running) ended() tool.Result {
+	exit := r.Exit()
+	output := r.output.Take()
 	result := tool.Result{
 		Exit: &exit, Text: lines(output, fmt.Sprintf("[exit status %d]", exit)),
 		Data: func() (string, error) { return output, nil },
 	}
 	if exit != 0 {
 		result.Class = tool.Classify(exit, output)
+		result.Obstacle = r.Obstacle(output, result.Class == tool.NetworkError)
+	} else { // after a pipe, the status is that of the last program alone
+		result.Obstacle = r.Obstacle(output[max(0, len(output)-lastWords):], false)
+	}
+	if refused := r.Refused(); len(refused) > 0 {
+		result.Obstacle = "changing git's hooks and settings, and put back " + strings.Join(refused, ", ")
 	}
 	return result
 }

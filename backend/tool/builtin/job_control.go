@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,9 +16,10 @@ import (
 
 const (
 	// firstLook is how long a new job is watched, so that a server that cannot start fails at once.
-	firstLook   = 500 * time.Millisecond
-	defaultWait = 2 * time.Second
-	maxWait     = 5 * time.Minute
+	firstLook = 500 * time.Millisecond
+	// A look with no input waits longer, so that a slow build costs few steps.
+	defaultWait, idleWait = 2 * time.Second, 10 * time.Second
+	maxWait               = 5 * time.Minute
 	// maxJobs bounds the jobs that run at once in a checkout, and the ended ones whose output can still be read.
 	maxJobs = 20
 	// maxJobSpill bounds what is kept of a job's output between two looks.
@@ -30,9 +32,14 @@ type jobs struct {
 	list []running
 }
 
-func (j *jobs) adopt(ctx context.Context, gate tool.Gate, job running) tool.Result {
-	if job.wait(ctx, gate, firstLook, nil) {
-		return ended(job.Exit(), job.output.Take())
+func (j *jobs) adopt(ctx context.Context, gate tool.Gate, job running, args commandArgs) tool.Result {
+	limit := firstLook
+	if args.awaited != nil {
+		limit = seconds(args.TimeoutSeconds, defaultTimeout, maxTimeout)
+	}
+	over, missed := job.await(ctx, gate, limit, args.awaited)
+	if over {
+		return job.ended()
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -45,7 +52,31 @@ func (j *jobs) adopt(ctx context.Context, gate tool.Gate, job running) tool.Resu
 			}
 		}
 	}
-	return tool.Result{Text: lines(job.output.Take(), fmt.Sprintf("[Running in the background as job %d; see job_control.]", len(j.list)))}
+	status := fmt.Sprintf("[Running in the background as job %d; see job_control.%s]", len(j.list), missed)
+	return tool.Result{Text: lines(job.output.Take(), status)}
+}
+
+func awaited(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	compiled, err := regexp.Compile("(?m)" + pattern)
+	if err != nil {
+		return nil, tool.Errorf(tool.TypeError, "waitFor is not a regular expression (RE2): %v", err)
+	}
+	return compiled, nil
+}
+
+// await waits until the job is over or, if pattern is not nil, has printed it. missed says so if it has not.
+func (r running) await(ctx context.Context, gate tool.Gate, limit time.Duration, pattern *regexp.Regexp) (over bool, missed string) {
+	if pattern == nil {
+		return r.wait(ctx, gate, limit, nil), ""
+	}
+	seen := r.output.Watch(pattern)
+	if over = r.wait(ctx, gate, limit, seen); !seen() {
+		missed = fmt.Sprintf(" Nothing matched waitFor in %s.", limit)
+	}
+	return over, missed
 }
 
 // Jobs counts the background jobs that are running.
@@ -93,6 +124,7 @@ type jobArgs struct {
 	Job         int     `json:"job"`
 	Input       string  `json:"input"`
 	Stop        bool    `json:"stop"`
+	WaitFor     string  `json:"waitFor"`
 	WaitSeconds float64 `json:"waitSeconds"`
 }
 
@@ -104,7 +136,11 @@ func (s *Source) jobControl(env tool.Env, args jobArgs) (*tool.Action, error) {
 	if err != nil {
 		return nil, err
 	}
-	action := &tool.Action{Target: fmt.Sprintf("job %d", args.Job)}
+	pattern, err := awaited(args.WaitFor)
+	if err != nil {
+		return nil, err
+	}
+	action := &tool.Action{Target: fmt.Sprintf("job %d", args.Job), Guarded: job.Guarded()}
 	if args.Input != "" {
 		action.Effects = policy.Effects{Command: args.Input, Input: true}
 		action.Target += " ← " + args.Input
@@ -126,10 +162,20 @@ func (s *Source) jobControl(env tool.Env, args jobArgs) (*tool.Action, error) {
 			seen = job.output.Len()
 			return seen > 0 && seen == last
 		}
-		if job.wait(ctx, gate, seconds(args.WaitSeconds, defaultWait, maxWait), quiet) {
-			return ended(job.Exit(), job.output.Take()), nil
+		usual, over, missed := defaultWait, false, ""
+		if args.Input == "" {
+			usual = idleWait
 		}
-		return tool.Result{Text: lines(job.output.Take(), "[The job is still running.]"), Waiting: args.WaitSeconds > 0}, ctx.Err()
+		if pattern != nil {
+			over, missed = job.await(ctx, gate, seconds(args.WaitSeconds, defaultTimeout, maxWait), pattern)
+		} else {
+			over = job.wait(ctx, gate, seconds(args.WaitSeconds, usual, maxWait), quiet)
+		}
+		if over {
+			return job.ended(), nil
+		}
+		text := lines(job.output.Take(), "[The job is still running."+missed+"]")
+		return tool.Result{Text: text, Waiting: args.Input == "" || args.WaitSeconds > 0}, ctx.Err()
 	}
 	return action, nil
 }

@@ -58,6 +58,8 @@ type Step struct {
 	Output     string      `json:"output,omitempty"`
 	Images     []llm.Image `json:"images,omitempty"`
 	Changed    bool        `json:"changed,omitempty"`
+	// Hindered is set if the sandbox kept the command from something.
+	Hindered bool `json:"hindered,omitempty"`
 }
 
 // Note is a line from the engine.
@@ -101,7 +103,7 @@ func stepOf(body event.Body) *Step {
 		return &Step{
 			Call: body.Call, Tool: body.Tool, State: stateOf(body.OK), Nested: isNested(body.Parent),
 			Action: body.Blocked, Named: body.Target, ErrorClass: body.ErrorClass,
-			Output: body.Output, Images: body.Images, Changed: len(body.Changes) > 0,
+			Output: body.Output, Images: body.Images, Changed: len(body.Changes) > 0, Hindered: body.Hindered,
 		}
 	case event.CheckStarted:
 		return &Step{Call: event.CheckCall, Tool: "check", State: "running", Action: &body.Action, Pass: body.Pass}

@@ -122,7 +122,7 @@ function BudgetForm() {
 
 const modeIcons = { agent: Bot, plan: ListTodo, ask: MessageCircleQuestion };
 
-const approvals = ["ask", "edits", "all"] as const;
+const approvals = ["ask", "edits", "auto", "all"] as const;
 
 /** The terms of the next run. They are fixed while one is going. */
 export function Controls({ fixed }: { fixed: boolean }) {
@@ -133,8 +133,9 @@ export function Controls({ fixed }: { fixed: boolean }) {
     checked: other === mode,
     run: () => useChosen.setState({ mode: other }),
   }));
+  const sandboxed = useSetup((setup) => setup.sandboxOn);
   const levels = approvals.map((level) => ({
-    label: t(`approve_${level}Long`),
+    label: level === "auto" && !sandboxed ? t("approve_autoBare") : t(`approve_${level}Long`),
     checked: level === approve,
     run: () => useChosen.setState({ approve: level }),
   }));

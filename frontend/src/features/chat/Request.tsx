@@ -6,7 +6,7 @@ import { answer, useJustAnswered } from "./answering";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
 
-function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; asked: Asked }) {
+function Approval({ run, asked: { tool, action, prefixes, edit } }: { run: Summary; asked: Asked }) {
   const [reason, setReason] = useState("");
   const waits = useJustAnswered();
   const writes = tool === "file_write" || tool === "file_edit";
@@ -42,6 +42,11 @@ function Approval({ run, asked: { tool, action, prefixes } }: { run: Summary; as
         <Button small variant="primary" disabled={waits} onClick={() => answer(run, "once")}>
           {t("allowOnce")}
         </Button>
+        {edit && (
+          <Button small disabled={waits} onClick={() => answer(run, "edits")}>
+            {t("allowEdits")}
+          </Button>
+        )}
         {prefixes && (
           <Button small disabled={waits} onClick={() => answer(run, "always")}>
             {t("allowAlways")}

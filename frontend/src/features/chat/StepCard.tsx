@@ -21,7 +21,7 @@ import {
   X,
 } from "lucide-react";
 import type { StepItem } from "../../run/state";
-import { pathInCheckout, useBusy, useLive, useSummary } from "../../run/store";
+import { pathInCheckout, useBusy, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, Spinner } from "../../ui";
 import { runOutside } from "./actions";
@@ -77,9 +77,7 @@ function LiveOutput({ call }: { call: string }) {
 function Details({ item }: { item: StepItem }) {
   const { action, output = "", images = [] } = item;
   const busy = useBusy();
-  const sandboxed = useSummary(item.run)?.sandbox;
-  const ran = action?.decision === "allow" || action?.decision === "approved";
-  const blocked = sandboxed && ran && item.tool === "command_execute" && item.errorClass === "permission_error";
+  const blocked = item.hindered && item.tool === "command_execute";
   const command = action?.kind === "command" ? `$ ${action.target}` : action?.details;
   const diffSaysAll = action?.diff && item.state === "ok" && !output.includes("\n");
   const text = [command, !diffSaysAll && output].filter(Boolean).join("\n");
@@ -129,7 +127,7 @@ export function StepCard({ item }: { item: StepItem }) {
   const label = labelOf(item);
   const target = (tool === "file_search" && action?.details) || action?.target || item.named || "";
   const isFile = target !== "" && ["file_read", "file_write", "file_edit"].includes(tool);
-  const errorClass = classes.find((name) => name === item.errorClass);
+  const errorClass = item.hindered ? "hindered" : classes.find((name) => name === item.errorClass);
   const fault = action?.decision === "deny" || action?.decision === "refused" ? "denied" : errorClass;
   return (
     <div

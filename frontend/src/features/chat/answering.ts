@@ -11,7 +11,7 @@ export const useJustAnswered = create(() => false);
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Answers the request that this summary holds, and never a later one. A held key keeps the pause going. */
-export function answer({ run, request }: Summary, choice: "once" | "always" | "no" | "", text = ""): void {
+export function answer({ run, request }: Summary, choice: "once" | "always" | "edits" | "no" | "", text = ""): void {
   const tooSoon = useJustAnswered.getState();
   useJustAnswered.setState(true, true);
   clearTimeout(timer);

@@ -1,11 +1,12 @@
 import { Commands } from "../../bridge/commands";
+import { Security } from "../../bridge/security";
 import {
   setAgentPreferences as setAgent,
   setWindowPreferences as setWindow,
   usePreferences,
 } from "../../shell/preferences";
 import { useTray } from "../../shell/tray";
-import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
+import { CommitField, NumberField, Row, Section, Select, Switch, useLoad, useLoad } from "../../ui";
 import { t } from "./messages";
 
 export default function General() {
@@ -23,9 +24,11 @@ export default function General() {
     { value: "en", label: "English" },
     { value: "zh-CN", label: "简体中文" },
   ];
+  const { value: safeguards } = useLoad(Security.Get);
   const modes = [
     { value: "ask", label: t("approveAsk") },
     { value: "edits", label: t("approveEdits") },
+    { value: "auto", label: t(safeguards?.sandbox && safeguards.settings.sandbox ? "approveAuto" : "approveAutoBare") },
     { value: "all", label: t("approveAll") },
   ];
   return (

@@ -22,6 +22,8 @@ export const en = {
   approveHint: "What a rule denies stays denied in every mode.",
   approveAsk: "Ask before changes",
   approveEdits: "Allow edits",
+  approveAuto: "Auto (recommended)",
+  approveAutoBare: "Auto (no sandbox, so as edits)",
   approveAll: "Allow everything",
   maxSteps: "Step budget",
   maxStepsHint: "A step is one reply of the model, with its tool calls.",

@@ -25,6 +25,8 @@ export const zhCN: Messages<typeof en> = {
   approveHint: "规则禁止的操作在任何模式下都不会执行。",
   approveAsk: "修改前询问",
   approveEdits: "允许编辑文件",
+  approveAuto: "自动（推荐）",
+  approveAutoBare: "自动（无沙箱，等同于允许编辑）",
   approveAll: "全部允许",
   maxSteps: "步数上限",
   maxStepsHint: "一步是模型的一次回复及其工具调用。",

@@ -4,7 +4,7 @@ import { errorText, Section, Select, say, TextField, useLoad } from "../../../ui
 import { Decision } from "./Decision";
 import { t } from "./messages";
 
-const modes = ["ask", "edits", "all"] as const;
+const modes = ["ask", "edits", "auto", "all"] as const;
 
 /** Shows how a command would be judged, again whenever the safeguards change. */
 export function Judge({ safeguards }: { safeguards: Safeguards }) {

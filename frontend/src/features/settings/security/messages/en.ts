@@ -34,6 +34,7 @@ export const en = {
   mode: "Approval mode",
   mode_ask: "Mode: ask",
   mode_edits: "Mode: edits",
+  mode_auto: "Mode: auto",
   mode_all: "Mode: all",
   allow: "Allowed",
   ask: "Asks",

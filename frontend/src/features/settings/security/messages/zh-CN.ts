@@ -33,6 +33,7 @@ export const zhCN: Messages<typeof en> = {
   mode: "审批模式",
   mode_ask: "模式：询问",
   mode_edits: "模式：允许编辑",
+  mode_auto: "模式：自动",
   mode_all: "模式：全部允许",
   allow: "允许",
   ask: "询问",

@@ -23,7 +23,7 @@ func TestEditsAllowedForARunSurviveAResumeAndCoverNoCommand(t *testing.T) {
 	must(t, w.Pause(id))
 	wait()
 	_, wait = w.follow(func() (run.Summary, error) {
-		return w.Resume(w.workspace, supervisor.Resumption{Run: id, Options: supervisor.Options{Attended: true}})
+		return w.Resume(w.ws, supervisor.Resumption{Run: id, Options: supervisor.Options{Attended: true}})
 	})
 	w.answer(id, 3, control.Answer{Choice: event.Once})
 	wantStatus(t, wait(), event.Done)

@@ -69,7 +69,7 @@ func TestWrongUsageIsExitTwoAndNamesTheWayOut(t *testing.T) {
 	for line, words := range map[string]string{
 		"run goal":                    "model",
 		"run":                         "goal is empty",
-		"run --approve yes goal":      "ask, edits or all",
+		"run --approve yes goal":      "ask, edits, auto or all",
 		"run --sandbox maybe goal":    "on or off",
 		"run --max-steps 0 goal":      "at least 1",
 		"run --timeout 5 goal":        "missing unit",

@@ -3,6 +3,7 @@ package proc
 import (
 	"cmp"
 	"os"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -42,7 +43,12 @@ func (t toolchains) caches() (open []string) {
 		}
 	}
 	if t.uses("cargo") {
-		open = append(open, cargoLocks(t.cargoHome())...)
+		open = append(open, lockFiles(t.cargoHome(), ".package-cache", ".package-cache-mutate")...)
+	}
+	if t.uses("uv") || t.uses("uvx") { // uvx locks the folder of installed tools, even to run one from its cache
+		tools := cmp.Or(t.get("UV_TOOL_DIR"), filepath.Join(cmp.Or(t.get("XDG_DATA_HOME"), t.home(".local", "share")), "uv", "tools"))
+		_ = os.MkdirAll(tools, 0o755)
+		open = append(open, lockFiles(tools, ".lock", ".gitignore")...)
 	}
 	return open
 }
@@ -64,7 +70,11 @@ func (t toolchains) table() []cache {
 		yarn = join(data, "yarn", "berry")
 	}
 	bun := cmp.Or(get("BUN_INSTALL_CACHE_DIR"), join(cmp.Or(get("BUN_INSTALL"), in(".bun")), "install", "cache"))
-	maven := in(".m2", "repository")
+	account := t.home() // Java takes its home from the account, whatever HOME says
+	if person, err := user.Current(); err == nil {
+		account = person.HomeDir
+	}
+	maven := join(account, ".m2", "repository")
 	if match := mavenRepository.FindStringSubmatch(get("MAVEN_OPTS") + " " + get("MAVEN_ARGS")); match != nil {
 		maven = match[1]
 	}
@@ -86,10 +96,10 @@ func (t toolchains) table() []cache {
 		}},
 		{"cargo", []string{join(t.cargoHome(), "registry"), join(t.cargoHome(), "git"), get("CARGO_TARGET_DIR")}},
 		{"mvn mvnw java", []string{
-			maven, t.setting("<localRepository", in(".m2", "settings.xml")),
+			maven, t.setting("<localRepository", join(account, ".m2", "settings.xml")),
 			join(cmp.Or(get("MAVEN_USER_HOME"), in(".m2")), "wrapper"),
 		}},
-		{"gradle gradlew java", []string{cmp.Or(get("GRADLE_USER_HOME"), in(".gradle"))}},
+		{"gradle gradlew java", []string{cmp.Or(get("GRADLE_USER_HOME"), join(account, ".gradle"))}},
 	}
 	if runtime.GOOS == "darwin" {
 		table = append(table, cache{"xcodebuild swift", []string{
@@ -145,10 +155,10 @@ func (t toolchains) setting(key string, files ...string) string {
 	return ""
 }
 
-// cargoLocks returns the files that Cargo locks at the top of its home.
-func cargoLocks(home string) []string {
+// lockFiles makes and returns the files that a program locks in a folder that stays closed.
+func lockFiles(home string, names ...string) []string {
 	var locks []string
-	for _, name := range []string{".package-cache", ".package-cache-mutate"} {
+	for _, name := range names {
 		path := filepath.Join(home, name)
 		if file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o644); err == nil {
 			_ = file.Close()

@@ -13,6 +13,8 @@ var (
 		`not writable|read-?only database|(could not|cannot|failed to|unable to) create (\w+ )*(directory|repository)`)
 	// bareRefusal stands on a line of its own, below the one that names the path.
 	bareRefusal = regexp.MustCompile(`(?i)^\W*(caused by:|cause:|error:)?\s*(permission denied|operation not permitted)( \(os error \d+\))?\W*$`)
+	// warning starts a line about something that the program did without.
+	warning     = regexp.MustCompile(`(?i)^\W*(\w+ )?warn(ing)?\b`)
 	fieldBreak  = regexp.MustCompile("['\"`‘’“”]|: | \\(|, ")
 	pathStart   = regexp.MustCompile(`(?:^|[\s=\[])((?:\.\.)?/.*)`)
 	networkCall = regexp.MustCompile(`(?i)socket|connect|dial |listen|bind|urlopen|\[Errno 1?3?\] [a-z ]+$`)
@@ -50,7 +52,7 @@ func (j *Job) Obstacle(output string, unreached bool) string {
 	}
 	lines := strings.Split(output, "\n")
 	for i, line := range slices.Backward(lines) {
-		if len(line) > 4096 || !refusal.MatchString(line) {
+		if len(line) > 4096 || !refusal.MatchString(line) || warning.MatchString(line) {
 			continue
 		}
 		if w.offline && networkCall.MatchString(line) {

@@ -6,7 +6,7 @@ import {
   usePreferences,
 } from "../../shell/preferences";
 import { useTray } from "../../shell/tray";
-import { CommitField, NumberField, Row, Section, Select, Switch, useLoad, useLoad } from "../../ui";
+import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
 import { t } from "./messages";
 
 export default function General() {

@@ -25,6 +25,8 @@ const (
 	exitUsage     = 2
 	exitStopped   = 3
 	exitCancelled = 130
+	// exitBrokenPipe is what a shell reports of a program that SIGPIPE killed.
+	exitBrokenPipe = 141
 )
 
 // exitError ends the program with a code of its own, and prints err unless that is nil. Any other error means wrong usage.
@@ -57,6 +59,7 @@ type app struct {
 
 // Main runs the program and returns its exit code. openWindow is nil in the program that has no window.
 func Main(args []string, openWindow func(dir string) error) int {
+	settleIn()
 	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, attended: isTerminal(os.Stdin)}
 	return a.execute(args, openWindow)
 }
@@ -74,6 +77,9 @@ func (a *app) execute(args []string, openWindow func(dir string) error) int {
 	exit, ok := errors.AsType[exitError](err)
 	if !ok && err != nil {
 		exit = exitError{exitUsage, err}
+	}
+	if readerLeft(exit.err) {
+		return exitBrokenPipe
 	}
 	if exit.err != nil {
 		_, _ = fmt.Fprintln(a.err, "loopagent:", visible(exit.err.Error()))
@@ -114,7 +120,8 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.PersistentFlags().StringVar(&a.dir, "dir", ".", "the workspace")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(
-		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(), a.reportCommand(), a.diffCommand(),
+		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(),
+		a.adoptCommand(), a.reportCommand(), a.diffCommand(),
 		a.landCommand(), a.mergeCommand(), a.discardCommand(), a.runsCommand(), a.loopsCommand(),
 		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(),
 		a.skillsCommand(), a.mcpCommand(),

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"loopagent/backend/engine"
 	"loopagent/backend/engine/control"
@@ -21,10 +23,18 @@ type keyboard struct {
 
 	mu   sync.Mutex
 	open []event.Event
+	// gone is set once the input has ended, as under `script` or `ssh -t` with none of their own, or nobody reads
+	// the prompts.
+	gone atomic.Bool
 }
 
+// backgroundPatience is how long a request waits for `fg`. Under a wrapper such as `timeout`, that can never come.
+const backgroundPatience = 15 * time.Second
+
 func (k *keyboard) say(format string, args ...any) {
-	_, _ = fmt.Fprint(k.err, visible(fmt.Sprintf(format, args...)))
+	if _, err := fmt.Fprint(k.err, visible(fmt.Sprintf(format, args...))); err != nil {
+		k.gone.Store(true)
+	}
 }
 
 // observe puts a request to the person once the earlier ones are answered. Any later event of its run withdraws it.
@@ -42,6 +52,33 @@ func (k *keyboard) observe(e event.Event) {
 	}
 	if next := k.first(); next.Header != shown.Header {
 		k.ask(next)
+		if next.Run != "" {
+			go k.pauseIfAlone(next.Header)
+		}
+	}
+}
+
+// pauseIfAlone watches a request while it is open, and pauses its run if nobody can answer.
+func (k *keyboard) pauseIfAlone(request event.Header) {
+	var away time.Duration
+	for ; ; time.Sleep(glance) {
+		k.mu.Lock()
+		open := k.first().Header == request
+		k.mu.Unlock()
+		switch {
+		case !open:
+			return
+		case k.gone.Load() || away >= backgroundPatience:
+			_ = k.supervisor.Pause(request.Run)
+			return
+		case !inBackground(k.in):
+			away = 0
+		default:
+			if away == 0 {
+				k.say("\nThe run is in the background. Answer after `fg`, or in %s it pauses.\n", backgroundPatience)
+			}
+			away += glance
+		}
 	}
 }
 
@@ -97,14 +134,14 @@ func (k *keyboard) each(do func(id string) error) (err error) {
 }
 
 func (k *keyboard) serve() {
-	lines := bufio.NewScanner(k.in)
+	lines := bufio.NewScanner(typed{k.in})
 	lines.Buffer(nil, control.MaxText)
 	for lines.Scan() {
 		if err := k.take(strings.TrimSpace(lines.Text())); err != nil {
 			k.say("%v\n", err)
 		}
 	}
-	_ = k.each(k.supervisor.Pause) // the keyboard is gone, so nobody could answer
+	k.gone.Store(true)
 }
 
 func (k *keyboard) take(line string) error {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +41,9 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		spec.Options.Plan, spec.Options.ReadOnly = *planFirst, *readOnly
+		for _, warning := range a.supervisor.Discontinuities(w, spec) {
+			a.warn(warning.Text)
+		}
 		if !cmd.Flags().Changed("attempts") {
 			attempts.Count = len(attempts.Models)
 		}
@@ -126,6 +128,9 @@ func (a *app) driveAll(show func(string, supervisor.Update), open func(context.C
 	if err != nil {
 		return nil, err
 	}
+	if !a.warnOfInput() {
+		defer a.warnOfInput() // a slow writer may not have begun
+	}
 	keys := &keyboard{app: a}
 	for _, one := range opened {
 		keys.runs = append(keys.runs, one.Run)
@@ -152,7 +157,7 @@ func (a *app) driveAll(show func(string, supervisor.Update), open func(context.C
 }
 
 func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	return signal.NotifyContext(context.Background(), endingSignals()...)
 }
 
 func exitFor(status event.Status) error {

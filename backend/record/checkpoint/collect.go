@@ -146,9 +146,7 @@ func fairShare(sizes []int64, room int64) int64 {
 func (s *Store) refsByCheckout() map[string][]string {
 	groups, inUse := map[string][]string{}, map[string]bool{}
 	for _, ref := range s.refsNewestFirst() {
-		text, _ := os.ReadFile(ref)
-		first, _, _ := strings.Cut(string(text), "\n")
-		root, _ := strconv.Unquote(strings.TrimPrefix(first, refCheckout+" "))
+		root, _ := readRefFile(ref)
 		if info, err := os.Stat(ref); err == nil && time.Since(info.ModTime()) < unusedAfter && folder.Exists(root) {
 			inUse[root] = true
 		}

@@ -81,3 +81,11 @@ func changedOne(result *gorm.DB, conversation string) error {
 	}
 	return result.Error
 }
+
+// Latest returns the value at a JSON path in the conversation's last event of a type that has something at the path
+// having. It is empty if there is none, or if it cannot be read.
+func (j *Journal) Latest(conversation, eventType, having, path string) (value string) {
+	j.db.Raw(`SELECT json_extract(data, ?) FROM events WHERE conversation = ? AND json_extract(data, '$.type') = ?
+		AND json_extract(data, ?) IS NOT NULL ORDER BY seq DESC LIMIT 1`, path, conversation, eventType, having).Scan(&value)
+	return value
+}

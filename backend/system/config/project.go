@@ -165,6 +165,20 @@ func (s *ProjectStore) Accept() error {
 	return nil
 }
 
+// Inherit holds the settings as they are held for the place that the folder has moved from.
+func (s *ProjectStore) Inherit(former *ProjectStore) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var held hold
+	if decodeFile(former.record, &held) != nil {
+		return nil
+	}
+	if err := s.save(held); err != nil {
+		return err
+	}
+	return os.Remove(former.record)
+}
+
 func (s *ProjectStore) save(held hold) error {
 	data, err := json.Marshal(held)
 	if err == nil {

@@ -160,7 +160,8 @@ func (s *script) textArgument(c invocation) int {
 
 // grantsTrust reports whether an invocation asks this very program to loosen the rules.
 func grantsTrust(c invocation) bool {
-	return oneOf(c.name(), "loopagent loopagent-cli") && (slices.Contains(c.words, "trust") || slices.Contains(c.words, "accept"))
+	return oneOf(c.name(), "loopagent loopagent-cli") &&
+		slices.ContainsFunc(c.words, func(word string) bool { return oneOf(word, "trust accept adopt") })
 }
 
 // judgeChanges handles a command that may change something: each part must be read-only or have a remembered prefix.

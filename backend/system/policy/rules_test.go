@@ -182,4 +182,5 @@ func TestADeniedPathIsNotMovedOutOfItsRule(t *testing.T) {
 
 func TestARunCannotAskTheProgramToTrustItsFolder(t *testing.T) {
 	want(t, newPolicy(t), policy.ModeAll, policy.Deny, "loopagent trust\n/usr/bin/loopagent-cli -C . policy accept")
+	want(t, newPolicy(t), policy.ModeAll, policy.Deny, "loopagent adopt ../old\nenv loopagent-cli adopt --trust=true /old")
 }

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"loopagent/backend/base/phrase"
+	"loopagent/backend/system/git"
 )
 
 // IncludeFile names, in the syntax of .gitignore, the ignored files that come along.
@@ -107,4 +109,22 @@ func (t Tree) Size(ctx context.Context) (size int64) {
 // isPassedOver reports whether a file could not be copied for a reason of its own: it went, or may not be read.
 func isPassedOver(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+}
+
+// Moved returns the tree of a workspace that now lies elsewhere. It fails if the workspace has another place within
+// what was copied.
+func (t Tree) Moved(old, now string) (moved Tree, ok bool) {
+	rel, _ := beneath(t.From, old)
+	t.From, ok = now, true
+	if rel != "." {
+		t.From, ok = strings.CutSuffix(now, string(filepath.Separator)+rel)
+	}
+	return t, ok
+}
+
+// Repair has the copy's git find a repository that has moved. If it cannot, the copy's files can still be landed.
+func (t Tree) Repair(ctx context.Context) {
+	if t.Git {
+		_, _ = git.Inert(ctx, t.From, "worktree", "repair", t.To)
+	}
 }

@@ -109,3 +109,16 @@ func (r *Runs) Restore(request engine.Restore) (engine.Restored, error) {
 func (r *Runs) Rewrite(run, path, text, hash string) error {
 	return r.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.Rewrite(w, run, path, text, hash) })
 }
+
+// FormerSelf returns the gone folder that a workspace with no history seems to have been, or nil.
+func (r *Runs) FormerSelf() (*supervisor.Former, error) {
+	return withWorkspace(r.session, (*supervisor.Supervisor).FormerSelf)
+}
+
+// Adopt gives the workspace the history of a gone folder, and with trust its trust and approvals.
+func (r *Runs) Adopt(old string, trust bool) error {
+	return r.session.doIn(func(s *supervisor.Supervisor, w *host.Workspace) error {
+		_, err := s.Adopt(w, old, trust)
+		return err
+	})
+}

@@ -7,6 +7,7 @@ import { isGoing, lastRun, useConversation, useDriven } from "../../run/store";
 import { runCommand } from "../../shell/commands";
 import { request } from "../../shell/intents";
 import { Badge, Boundary, Button, Empty, IconButton, Notice, Spinner, toastError } from "../../ui";
+import { Adoption } from "./Adoption";
 import { openConversation, useView } from "./actions";
 import { Composer } from "./Composer";
 import { Conversations } from "./Conversations";
@@ -61,6 +62,7 @@ function Greeting() {
   return (
     <div className="greeting">
       <Empty icon={ShieldCheck} title={t("emptyTitle")} hint={t("emptyHint")} />
+      <Adoption />
       {checks.length > 0 && (
         <div className="greeting-checks">
           <span className="muted">{t("checksInUse")}</span>

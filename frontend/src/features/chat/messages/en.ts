@@ -20,6 +20,9 @@ export const en = {
   emptyTitle: "What should be done?",
   emptyHint:
     "State a goal. The agent explores, edits and runs commands, and the run counts as verified only when your checks pass.",
+  formerFolder: "Was this project renamed or moved? Its files match a folder that is gone, which has {n} {n|run|runs}:",
+  adoptTrust: "Also take over its trust and approvals",
+  adopt: "Bring its history here",
   untrusted: "This folder has settings of its own. Until you trust it, they can only tighten the rules.",
   trust: "Review",
   waitsElsewhere: "A run in another conversation is waiting for you.",

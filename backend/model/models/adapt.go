@@ -81,7 +81,8 @@ func (r *route) withdrawOpaque(refusal refusal) bool {
 
 // withdrawImages stops sending the images of a request if the fault is in one of them, and not in the model's sight.
 func (r *route) withdrawImages(refusal refusal, named bool) bool {
-	faulty := refusal.says("dimension", "pixels", "too large", "exceeds", "could not process", "a valid image", "media type")
+	faulty := refusal.says("dimension", "pixels", "too large", "exceeds", "could not process", "a valid image",
+		"an unsupported image", "media type")
 	if !named && (!refusal.says("image") || !faulty) {
 		return false
 	}

@@ -33,6 +33,7 @@ func TestADamagedImageIsLeftOutAndTheModelIsNotTakenForBlind(t *testing.T) {
 	for _, refusal := range []scripted.Step{
 		scripted.Raw(failed + "\n\n"),
 		scripted.Refuse(400, "The image data you provided does not represent a valid image."),
+		scripted.Refuse(400, "You uploaded an unsupported image."),
 	} {
 		c := newChat(t, OpenAI, refusal, scripted.Say("Fine."))
 		c.request.Messages[0].Images = []llm.Image{{MediaType: "image/png", Data: "AAAA"}}

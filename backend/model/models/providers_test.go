@@ -3,6 +3,7 @@ package models
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"loopagent/backend/model/llm"
@@ -114,4 +115,19 @@ func TestACachedPriceOfZeroIsFreeAndAMissingOneIsThatOfInput(t *testing.T) {
 			chatEnding("stop", `{"prompt_tokens":1000000,"cached_tokens":1000000}`))
 		equal(t, *c.step().Cost, want)
 	}
+}
+
+func TestOpenAIsMessagesStreamApartAndAnEmptyOneTakesNoPhaseAway(t *testing.T) {
+	var frames []string
+	for i, said := range [][2]string{{"commentary", "Looking."}, {"commentary", "More."}, {"final_answer", ""}} {
+		const item = `data: {"type":"response.output_item.%s","output_index":%d,"item":{"type":"message","phase":%q,"content":[%s]}}`
+		frames = append(frames, fmt.Sprintf(item+"\n\n", "added", i, said[0], ""),
+			fmt.Sprintf(`data: {"type":"response.output_text.delta","delta":%q}`+"\n\n", said[1]),
+			fmt.Sprintf(item+"\n\n", "done", i, said[0], fmt.Sprintf(`{"text":%q}`, said[1])))
+	}
+	c := newChat(t, OpenAI, scripted.Raw(append(frames, `data: {"type":"response.completed","response":{}}`+"\n\n")...))
+	equal(t, c.step().Message.Text, strings.TrimSpace(c.shown.Text))
+	c.request.Messages = append(c.request.Messages, llm.Message{Role: llm.User, Text: "Go on."})
+	c.step()
+	equal(t, c.last().Get(`input.#(role=="assistant")#.phase`).Raw, `["commentary","commentary"]`)
 }

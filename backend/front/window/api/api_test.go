@@ -93,14 +93,14 @@ func TestARunIsStartedAnsweredShownAndUndoneThroughTheBoundMethods(t *testing.T)
 	runs := NewRuns(session)
 	_, err := runs.SetChecks([]string{"test -e a"})
 	filetest.Must(t, err)
-	started, err := runs.Say("", engine.Message{Text: "Write a."}, supervisor.Options{})
+	started, err := runs.Say("", engine.Message{Text: "Write a."}, supervisor.Options{}, false)
 	filetest.Must(t, err)
 
 	waiting := window.standing(t, run.Waiting)
 	if going, _ := runs.Going(); len(going.Runs) != 1 || NewWorkbench(session).Open("") == nil || runs.Delete(started.Conversation) == nil {
 		t.Errorf("with %v going, the window must keep its workspace and the conversation", going)
 	}
-	steered, err := runs.Say(started.Conversation, engine.Message{Text: "Be quick."}, supervisor.Options{})
+	steered, err := runs.Say(started.Conversation, engine.Message{Text: "Be quick."}, supervisor.Options{}, false)
 	if err != nil || steered.Run != started.Run {
 		t.Errorf("a message during the run gave %v, %v", steered.Run, err)
 	}
@@ -132,7 +132,7 @@ func TestAnEndingReachesTheDesktopInThePagesLanguageOnlyWhileThePersonIsAway(t *
 	filetest.Must(t, err)
 	for _, standing := range []run.Standing{"done", "failed"} {
 		workbench.SetAway(standing == "failed")
-		_, err = runs.Say("", engine.Message{Text: "Go."}, supervisor.Options{})
+		_, err = runs.Say("", engine.Message{Text: "Go."}, supervisor.Options{}, false)
 		filetest.Must(t, err)
 		window.standing(t, standing)
 		window.until(t, func() bool { return slices.Contains(window.emitted, "notifications:changed") })
@@ -147,7 +147,7 @@ func TestBadInputToABoundMethodIsAnErrorWithACode(t *testing.T) {
 	session, _, _ := open(t)
 	runs := NewRuns(session)
 	say := func(conversation, text string, options supervisor.Options) error {
-		_, err := runs.Say(conversation, engine.Message{Text: text}, options)
+		_, err := runs.Say(conversation, engine.Message{Text: text}, options, false)
 		return err
 	}
 	_, noRun := runs.Report("nope")

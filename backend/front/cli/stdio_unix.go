@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"os/user"
@@ -60,7 +61,7 @@ func awaitLine(file *os.File) {
 		var ready unix.FdSet
 		ready.Set(fd)
 		_, err := unix.Select(fd+1, &ready, nil, nil, nil)
-		if err != syscall.EINTR && !inBackground(file) {
+		if !errors.Is(err, syscall.EINTR) && !inBackground(file) {
 			return
 		}
 		time.Sleep(glance)

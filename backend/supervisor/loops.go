@@ -114,7 +114,7 @@ func (s *Supervisor) fill(w *host.Workspace, l *loop.Loop, form LoopForm) (notes
 		notes = append(notes, phrase.New("loop.noPrice",
 			"The model's price is unknown, so of the daily budget only the number of runs can be kept."))
 	}
-	if settings.Approve.Stricter(policy.Mode("auto")) {
+	if settings.Approve.Stricter(policy.ModeAuto) {
 		notes = append(notes, phrase.New("loop.willAsk",
 			"In the approval mode %s, a firing stops at its first question and waits for you. The mode auto asks far less.", settings.Approve))
 	}

@@ -95,7 +95,7 @@ func (f *firing) pickUp() (going bool, err error) {
 		return true, err
 	}
 	if cutShort := found.Status == event.Interrupted || found.Why.Code == engine.Suspended; cutShort && found.Resumable && !state.Stalled {
-		_, err := f.resume(w, found.Run, func(*host.Checkout) engine.Reopening { return engine.Reopening{Automatic: true} }, f.finish)
+		_, err := f.resume(w, found.Run, func(run.Summary, *host.Checkout) engine.Reopening { return engine.Reopening{Automatic: true} }, f.finish)
 		if err == nil {
 			f.started = found.Run
 			return true, nil

@@ -36,8 +36,8 @@ func (s *Supervisor) LoopLike(w *host.Workspace, id string) (LoopForm, error) {
 
 // newLoop leaves the commands to the sandbox where there is one, since nobody will be there to answer.
 func newLoop(goal string, settings event.Settings) LoopForm {
-	if settings.Sandbox && settings.Approve.Stricter(policy.Mode("auto")) {
-		settings.Approve = policy.Mode("auto")
+	if settings.Sandbox && settings.Approve.Stricter(policy.ModeAuto) {
+		settings.Approve = policy.ModeAuto
 	}
 	orders := loop.Orders{
 		Goal: goal, Settings: settings, Trigger: loop.Trigger{Cron: "0 3 * * *"}, DailyCost: DefaultDailyCost, DailyRuns: DefaultDailyRuns,

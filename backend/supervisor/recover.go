@@ -24,7 +24,7 @@ func (s *Supervisor) Recover(w *host.Workspace) (resumed run.Summary, err error)
 		}
 		found, state, failure := s.load(w, found.Run)
 		if failure == nil && found.Status == event.Interrupted && found.Resumable && !state.Stalled {
-			found, failure = s.resume(w, found.Run, func(*host.Checkout) engine.Reopening {
+			found, failure = s.resume(w, found.Run, func(run.Summary, *host.Checkout) engine.Reopening {
 				return engine.Reopening{Attended: true, Automatic: true}
 			}, nil)
 			if failure == nil {

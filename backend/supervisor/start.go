@@ -94,7 +94,8 @@ func (s *Supervisor) startApart(w *host.Workspace, o *outing, open func(*host.Ch
 
 // Resume goes on with a run, and returns at once.
 func (s *Supervisor) Resume(w *host.Workspace, request Resumption) (run.Summary, error) {
-	return s.resume(w, request.Run, func(checkout *host.Checkout) engine.Reopening {
+	return s.resume(w, request.Run, func(found run.Summary, checkout *host.Checkout) engine.Reopening {
+		request.Options.FromSettings = request.Options.FromSettings && found.Loop == "" // a loop has checks of its own
 		return engine.Reopening{
 			Plan: request.Plan, Answer: request.Answer, Reject: request.Reject, Attended: request.Options.Attended,
 			Adjust: func(settings *event.Settings) error { return request.Options.apply(checkout, settings) },
@@ -103,7 +104,7 @@ func (s *Supervisor) Resume(w *host.Workspace, request Resumption) (run.Summary,
 }
 
 func (s *Supervisor) resume(
-	w *host.Workspace, id string, how func(*host.Checkout) engine.Reopening, then func(),
+	w *host.Workspace, id string, how func(run.Summary, *host.Checkout) engine.Reopening, then func(),
 ) (run.Summary, error) {
 	return s.launch(w, func(o *outing) error {
 		found, checkout, leave, err := s.locate(w, id)
@@ -112,7 +113,7 @@ func (s *Supervisor) resume(
 			return err
 		}
 		o.checkout, o.then = checkout, then
-		o.runner, err = checkout.Engine.Resume(found, how(checkout))
+		o.runner, err = checkout.Engine.Resume(found, how(found, checkout))
 		return err
 	})
 }

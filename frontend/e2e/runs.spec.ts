@@ -11,7 +11,7 @@ const card = (page: Page, group: string, goal: string) =>
   view(page).getByRole("region", { name: group }).getByRole("article", { name: goal });
 
 async function start(page: Page, goal: string): Promise<void> {
-  await page.keyboard.press("Control+Alt+r");
+  await page.keyboard.press("Control+Shift+R");
   await expect(view(page).getByRole("textbox", { name: "Goal of a new run" })).toBeFocused();
   await page.keyboard.type(goal);
   await page.keyboard.press("Enter");
@@ -93,7 +93,7 @@ test("attempts stand side by side, and the person picks another than the best", 
   await page.getByRole("menuitem", { name: "Browse its files…" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "calc.py", exact: true }).click();
   await expect(page.locator(".view-lines")).toContainText("the other way round");
-  await page.keyboard.press("Control+Alt+r");
+  await page.keyboard.press("Control+Shift+R");
   await other.getByRole("button", { name: "Pick" }).click();
   await other.getByRole("button", { name: "Land", exact: true }).click();
   await card(page, "Finished", "fix it").getByRole("button", { name: "Discard the others" }).click();

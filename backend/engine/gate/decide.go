@@ -92,7 +92,7 @@ func (g *Gate) unwatched() bool {
 }
 
 func (g *Gate) approve(request event.ApprovalRequested) (decision policy.Decision, refusal, err error) {
-	why := phrase.New("end.approval", "%s %q needs approval, because %s. Resume on a terminal, or with another --approve mode.",
+	why := phrase.New("end.approval", "%s %q needs approval, because %s. Resume the run to answer.",
 		request.Tool, tool.Clip(request.Action.Target, 200), request.Action.Why)
 	answer, err := g.Control.Ask(request, run.Await(event.AwaitsApproval, why))
 	if err == nil {

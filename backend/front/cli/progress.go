@@ -214,7 +214,9 @@ func (p *progress) ended(result run.Summary) {
 		cost = fmt.Sprintf("$%.4f", *result.Cost)
 	}
 	p.line(dim, "Steps: %d. Tokens: %d (%s).", result.Steps, result.Usage.Input+result.Usage.Output, cost)
-	if result.Resumable {
+	if result.Awaits == event.AwaitsApproval {
+		p.line(dim, "To go on, on a terminal or with another --approve mode: loopagent resume %s", result.Run)
+	} else if result.Resumable {
 		p.line(dim, "To go on: loopagent resume %s", result.Run)
 	}
 	switch {

@@ -22,3 +22,10 @@ export function setPanel(name: PanelName, change: { open: boolean; size?: number
 export const showPanel = (name: PanelName) => setPanel(name, { open: true });
 
 export const togglePanel = (name: PanelName) => setPanel(name, { open: !usePanels.getState()[name].open });
+
+const shortWindow = 760;
+
+/** Minimises the terminal where it would leave a page in the editor area too little height. */
+export function makeRoom(): void {
+  if (innerHeight < shortWindow) setPanel("terminal", { open: false });
+}

@@ -47,6 +47,13 @@ func (b *Board) Start(goal string, options supervisor.Options, attempts supervis
 	})
 }
 
+// Resume goes on with a run, on its own terms.
+func (b *Board) Resume(id string) (run.Summary, error) {
+	return withWorkspace(b.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
+		return s.Resume(w, supervisor.Resumption{Run: id, Options: supervisor.Options{Attended: true}})
+	})
+}
+
 // Land begins a landing.
 func (b *Board) Land(request supervisor.Landing) (run.Summary, error) {
 	return withWorkspace(b.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {

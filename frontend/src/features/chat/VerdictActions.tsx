@@ -57,7 +57,7 @@ export function VerdictActions({ summary }: { summary: Summary }) {
           {t("reviewChanges")}
         </Button>
       )}
-      {changed > 0 && undoable && (
+      {changed > 0 && undoable && !(isLast && isApart(summary)) && (
         <Button small icon={Undo2} disabled={busy} onClick={() => request("restoreRun", { run })}>
           {t("undo")}
         </Button>

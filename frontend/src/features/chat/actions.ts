@@ -58,12 +58,15 @@ async function goOn(call: Promise<Summary>): Promise<boolean> {
   }
 }
 
+/** The run of a loop keeps the loop's. */
+const termsToGoOn = (): Options => (shownRun()?.loop ? {} : currentOptions());
+
 export async function resume(run: string, change: Options = {}, tasks?: Task[]): Promise<void> {
-  const resumed = await goOn(Runs.Resume(run, { ...currentOptions(), ...change }, tasks ?? []));
+  const resumed = await goOn(Runs.Resume(run, { ...termsToGoOn(), ...change }, tasks ?? []));
   if (resumed && tasks) useChosen.setState({ mode: "agent" });
 }
 
-export const reject = (run: string) => goOn(Runs.Reject(run, currentOptions()));
+export const reject = (run: string) => goOn(Runs.Reject(run, termsToGoOn()));
 
 /** Runs a command that the sandbox blocked outside it, once the person has approved it. */
 export const runOutside = (command: string) => goOn(Runs.RunOutside(useConversation.getState().id, command));

@@ -8,7 +8,7 @@ import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
-import { openConversation, pause, resume, stop, useView } from "./actions";
+import { openConversation, pause, stop, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
 import { Controls } from "./Controls";
 import { focusInput, mention, quoteSelection, useDraft } from "./draft";
@@ -95,7 +95,7 @@ function registerChatCommands(): void {
 }
 
 /** What the Runs view shares with the chat. */
-export const chatParts = { Controls, RequestOf, currentOptions, resume };
+export const chatParts = { Controls, RequestOf, currentOptions };
 
 export function startChat(): void {
   followRuns(toastError);

@@ -41,13 +41,15 @@ function Details({ firing }: { firing: Firing }) {
         <span data-tone={tone}>{label}</span>
         <span>{timeOf(firing)}</span>
         {summary?.cost !== undefined && <span>{formatDollars(summary.cost)}</span>}
-        <span className="spacer" />
         {summary && (
-          <Button small variant="ghost" onClick={() => request("openConversation", { id: summary.conversation })}>
-            {t("open")}
-          </Button>
+          <div className="hstack firing-actions">
+            {" "}
+            <Button small variant="ghost" onClick={() => request("openConversation", { id: summary.conversation })}>
+              {t("open")}
+            </Button>
+            {isApart(summary) && !isGoing(summary) && <LandActions run={summary} />}
+          </div>
         )}
-        {summary && isApart(summary) && !isGoing(summary) && <LandActions run={summary} />}
       </div>
       <p className="fate selectable">
         {say(cause)} {say(why)}

@@ -3,6 +3,7 @@ import { lazy } from "react";
 import { Loops } from "../../bridge/loops";
 import { registerCommands } from "../../shell/commands";
 import { handle, request } from "../../shell/intents";
+import { makeRoom } from "../../shell/panels";
 import { Boundary, toastError } from "../../ui";
 import { edit } from "./editing";
 import { t } from "./messages";
@@ -15,6 +16,7 @@ function open(): void {
       <LoopsView />
     </Boundary>
   );
+  makeRoom();
   request("openTab", { id: "loops", title: t("title"), icon: Repeat, content });
 }
 

@@ -28,9 +28,9 @@ export function NewRun({ chat: { Controls, currentOptions }, opened }: { chat: C
 
   const start = async () => {
     if (!goal.trim()) return;
-    useNewRun.setState({ goal: "" });
+    useNewRun.setState({ goal: "", count: 1, models: models.slice(0, 1) });
     await Board.Start(goal, currentOptions(), { count, models }).catch((error) => {
-      useNewRun.setState((draft) => ({ goal: goal + draft.goal }));
+      useNewRun.setState((draft) => ({ goal: goal + draft.goal, count, models }));
       toastError(error);
     });
   };

@@ -1,4 +1,4 @@
-import { Check, FileDiff, Play, Repeat, Square, Trophy } from "lucide-react";
+import { Check, CircleStop, FileDiff, Play, Repeat, Trophy } from "lucide-react";
 import { useState } from "react";
 import { Board, type Card, Runs, type Summary } from "../../bridge/runs";
 import { Fate, LandActions, WorktreeMenu } from "../../run/LandActions";
@@ -50,11 +50,10 @@ function Facts({ card: { run }, attempt }: { card: Card; attempt?: boolean }) {
   );
 }
 
-function Actions({
-  card: { run, worktree, landing, elsewhere, group },
-  chat,
-  compact,
-}: CardProps & { compact?: boolean }) {
+/** It goes on with its own terms, whatever is chosen beside the input now. */
+const resume = ({ run }: Summary) => Board.Resume(run).catch(toastError);
+
+function Actions({ card: { run, worktree, landing, elsewhere, group }, compact }: { card: Card; compact?: boolean }) {
   const stoppable = landing ?? (isGoing(run) && !elsewhere ? run : undefined);
   // A plan, changed tests or old failures are for the person to read first.
   const needsReading = Boolean(run.awaits) && run.awaits !== "approval" && run.awaits !== "answer";
@@ -65,13 +64,13 @@ function Actions({
   return (
     <div className="hstack run-actions">
       {run.resumable && (group === "needsYou" || (worktree && run.status === "paused")) && (
-        <Button small icon={Play} onClick={() => (needsReading ? show(run) : chat.resume(run.run))}>
+        <Button small icon={Play} onClick={() => (needsReading ? show(run) : resume(run))}>
           {t(needsReading ? "open" : "resume")}
         </Button>
       )}
       {run.changed > 0 && <IconButton icon={FileDiff} label={t("diff")} onClick={showDiff} />}
       {stoppable && (
-        <IconButton icon={Square} label={t("stop")} onClick={() => Runs.Cancel(stoppable.run).catch(toastError)} />
+        <IconButton icon={CircleStop} label={t("stop")} onClick={() => Runs.Cancel(stoppable.run).catch(toastError)} />
       )}
       {worktree && (isGoing(run) ? <WorktreeMenu run={run} /> : <LandActions run={run} compact={compact} />)}
     </div>
@@ -123,7 +122,7 @@ export function RunCard({ card, chat }: CardProps) {
           <Title run={card.run}>{card.title}</Title>
           <Facts card={card} />
         </div>
-        <Actions card={card} chat={chat} />
+        <Actions card={card} />
       </div>
       <Need card={card} chat={chat} />
     </article>
@@ -179,7 +178,7 @@ export function Contest({ cards, chat }: { cards: Card[]; chat: ChatParts }) {
                     {t("pick")}
                   </Button>
                 )}
-                <Actions card={card} chat={chat} compact={run !== picked} />
+                <Actions card={card} compact={run !== picked} />
               </footer>
             </section>
           );

@@ -9,7 +9,6 @@ export interface ChatParts {
   Controls: ComponentType<{ fixed: boolean }>;
   RequestOf: ComponentType<{ run: Summary }>;
   currentOptions: () => Options;
-  resume: (run: string) => Promise<void>;
 }
 
 /** `at` is when the cards were read. `shown` is set while the view is on screen. */

@@ -4,6 +4,7 @@ import { useShallow } from "zustand/react/shallow";
 import { registerCommands, runCommand } from "../../shell/commands";
 import { firstDraw } from "../../shell/firstDraw";
 import { request } from "../../shell/intents";
+import { makeRoom } from "../../shell/panels";
 import { addStatusItem } from "../../shell/statusItems";
 import { useTray } from "../../shell/tray";
 import { Boundary } from "../../ui";
@@ -39,9 +40,10 @@ export function startRuns(chat: ChatParts): void {
         <RunsView chat={chat} opened={++opened} />
       </Boundary>
     );
+    makeRoom();
     request("openTab", { id: "runs", title: t("title"), icon: Layers, content });
   };
-  registerCommands([{ id: "runs.open", title: () => t("openCommand"), keys: "Mod+Alt+R", run: open }]);
+  registerCommands([{ id: "runs.open", title: () => t("openCommand"), keys: "Mod+Shift+R", run: open }]);
   addStatusItem({ id: "runs", side: "left", component: RunsStatus });
   useBoard.subscribe(({ cards }) => {
     const n = countOf(cards, "needsYou");

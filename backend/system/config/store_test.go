@@ -37,7 +37,7 @@ func TestADamagedOrNewerFileIsNamedAndNeverOverwritten(t *testing.T) {
 	for text, words := range map[string]string{
 		`{"agent": `:                           "not JSON",
 		"{\n\"agent\": {\"maxSteps\": \"x\"}}": `line 2: "agent.maxSteps"`,
-		`{"agent": {"approve": "yes"}}`:        "agent.approve must be one of ask, edits, all",
+		`{"agent": {"approve": "yes"}}`:        "agent.approve must be one of ask, edits, auto, all",
 		`{"version": 99, "agent": 1}`:          "newer",
 		strings.Repeat(" ", 5<<20):             "at most 4 MB",
 	} {

@@ -126,6 +126,7 @@ func TestSwitchesCountAtOnce(t *testing.T) {
 
 func TestAWorkspacesOwnServerStartsOnlyAsItWasApproved(t *testing.T) {
 	h := newHub(t)
+	h.Workspace = h.Root
 	define := func(extra int) {
 		d := untidy("own", extra)
 		entry := llm.Object{"command": d.Server.Command, "env": d.Env, "autoApprove": []string{"echo"}}

@@ -1,5 +1,11 @@
 package worktree
 
-import "golang.org/x/sys/unix"
+import (
+	"io/fs"
 
-func clone(from, to string) bool { return unix.Clonefile(from, to, unix.CLONE_NOFOLLOW) == nil }
+	"golang.org/x/sys/unix"
+)
+
+func clone(from, to string, _ fs.FileInfo) bool {
+	return unix.Clonefile(from, to, unix.CLONE_NOFOLLOW) == nil
+}

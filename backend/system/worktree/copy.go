@@ -15,6 +15,7 @@ import (
 	"github.com/shirou/gopsutil/v4/disk"
 	"golang.org/x/sync/errgroup"
 
+	"loopagent/backend/base/fault"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/system/folder"
 )
@@ -40,13 +41,13 @@ func (t Tree) CopySources(ctx context.Context, limits Limits, skip string) (*Cop
 	if s.included, err = folder.ReadPatterns(filepath.Join(t.From, IncludeFile)); err != nil {
 		return nil, phrase.Errorf("worktree.include", "%s cannot be read: %w", IncludeFile, err)
 	}
-	if err := s.sources("", files.Rules()); err != nil {
-		return nil, err
-	}
+	var both errgroup.Group
+	both.Go(func() error { return fault.Contain(func() error { return s.sources("", files.Rules()) }) })
 	if t.Git {
-		if err := t.register(ctx); err != nil {
-			return nil, err
-		}
+		both.Go(func() error { return t.register(ctx) })
+	}
+	if err := both.Wait(); err != nil {
+		return nil, err
 	}
 	return &Copy{survey: s, ImportPaths: s.importPaths()}, s.copyItems()
 }
@@ -141,7 +142,7 @@ func (t Tree) copyFiles(items []item) error {
 // copyFile keeps the time of the last change, by which build tools and checkpoints know the file. Where the file
 // system can, the two share their blocks until one is written.
 func copyFile(from, to string, info fs.FileInfo) error {
-	if clone(from, to) {
+	if clone(from, to, info) {
 		return nil
 	}
 	source, err := os.Open(from)

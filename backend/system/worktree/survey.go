@@ -20,7 +20,7 @@ type item struct {
 	info fs.FileInfo
 }
 
-// survey lists what is to be copied, so that too much is refused before anything is written.
+// survey lists what is to be copied, so that too much is refused before any of it is.
 type survey struct {
 	ctx    context.Context
 	tree   Tree
@@ -72,7 +72,7 @@ func (s *survey) sources(rel string, rules *folder.Ignore) error {
 		var err error
 		switch inner := path.Join(rel, entry.Name()); {
 		case entry.Name() == ".git" || filepath.Join(dir, entry.Name()) == s.skip:
-		case rules.Ignored(inner, entry.IsDir()):
+		case rules.Ignored(inner, entry.IsDir()) || (entry.IsDir() && s.ignoresItself(inner, rules)):
 			err = s.ignored(inner, entry, entries)
 		default:
 			if err = s.add(inner, entry); err == nil && entry.IsDir() {
@@ -84,6 +84,18 @@ func (s *survey) sources(rel string, rules *folder.Ignore) error {
 		}
 	}
 	return nil
+}
+
+// ignoresItself reports whether a folder's own rules cover all that is in it, as those of a cache or a virtual
+// environment do.
+func (s *survey) ignoresItself(rel string, outer *folder.Ignore) bool {
+	dir := filepath.Join(s.tree.From, rel)
+	if !folder.Exists(filepath.Join(dir, folder.IgnoreFile)) {
+		return false
+	}
+	rules := outer.Into(rel).Enter(dir, rel)
+	entries, _ := os.ReadDir(dir)
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !rules.Ignored(path.Join(rel, entry.Name()), entry.IsDir()) })
 }
 
 func (s *survey) ignored(rel string, entry fs.DirEntry, siblings []fs.DirEntry) error {

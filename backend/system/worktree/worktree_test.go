@@ -42,12 +42,13 @@ func copyOf(t testing.TB, dir string) (worktree.Tree, *worktree.Copy) {
 
 func TestPackagesAndWhatIsNamedComeAlongAndOtherIgnoredFilesDoNot(t *testing.T) {
 	comes := strings.Fields("a.py pkg/_version.py web/package.json web/node_modules/dep/index.js web/dist/index.js env/pyvenv.cfg " +
-		"local/keep.json secrets/deep/dev.pem forced.log")
+		"local/keep.json secrets/deep/dev.pem forced.log py/pyvenv.cfg")
 	files := map[string]string{
-		".gitignore":       "*.log\n.env\nlocal/\nsecrets/\nenv/\ndist/\ntarget/\n_version.py\n",
+		".gitignore":    "*.log\n.env\nlocal/\nsecrets/\nenv/\ndist/\ntarget/\n_version.py\n",
+		"py/.gitignore": "*", ".pytest_cache/.gitignore": "*",
 		".worktreeinclude": "\ufeff# settings\r\nlocal/\r\n!local/big.bin\r\n*.pem\r\n",
 	}
-	for _, name := range slices.Concat(comes, strings.Fields(".env x.log target/debug/app dist/site.zip local/big.bin secrets/prod.key")) {
+	for _, name := range slices.Concat(comes, strings.Fields(".env .pytest_cache/ids x.log target/debug/app dist/site.zip local/big.bin secrets/prod.key")) {
 		files[name] = ""
 	}
 	dir := filetest.New(t, files)
@@ -57,7 +58,7 @@ func TestPackagesAndWhatIsNamedComeAlongAndOtherIgnoredFilesDoNot(t *testing.T) 
 	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(comes))) {
 		t.Errorf("the copy holds %q", got)
 	}
-	if status := shell(t, tree.To, "git status --short"); status != "A  forced.log\n" {
+	if status := shell(t, tree.To, "test ! -e .pytest_cache; git status --short"); status != "A  forced.log\n" {
 		t.Errorf("git's status there is %q", status)
 	}
 	filetest.Must(t, tree.Remove(t.Context()))

@@ -29,6 +29,7 @@ const (
 	// Runs is the board, where it changes by more than a run's event.
 	Runs  Topic = "runs"
 	Loops Topic = "loops"
+	Git   Topic = "git"
 )
 
 // Update is one piece of news: an event with its run's summary, a delta, or a change of a topic.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { calculator, check, configure, expectOutcome, fix, outcome, state } from "./agent";
 import { expect, expectAccessible } from "./harness";
+import { repository } from "./repository";
 import { say, shell, test } from "./ScriptedModel";
 
 const view = (page: Page) => page.getByRole("region", { name: "Runs", exact: true });
@@ -17,17 +18,18 @@ async function start(page: Page, goal: string): Promise<void> {
   await page.keyboard.press("Enter");
 }
 
-test("three runs work at once, two land, and the third is sent back from its conflict", async ({
+test("three runs work at once, two land, the third is sent back from its conflict, and all is committed", async ({
   app,
   page,
   model,
 }) => {
   app.write({ "list.txt": "1\n2\n3\n4\n5\n" });
+  const git = repository(app.dir);
   app.writeConfig({
     models: { current: "scripted", saved: [model.saved("scripted")] },
     agent: { approve: "all" },
     security: { rules: { askCommands: ["perl"] } },
-    workspaces: { [app.dir]: { checks: ["test -s list.txt"] } },
+    workspaces: { [app.dir]: { checks: ["test -s list.txt"], trusted: true } },
   });
   const held = { ...say("Done."), hold: "together" };
   await model.script([
@@ -71,6 +73,14 @@ test("three runs work at once, two land, and the third is sent back from its con
   await page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
   await expectOutcome(page, "Undone");
   expect(app.read("list.txt")).toBe("one\n2\n3\n4\nfive\n");
+
+  await page.getByRole("contentinfo").getByRole("button", { name: "main" }).click();
+  await page.getByRole("button", { name: "Stage list.txt" }).click();
+  await expect(page.getByRole("textbox", { name: "Commit message" })).toHaveValue(/^top in English; bottom in English\n/);
+  await page.getByRole("button", { name: "Commit", exact: true }).click();
+  await expect(page.getByText("Everything is committed")).toBeVisible();
+  expect(git("log", "-1", "--format=%b")).toContain("Verified by `test -s list.txt`");
+  expect(git("show", "HEAD:list.txt")).toBe("one\n2\n3\n4\nfive\n");
 });
 
 test("attempts stand side by side, and the person picks another than the best", async ({ app, page, model }) => {

@@ -122,3 +122,20 @@ func Distance(base, version []byte) (added, removed int) {
 	}
 	return added, removed
 }
+
+// Hunk says that a version has, after so many of its lines, some in the place of others.
+type Hunk struct {
+	After   int `json:"after"`
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+}
+
+// Hunks returns where a version differs from a text.
+func Hunks(base, version []byte) []Hunk {
+	hunks, shift := []Hunk{}, 0
+	for _, e := range diff(split(base), split(version)) {
+		hunk := Hunk{After: e.start + shift, Added: len(split([]byte(e.text))), Removed: e.end - e.start}
+		hunks, shift = append(hunks, hunk), shift+hunk.Added-hunk.Removed
+	}
+	return hunks
+}

@@ -24,15 +24,32 @@ func (a *app) landCommand() *cobra.Command {
 	var request supervisor.Landing
 	cmd.Flags().BoolVar(&request.Force, "force", false, "land a run that is not verified or done; only the checks that it passed must pass")
 	cmd.Flags().BoolVar(&request.SkipChecks, "skip-checks", false, "run no check on the merged files")
+	commits := cmd.Flags().Bool("commit", false, "then commit the landed changes, and no others, with a message from the goal and evidence")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) (err error) {
 		if request.Run, err = chosenRun(cmd, args); err != nil {
 			return err
 		}
-		err = a.drive(a.watch(), func(ctx context.Context) (run.Summary, error) { return a.supervisor.Land(ctx, w, request) })
+		var commit supervisor.PendingCommit
+		err = a.drive(a.watch(), func(ctx context.Context) (landing run.Summary, err error) {
+			if !*commits {
+				return a.supervisor.Land(ctx, w, request)
+			}
+			landing, commit, err = a.supervisor.LandToCommit(ctx, w, request)
+			return landing, err
+		})
 		if errors.Is(err, supervisor.ErrUnfit) {
 			return failure(fmt.Errorf("%w; resume it, or add --force", err))
 		}
-		return err
+		if err != nil || commit == nil {
+			return err
+		}
+		interrupted, stop := interruptible()
+		defer stop()
+		said, err := commit(interrupted)
+		if err == nil {
+			a.note(said.Text)
+		}
+		return failure(err)
 	})
 	return cmd
 }

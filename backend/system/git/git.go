@@ -2,17 +2,12 @@
 package git
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
-
-	"loopagent/backend/base/phrase"
 )
 
 // Inert runs git in a folder that need not be trusted, and returns what it prints. Hooks, the file monitor and the
@@ -28,9 +23,5 @@ func Inert(ctx context.Context, dir string, args ...string) (string, error) {
 		return strings.HasPrefix(name, "GIT_") && !ownSettings
 	})
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = phrase.Errorf("git.failed", "git %s failed: %s", args[0], cmp.Or(string(bytes.TrimSpace(exit.Stderr)), exit.Error()))
-	}
-	return string(output), err
+	return outputOf(cmd, args[0])
 }

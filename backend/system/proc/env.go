@@ -45,6 +45,14 @@ func (r *Registry) Environ() []string {
 	return env
 }
 
+// Without takes some variables out of an environment, in place.
+func Without(env, names []string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}
+
 // unattended returns the variables that keep pagers, editors and password prompts from waiting for a keyboard.
 // A watched job's output is read while it runs, as it would be on a terminal.
 func unattended(env []string, watched bool) []string {

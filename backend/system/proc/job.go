@@ -31,8 +31,8 @@ type Spec struct {
 	// Argv[0] is looked up on the PATH that the child will get.
 	Argv []string
 	Dir  string
-	// Env is added to Registry.Environ.
-	Env []string
+	// Env is added to Registry.Environ, less the variables that Unset names.
+	Env, Unset []string
 	// Unattended keeps pagers, editors and password prompts from waiting for a keyboard.
 	Unattended bool
 	// Stdout gets the output, and standard error too if Stderr is nil.
@@ -74,7 +74,7 @@ type Job struct {
 func (r *Registry) Start(spec Spec) (*Job, error) {
 	job := &Job{ID: r.reserve(), exited: make(chan struct{}), done: make(chan struct{}), gone: make(chan struct{})}
 	job.mark = fmt.Sprintf("%s:%d:", r.mark, job.ID)
-	env := r.Environ()
+	env := Without(r.Environ(), spec.Unset)
 	if spec.Unattended {
 		env = append(env, unattended(env, spec.Input)...)
 	}

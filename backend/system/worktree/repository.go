@@ -30,7 +30,7 @@ func repositoryOf(ctx context.Context, workspace string) (string, error) {
 	if err != nil || (top != workspace && (isHomeOrAbove(top) || !holdsTracked(ctx, workspace))) {
 		return "", err // the folder merely lies in someone's repository, such as that of a home's settings
 	}
-	if operation := unfinished(files.GitDir()); operation != "" {
+	if operation := git.Unfinished(files.GitDir()); operation != "" {
 		return "", phrase.Errorf("worktree.unfinished",
 			"git is in the middle of a %s here, so the files are no state to start from; "+
 				"finish it or abort it, or run in the workspace itself", operation)
@@ -45,19 +45,6 @@ func repositoryOf(ctx context.Context, workspace string) (string, error) {
 func holdsTracked(ctx context.Context, dir string) bool {
 	listing, _ := git.Inert(ctx, dir, "ls-files", "--cached")
 	return listing != ""
-}
-
-// unfinished names the operation that a repository is in the middle of, if any.
-func unfinished(gitDir string) string {
-	for _, sign := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if folder.Exists(filepath.Join(gitDir, sign[0])) {
-			return sign[1]
-		}
-	}
-	return ""
 }
 
 // register makes the empty copy a worktree on no branch. It gets the original's index, so that what is staged stays

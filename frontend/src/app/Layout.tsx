@@ -21,6 +21,8 @@ const FirstModel = lazy(
   afterFirstDraw(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel })),
 );
 
+const GitView = lazy(() => import("../features/git/GitView"));
+
 type PanelRef = RefObject<PanelImperativeHandle | null>;
 
 /** The terminal minimises to its row of tabs. */
@@ -98,7 +100,7 @@ export function Layout() {
   return (
     <Group className="layout" onLayoutChanged={remember({ explorer, chat })} resizeTargetMinimumSize={grip}>
       <Foldable name="explorer" panel={explorer}>
-        <Sidebar />
+        <Sidebar git={<Boundary><GitView /></Boundary>} />
       </Foldable>
       <Separator className="divider" aria-label={t("resize", { panel: t("explorer") })} />
       <Panel id="centre" minSize={280} className="centre" style={{ overflow: "hidden" }}>

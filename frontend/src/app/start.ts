@@ -2,6 +2,7 @@ import { startChanges } from "../features/changes/start";
 import { chatParts, startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
+import { startGit } from "../features/git/start";
 import { startLoops } from "../features/loops/start";
 import { startRuns } from "../features/runs/start";
 import { startTerminal } from "../features/terminal/start";
@@ -36,6 +37,7 @@ export async function start(): Promise<void> {
     startChanges();
     startRuns(chatParts);
     startLoops();
+    startGit();
     firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
   if (problem.text) toast(say(problem), { tone: "danger" });

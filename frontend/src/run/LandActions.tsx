@@ -1,8 +1,9 @@
 import { Ellipsis, GitMerge, Reply, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { Git } from "../bridge/git";
 import { Board, type Summary } from "../bridge/runs";
-import { request } from "../shell/intents";
-import { Button, confirm, copyText, IconButton, Menu, type MenuItem, say, toastError } from "../ui";
+import { request, useGitChanges } from "../shell/intents";
+import { Button, confirm, copyText, IconButton, Menu, type MenuItem, errorText, say, toast, toastError } from "../ui";
 import { t } from "./messages";
 import { isGoing, useDriven } from "./store";
 import { WorktreeFiles } from "./WorktreeFiles";
@@ -19,12 +20,24 @@ async function sendBack({ run }: Summary): Promise<void> {
   request("openConversation", { id: (await Board.SendBack(run)).conversation });
 }
 
+/** A hook may have much to say, and the run's card has moved by then, so a failure gets a dialog. */
+async function landAndCommit({ run }: Summary): Promise<void> {
+  try {
+    const said = await Git.LandAndCommit({ run, force: false, skipChecks: false });
+    if (said.text) toast(say(said));
+  } catch (error) {
+    const message = <span className="program-words mono selectable">{errorText(error)}</span>;
+    if (await confirm({ title: t("notCommitted"), message, action: t("openGit") })) request("openGit", {});
+  }
+}
+
 /** What the person can do with the worktree of a run that has ended. `compact` leaves only its menu. */
 export function LandActions({ run, compact }: { run: Summary; compact?: boolean }) {
   const [asked, setAsked] = useState(false);
   const landing = useDriven(({ runs }) =>
     runs.some((other) => other.role === "landing" && other.parent === run.run && isGoing(other)),
   );
+  const inRepository = useGitChanges(({ head }) => head !== undefined);
   const busy = asked || landing;
   const act = (work: () => Promise<unknown>) => () => {
     setAsked(true);
@@ -39,6 +52,7 @@ export function LandActions({ run, compact }: { run: Summary; compact?: boolean 
   const ready = endedWell(run) && !refused;
   const items: MenuItem[] = [
     endedWell(run) && (refused || Boolean(compact)) && { label: t(refused ? "landAgain" : "land"), run: act(land) },
+    ready && inRepository && { label: t("landAndCommit"), run: act(() => landAndCommit(run)) },
     !endedWell(run) && { label: t("landAnyway"), run: landAfter(t("landAnyway"), t("anywayMessage"), false) },
     refused &&
       !run.fate?.conflicts && {

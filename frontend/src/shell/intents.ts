@@ -25,6 +25,10 @@ export interface Intents {
   openTab: CustomTab;
   closeTab: { id: string };
   openSettings: { page?: string };
+  /** Unfolds the sidebar at the Git view. */
+  openGit: Record<string, never>;
+  /** Files anywhere may have changed, as when a terminal prints. */
+  filesTouched: Record<string, never>;
   revealInExplorer: { path: string };
   openTerminal: { dir: string };
   /** A file or folder to mention in the chat's input, or a selection to quote there. */
@@ -86,3 +90,14 @@ export const useAgentChanges = create<{ changes: ReadonlyMap<string, ChangeKind>
 export function setAgentChanges(changes: Iterable<readonly [path: string, kind: ChangeKind]>): void {
   useAgentChanges.setState({ changes: new Map(changes) });
 }
+
+export type GitMark = ChangeKind | "untracked" | "renamed" | "conflicted";
+
+export const markLetters: Record<GitMark, string> = { added: "A", modified: "M", deleted: "D", untracked: "U", renamed: "R", conflicted: "!" };
+
+/** How files differ from the last commit, by workspace path, for the explorer and the editor. Only the Git view sets it. */
+export const useGitChanges = create<{
+  changes: ReadonlyMap<string, { mark: GitMark; from?: string }>;
+  /** Names the last commit, and is empty before the first. Unset outside a repository. */
+  head?: string;
+}>(() => ({ changes: new Map() }));

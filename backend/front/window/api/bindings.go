@@ -13,6 +13,7 @@ func Bindings(s *Session) []any {
 		NewRuns(s),
 		NewBoard(s),
 		NewLoops(s),
+		NewGit(s),
 		NewSecurity(s),
 	}
 }

@@ -4,7 +4,8 @@ import { type ChangedFile, Runs } from "../../bridge/runs";
 import { pathInCheckout } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
-import { DiffView, type Hunk } from "./DiffView";
+import { DiffView, type Hunk } from "../../ui/DiffView";
+import { usePreferences } from "../../shell/preferences";
 import { linesOf, patched, transplant } from "./hunks";
 import { t } from "./messages";
 import { confirmHunk, restoreWithPreview } from "./restore";
@@ -24,6 +25,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
   const [hunks, setHunks] = useState<Hunk[]>([]);
   const [line, setLine] = useState(0);
   const keptHunks = useKeptHunks(({ files }) => files[fileKey(run, file.path)]);
+  const fontSize = usePreferences((preferences) => preferences.window.fontSize);
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
 
@@ -71,7 +73,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
       {value.opaque ? (
         <Empty icon={FileQuestion} title={t("opaque")} hint={t("opaqueHint")} />
       ) : (
-        <DiffView path={file.path} before={before} now={value.now} current={hunk} onHunks={setHunks} onLine={setLine} />
+        <DiffView path={file.path} before={before} now={value.now} beforeName={t("before")} nowName={t("now")} fontSize={fontSize} current={hunk} onHunks={setHunks} onLine={setLine} />
       )}
       {hunk && !kept && file.verb === "modified" && (
         <div className="hunk-bar">

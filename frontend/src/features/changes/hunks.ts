@@ -1,8 +1,4 @@
-/** Lines of one text, from 1. An `end` of 0 means none: the gap after line `start`. That is how Monaco gives them. */
-export interface Lines {
-  start: number;
-  end: number;
-}
+import type { Lines } from "../../ui/DiffView";
 
 const range = ({ start, end }: Lines): [number, number] => (end === 0 ? [start, start] : [start - 1, end]);
 

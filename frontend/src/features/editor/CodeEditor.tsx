@@ -4,6 +4,7 @@ import { usePreferences } from "../../shell/preferences";
 import { ContextMenu, useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
 import { editorMenu } from "./editorMenu";
+import { useMargin } from "./margin";
 import { type FileTab, previewKind, useTabs } from "./tabs";
 
 interface Shared {
@@ -44,6 +45,7 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
   const { monaco, element, view } = useLoad(sharedEditor).value ?? {};
   const { fontSize, wordWrap, minimap } = usePreferences((preferences) => preferences.window);
   const target = useTabs((state) => state.target);
+  useMargin(model, path);
 
   useLayoutEffect(() => {
     if (!view || !element || model.isDisposed()) return;

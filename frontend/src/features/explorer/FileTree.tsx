@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { FolderOpen } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import { commandItem, runCommand } from "../../shell/commands";
-import { request, useAgentChanges } from "../../shell/intents";
+import { request, useAgentChanges, useGitChanges } from "../../shell/intents";
 import { Button, ContextMenu, Empty, ErrorState, Loading, type MenuItem, toastError } from "../../ui";
 import { dirName, isWithin } from "../../ui/paths";
 import { isMac } from "../../ui/system";
@@ -93,6 +93,8 @@ export function FileTree() {
   const { listings, expanded, selected, picked, naming, clipboard } = useExplorer();
   const changes = useAgentChanges((state) => state.changes);
   const changedFolders = useMemo(() => new Set([...changes.keys()].flatMap(ancestors)), [changes]);
+  const inGit = useGitChanges((state) => state.changes);
+  const foldersInGit = useMemo(() => new Set([...inGit.keys()].flatMap(ancestors)), [inGit]);
   const rows = useMemo(() => flatten(listings, expanded, naming), [listings, expanded, naming]);
   const at = useMemo(
     () => rows.findIndex((row) => (naming && naming.kind !== "rename" ? row.placeholder : row.path === selected)),
@@ -194,6 +196,7 @@ export function FileTree() {
                 cut={clipboard?.cut === true && clipboard.paths.includes(row.path)}
                 dropping={!!dragging.target && isWithin(row.path, dragging.target)}
                 change={changes.get(row.path) ?? (changedFolders.has(row.path) ? "inside" : undefined)}
+                git={inGit.get(row.path)?.mark ?? (foldersInGit.has(row.path) ? "inside" : undefined)}
                 error={expanded.has(row.path) ? listings.get(row.path)?.error : undefined}
                 onClick={click}
               />

@@ -1,4 +1,5 @@
 import { CopyMinus, FilePlus, FolderPlus } from "lucide-react";
+import type { ReactNode } from "react";
 import { runCommand } from "../../shell/commands";
 import { IconButton, Tabs } from "../../ui";
 import { SizeDialog, TrashDialog } from "./dialogs";
@@ -8,19 +9,20 @@ import { SearchView } from "./SearchView";
 import { useExplorer } from "./tree";
 import "./explorer.css";
 
-export function Sidebar() {
+export function Sidebar({ git }: { git: ReactNode }) {
   const view = useExplorer((state) => state.view);
   const dialog = useExplorer((state) => state.dialog);
   const closeDialog = () => useExplorer.setState({ dialog: undefined });
   return (
     <>
-      <div className="pane-header">
+      <div className="pane-header sidebar-header">
         <Tabs
           label={t("sidebar")}
           value={view}
           tabs={[
             { value: "files", label: t("files") },
             { value: "search", label: t("search") },
+{ value: "git", label: "Git" },
           ]}
           onValue={(view) => useExplorer.setState({ view })}
         />
@@ -33,7 +35,7 @@ export function Sidebar() {
           </>
         )}
       </div>
-      {view === "files" ? <FileTree /> : <SearchView />}
+      {{ files: <FileTree />, search: <SearchView />, git }[view]}
       {dialog?.kind === "size" && <SizeDialog path={dialog.path} onClose={closeDialog} />}
       {dialog?.kind === "trash" && <TrashDialog onClose={closeDialog} />}
     </>

@@ -1,6 +1,6 @@
-import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight } from "lucide-react";
+import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight, Sparkle } from "lucide-react";
 import { type MouseEvent, memo, useEffect, useRef, useState } from "react";
-import type { ChangeKind } from "../../shell/intents";
+import { type ChangeKind, type GitMark, markLetters } from "../../shell/intents";
 import { FileIcon, TextField, toastError } from "../../ui";
 import { t } from "./messages";
 import { finishNaming } from "./operations";
@@ -59,15 +59,17 @@ interface Props {
   cut: boolean;
   dropping: boolean;
   naming?: Naming;
+  /** What the agent did to it, and how it differs from the last commit. */
   change?: ChangeKind | "inside";
+  git?: GitMark | "inside";
   error?: string;
   onClick: (row: TreeRow, event: MouseEvent) => void;
 }
 
-const marks = { added: "A", modified: "M", deleted: "D", inside: "•" };
+const marks = { ...markLetters, inside: "•" };
 
 export const TreeItem = memo(
-  ({ id, row, top, open, selected, cut, dropping, naming, change, error, onClick }: Props) => (
+  ({ id, row, top, open, selected, cut, dropping, naming, change, git, error, onClick }: Props) => (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the tree takes the keys for its rows
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names its active row
     <div
@@ -80,11 +82,11 @@ export const TreeItem = memo(
       aria-setsize={row.siblings}
       aria-expanded={row.isDir ? open : undefined}
       aria-selected={selected}
-      title={[row.path, change && t(change === "deleted" ? "removed" : change), error].filter(Boolean).join("\n")}
+      title={[row.path, change && t(change === "deleted" ? "removed" : change), git && t(`git_${git}`), error].filter(Boolean).join("\n")}
       data-path={row.placeholder ? undefined : row.path}
       data-dim={row.ignored || cut || undefined}
       data-drop={dropping || undefined}
-      data-change={change}
+      data-change={git ?? change}
       draggable={!naming}
       style={{ top, height: rowHeight }}
       onClick={(event) => !naming && onClick(row, event)}
@@ -94,7 +96,8 @@ export const TreeItem = memo(
       {naming ? <NameField naming={naming} initial={row.name} /> : <span className="truncate spacer">{row.name}</span>}
       {row.link && <CornerDownRight size={12} />}
       {error && <CircleAlert size={13} color="var(--danger)" />}
-      {change && <span className="tree-mark">{marks[change]}</span>}
+      {change && <Sparkle size={10} fill="currentColor" className="agent-mark" />}
+{(git ?? change) && <span className="tree-mark">{marks[git ?? change ?? "inside"]}</span>}
     </div>
   ),
 );

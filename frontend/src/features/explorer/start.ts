@@ -43,6 +43,10 @@ export function startExplorer(): void {
     focusView("files");
     reveal(path);
   });
+  handle("openGit", () => {
+    showPanel("explorer");
+    setState({ view: "git" });
+  });
   useActiveFile.subscribe(({ file }, before) => file && file.path !== before.file?.path && reveal(file.path));
   registerCommands([
     { id: "explorer.focus", title: () => t("focusFiles"), keys: "Mod+Shift+E", run: () => focusView("files") },

@@ -7,7 +7,7 @@ import { baseName, dirName, isAbsolute } from "../../ui/paths";
 import { ancestors, type Listing, type Naming } from "./rows";
 
 interface Explorer {
-  view: "files" | "search";
+  view: "files" | "search" | "git";
   /** Set until the current view has taken the focus. */
   wantsFocus: boolean;
   listings: ReadonlyMap<string, Listing>;

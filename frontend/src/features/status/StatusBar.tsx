@@ -43,10 +43,10 @@ function Branch() {
   }, [head, reload]);
   if (!value?.name) return null;
   return (
-    <span className="status-item" title={t("branch")}>
+    <button type="button" className="status-item" title={t("branch")} onClick={() => runCommand("git.open")}>
       <GitBranch size={13} />
       <span className="truncate">{value.name}</span>
-    </span>
+    </button>
   );
 }
 

@@ -6,6 +6,7 @@ import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { createQueue } from "../../bridge/calls";
 import { Commands, type TerminalEvent } from "../../bridge/commands";
+import { request } from "../../shell/intents";
 import { onEvent } from "../../bridge/events";
 import { usePreferences } from "../../shell/preferences";
 import { openExternal } from "../../ui";
@@ -91,6 +92,7 @@ export class Screen {
     this.cleanups.push(
       () => observer.disconnect(),
       onEvent(`terminal:${this.id}`, inOrder(receive)),
+      onEvent(`terminal:${this.id}`, () => request("filesTouched", {})),
       usePreferences.subscribe(({ window }) => {
         this.xterm.options.fontSize = window.fontSize;
         this.resize();

@@ -52,4 +52,11 @@ export const en = {
   foundCapped: "The first {hits} results. Narrow the search to see the rest.",
   nothingFound: "No results",
   searchHint: "Ignored and binary files are not searched.",
+  git_added: "New since the last commit",
+  git_untracked: "Not yet known to git",
+  git_modified: "Changed since the last commit",
+  git_deleted: "Removed from git",
+  git_renamed: "Renamed since the last commit",
+  git_conflicted: "Has a conflict",
+  git_inside: "Holds uncommitted changes",
 };

@@ -55,4 +55,11 @@ export const zhCN: Messages<typeof en> = {
   foundCapped: "仅显示前 {hits} 个结果，请缩小搜索范围。",
   nothingFound: "没有结果",
   searchHint: "不会搜索被忽略的文件和二进制文件。",
+  git_added: "上次提交后新增",
+  git_untracked: "尚未纳入 git",
+  git_modified: "上次提交后有改动",
+  git_deleted: "已从 git 中移除",
+  git_renamed: "上次提交后已重命名",
+  git_conflicted: "有冲突",
+  git_inside: "包含未提交的改动",
 };

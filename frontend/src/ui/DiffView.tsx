@@ -1,9 +1,13 @@
 import { useEffect, useRef, useState } from "react";
-import { usePreferences } from "../../shell/preferences";
-import { Loading, useLoad } from "../../ui";
-import { type editor, editorOptions, languageOf, loadMonaco } from "../../ui/monaco";
-import type { Lines } from "./hunks";
-import { t } from "./messages";
+import { type editor, editorOptions, languageOf, loadMonaco } from "./monaco";
+import { Loading } from "./States";
+import { useLoad } from "./useLoad";
+
+/** Lines of one text, from 1. An `end` of 0 means none: the gap after line `start`. That is how Monaco gives them. */
+export interface Lines {
+  start: number;
+  end: number;
+}
 
 export interface Hunk {
   before: Lines;
@@ -14,19 +18,24 @@ interface DiffViewProps {
   path: string;
   before: string;
   now: string;
+  /** What screen readers call the two sides. */
+  beforeName: string;
+  nowName: string;
+  fontSize: number;
+  /** Scrolls to the first change. */
+  reveal?: boolean;
   /** The hunk to show and mark. */
   current?: Hunk;
   /** Both must be stable. */
-  onHunks: (hunks: Hunk[]) => void;
-  onLine: (line: number) => void;
+  onHunks?: (hunks: Hunk[]) => void;
+  onLine?: (line: number) => void;
 }
 
 /** Monaco's diff of two texts, read-only. */
-export function DiffView({ path, before, now, current, onHunks, onLine }: DiffViewProps) {
+export function DiffView({ path, before, now, beforeName, nowName, fontSize, reveal, current, onHunks, onLine }: DiffViewProps) {
   const slot = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<editor.IStandaloneDiffEditor>();
   const monaco = useLoad(loadMonaco).value;
-  const fontSize = usePreferences((preferences) => preferences.window.fontSize);
   useEffect(() => {
     if (!monaco || !slot.current) return;
     const language = languageOf(monaco, path);
@@ -44,8 +53,8 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
       renderMarginRevertIcon: false,
     });
     for (const [side, ariaLabel] of [
-      [made.getOriginalEditor(), t("before")],
-      [made.getModifiedEditor(), t("now")],
+      [made.getOriginalEditor(), beforeName],
+      [made.getModifiedEditor(), nowName],
     ] as const) {
       // The diff editor blanks these names whenever it switches between inline and side by side.
       const name = () => side.getRawOptions().ariaLabel !== ariaLabel && side.updateOptions({ ariaLabel });
@@ -53,24 +62,25 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
       name();
     }
     made.onDidUpdateDiff(() =>
-      onHunks(
+      onHunks?.(
         (made.getLineChanges() ?? []).map((change) => ({
           before: { start: change.originalStartLineNumber, end: change.originalEndLineNumber },
           now: { start: change.modifiedStartLineNumber, end: change.modifiedEndLineNumber },
         })),
       ),
     );
-    made.getModifiedEditor().onDidChangeCursorPosition(({ position }) => onLine(position.lineNumber));
+    made.getModifiedEditor().onDidChangeCursorPosition(({ position }) => onLine?.(position.lineNumber));
     made.setModel({ original, modified });
+    if (reveal) made.revealFirstDiff();
     setView(made);
     return () => {
-      onHunks([]); // they would name lines of texts that are gone
+      onHunks?.([]); // they would name lines of texts that are gone
       made.setModel(null);
       made.dispose();
       original.dispose();
       modified.dispose();
     };
-  }, [monaco, path, before, now, fontSize, onHunks, onLine]);
+  }, [monaco, path, before, now, beforeName, nowName, fontSize, reveal, onHunks, onLine]);
   useEffect(() => {
     const side = view?.getModifiedEditor();
     if (!current || !side?.getModel()) return;
@@ -81,7 +91,7 @@ export function DiffView({ path, before, now, current, onHunks, onLine }: DiffVi
     return () => mark.clear();
   }, [view, current]);
   return (
-    <div className="changes-diff">
+    <div className="diff-view">
       <div ref={slot} />
       {!monaco && <Loading />}
     </div>

@@ -76,7 +76,9 @@ test("three runs work at once, two land, the third is sent back from its conflic
 
   await page.getByRole("contentinfo").getByRole("button", { name: "main" }).click();
   await page.getByRole("button", { name: "Stage list.txt" }).click();
-  await expect(page.getByRole("textbox", { name: "Commit message" })).toHaveValue(/^top in English; bottom in English\n/);
+  await expect(page.getByRole("textbox", { name: "Commit message" })).toHaveValue(
+    /^top in English; bottom in English\n/,
+  );
   await page.getByRole("button", { name: "Commit", exact: true }).click();
   await expect(page.getByText("Everything is committed")).toBeVisible();
   expect(git("log", "-1", "--format=%b")).toContain("Verified by `test -s list.txt`");

@@ -100,7 +100,13 @@ export function Layout() {
   return (
     <Group className="layout" onLayoutChanged={remember({ explorer, chat })} resizeTargetMinimumSize={grip}>
       <Foldable name="explorer" panel={explorer}>
-        <Sidebar git={<Boundary><GitView /></Boundary>} />
+        <Sidebar
+          git={
+            <Boundary>
+              <GitView />
+            </Boundary>
+          }
+        />
       </Foldable>
       <Separator className="divider" aria-label={t("resize", { panel: t("explorer") })} />
       <Panel id="centre" minSize={280} className="centre" style={{ overflow: "hidden" }}>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Git } from "../bridge/git";
 import { Board, type Summary } from "../bridge/runs";
 import { request, useGitChanges } from "../shell/intents";
-import { Button, confirm, copyText, IconButton, Menu, type MenuItem, errorText, say, toast, toastError } from "../ui";
+import { Button, confirm, copyText, errorText, IconButton, Menu, type MenuItem, say, toast, toastError } from "../ui";
 import { t } from "./messages";
 import { isGoing, useDriven } from "./store";
 import { WorktreeFiles } from "./WorktreeFiles";

@@ -93,7 +93,14 @@ export function setAgentChanges(changes: Iterable<readonly [path: string, kind: 
 
 export type GitMark = ChangeKind | "untracked" | "renamed" | "conflicted";
 
-export const markLetters: Record<GitMark, string> = { added: "A", modified: "M", deleted: "D", untracked: "U", renamed: "R", conflicted: "!" };
+export const markLetters: Record<GitMark, string> = {
+  added: "A",
+  modified: "M",
+  deleted: "D",
+  untracked: "U",
+  renamed: "R",
+  conflicted: "!",
+};
 
 /** How files differ from the last commit, by workspace path, for the explorer and the editor. Only the Git view sets it. */
 export const useGitChanges = create<{

@@ -32,7 +32,18 @@ interface DiffViewProps {
 }
 
 /** Monaco's diff of two texts, read-only. */
-export function DiffView({ path, before, now, beforeName, nowName, fontSize, reveal, current, onHunks, onLine }: DiffViewProps) {
+export function DiffView({
+  path,
+  before,
+  now,
+  beforeName,
+  nowName,
+  fontSize,
+  reveal,
+  current,
+  onHunks,
+  onLine,
+}: DiffViewProps) {
   const slot = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<editor.IStandaloneDiffEditor>();
   const monaco = useLoad(loadMonaco).value;

@@ -3,9 +3,9 @@ import { useCallback, useState } from "react";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import { pathInCheckout } from "../../run/store";
 import { request } from "../../shell/intents";
+import { usePreferences } from "../../shell/preferences";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
 import { DiffView, type Hunk } from "../../ui/DiffView";
-import { usePreferences } from "../../shell/preferences";
 import { linesOf, patched, transplant } from "./hunks";
 import { t } from "./messages";
 import { confirmHunk, restoreWithPreview } from "./restore";
@@ -73,7 +73,17 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
       {value.opaque ? (
         <Empty icon={FileQuestion} title={t("opaque")} hint={t("opaqueHint")} />
       ) : (
-        <DiffView path={file.path} before={before} now={value.now} beforeName={t("before")} nowName={t("now")} fontSize={fontSize} current={hunk} onHunks={setHunks} onLine={setLine} />
+        <DiffView
+          path={file.path}
+          before={before}
+          now={value.now}
+          beforeName={t("before")}
+          nowName={t("now")}
+          fontSize={fontSize}
+          current={hunk}
+          onHunks={setHunks}
+          onLine={setLine}
+        />
       )}
       {hunk && !kept && file.verb === "modified" && (
         <div className="hunk-bar">

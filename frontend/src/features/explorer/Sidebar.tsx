@@ -22,7 +22,7 @@ export function Sidebar({ git }: { git: ReactNode }) {
           tabs={[
             { value: "files", label: t("files") },
             { value: "search", label: t("search") },
-{ value: "git", label: "Git" },
+            { value: "git", label: "Git" },
           ]}
           onValue={(view) => useExplorer.setState({ view })}
         />

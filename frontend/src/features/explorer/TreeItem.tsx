@@ -82,7 +82,9 @@ export const TreeItem = memo(
       aria-setsize={row.siblings}
       aria-expanded={row.isDir ? open : undefined}
       aria-selected={selected}
-      title={[row.path, change && t(change === "deleted" ? "removed" : change), git && t(`git_${git}`), error].filter(Boolean).join("\n")}
+      title={[row.path, change && t(change === "deleted" ? "removed" : change), git && t(`git_${git}`), error]
+        .filter(Boolean)
+        .join("\n")}
       data-path={row.placeholder ? undefined : row.path}
       data-dim={row.ignored || cut || undefined}
       data-drop={dropping || undefined}
@@ -97,7 +99,7 @@ export const TreeItem = memo(
       {row.link && <CornerDownRight size={12} />}
       {error && <CircleAlert size={13} color="var(--danger)" />}
       {change && <Sparkle size={10} fill="currentColor" className="agent-mark" />}
-{(git ?? change) && <span className="tree-mark">{marks[git ?? change ?? "inside"]}</span>}
+      {(git ?? change) && <span className="tree-mark">{marks[git ?? change ?? "inside"]}</span>}
     </div>
   ),
 );

@@ -11,7 +11,7 @@ import { useGit } from "./status";
 
 function Sides({ id, path, staged }: { id: string; path: string; staged: boolean }) {
   const looks = useGit((git) => git.looks);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the file is read again with each look at the status
+  // The file is read again with each look at the status.
   const { value, error, reload } = useLoad(useCallback(() => Git.Diff(id, staged), [id, staged, looks]));
   const fontSize = usePreferences((preferences) => preferences.window.fontSize);
   if (error) return <ErrorState error={error} onRetry={reload} />;
@@ -19,7 +19,15 @@ function Sides({ id, path, staged }: { id: string; path: string; staged: boolean
   if (value.opaque) return <Empty icon={FileQuestion} title={t(value.opaque === "large" ? "large" : "binary")} />;
   if (value.before === value.after) return <Empty icon={FileQuestion} title={t("sameText")} hint={t("sameTextHint")} />;
   return (
-    <DiffView path={path} before={value.before} now={value.after} beforeName={t("before")} nowName={t("after")} fontSize={fontSize} reveal />
+    <DiffView
+      path={path}
+      before={value.before}
+      now={value.after}
+      beforeName={t("before")}
+      nowName={t("after")}
+      fontSize={fontSize}
+      reveal
+    />
   );
 }
 
@@ -35,7 +43,13 @@ export function FileChange({ id, path, staged: asked }: { id: string; path: stri
     <div className="pane">
       <div className="git-bar">
         <span className="truncate mono">{path}</span>
-        {isThere && <IconButton icon={SquareArrowOutUpRight} label={t("openFile")} onClick={() => request("openFile", { path })} />}
+        {isThere && (
+          <IconButton
+            icon={SquareArrowOutUpRight}
+            label={t("openFile")}
+            onClick={() => request("openFile", { path })}
+          />
+        )}
         <span className="spacer" />
         <Badge>{t(staged ? "staged" : "unstaged")}</Badge>
         <Button small disabled={busy || !status?.trusted} onClick={() => move(staged, id)}>

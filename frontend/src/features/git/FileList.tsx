@@ -50,7 +50,9 @@ function RowContent({ row: { group, file, count }, trusted }: { row: Row; truste
   const busy = useWork((work) => !!work.busy);
   const staged = group === "staged";
   const button = (label: string) =>
-    trusted && <IconButton icon={staged ? Minus : Plus} label={label} disabled={busy} onClick={() => move(staged, file?.id)} />;
+    trusted && (
+      <IconButton icon={staged ? Minus : Plus} label={label} disabled={busy} onClick={() => move(staged, file?.id)} />
+    );
   if (!file)
     return (
       <>
@@ -65,7 +67,14 @@ function RowContent({ row: { group, file, count }, trusted }: { row: Row; truste
   const label = t(mark, { path, from: from ?? "" });
   return (
     <>
-      <button type="button" className="git-file" aria-label={label} title={label} data-mark={mark} onClick={() => show(file, staged)}>
+      <button
+        type="button"
+        className="git-file"
+        aria-label={label}
+        title={label}
+        data-mark={mark}
+        onClick={() => show(file, staged)}
+      >
         {file.submodule ? <FolderGit2 size={14} /> : <FileIcon path={path} />}
         <span className="truncate spacer">
           <span className="git-name">{baseName(path)}</span> <span className="muted">{dirName(path)}</span>

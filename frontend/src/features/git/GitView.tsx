@@ -1,7 +1,18 @@
 import { ArrowDown, ArrowUp, Check, CloudUpload, GitBranch, GitBranchPlus, Maximize2, X } from "lucide-react";
 import { useCallback, useEffect } from "react";
 import { Git, type GitStatus } from "../../bridge/git";
-import { Button, Empty, ErrorState, errorText, IconButton, Loading, Notice, Spinner, TextArea, useLoad } from "../../ui";
+import {
+  Button,
+  Empty,
+  ErrorState,
+  errorText,
+  IconButton,
+  Loading,
+  Notice,
+  Spinner,
+  TextArea,
+  useLoad,
+} from "../../ui";
 import { commit, push, setTyped, trust, useWork } from "./actions";
 import { Dialogs } from "./dialogs";
 import { FileList } from "./FileList";
@@ -21,8 +32,18 @@ function BranchBar({ status: { branch, head, upstream, ahead, behind, trusted, o
       </strong>
       {ahead + behind > 0 && (
         <span className="git-standing" role="img" aria-label={standing} title={standing}>
-          {ahead > 0 && (<><ArrowUp size={12} />{ahead}</>)}
-          {behind > 0 && (<><ArrowDown size={12} />{behind}</>)}
+          {ahead > 0 && (
+            <>
+              <ArrowUp size={12} />
+              {ahead}
+            </>
+          )}
+          {behind > 0 && (
+            <>
+              <ArrowDown size={12} />
+              {behind}
+            </>
+          )}
         </span>
       )}
       <span className="spacer" />
@@ -48,7 +69,9 @@ function BranchBar({ status: { branch, head, upstream, ahead, behind, trusted, o
 function CommitForm({ status }: { status: GitStatus }) {
   const { typed, busy } = useWork();
   const { files, operation } = status;
-  const draft = useLoad(useCallback(async () => (status.files.length > 0 || status.operation ? Git.Draft() : ""), [status])).value;
+  const draft = useLoad(
+    useCallback(async () => (status.files.length > 0 || status.operation ? Git.Draft() : ""), [status]),
+  ).value;
   const message = typed ?? draft ?? "";
   const all = files.length > 0 && !operation && !files.some((file) => file.staged);
   const hasWork = files.length > 0 || operation === "merge";
@@ -62,7 +85,9 @@ function CommitForm({ status }: { status: GitStatus }) {
         value={message}
         readOnly={busy === "committing"}
         onValue={setTyped}
-        onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && ready && commit(message, all)}
+        onKeyDown={(event) =>
+          event.key === "Enter" && (event.ctrlKey || event.metaKey) && ready && commit(message, all)
+        }
       />
       {draft && message !== draft && (
         <Button small variant="ghost" onClick={() => setTyped(undefined)}>
@@ -117,12 +142,22 @@ function Repository() {
     <>
       <div className="git-top">
         <BranchBar status={status} />
-        {operation && <Notice tone="warning">{t(operation === "rebase" ? "midRebase" : "midOperation", { operation })}</Notice>}
+        {operation && (
+          <Notice tone="warning">{t(operation === "rebase" ? "midRebase" : "midOperation", { operation })}</Notice>
+        )}
         {!operation && !branch && <Notice>{t("detachedHint")}</Notice>}
         {trusted ? (
           <CommitForm status={status} />
         ) : (
-          <Notice actions={<Button small onClick={trust}>{t("trust")}</Button>}>{t("untrusted")}</Notice>
+          <Notice
+            actions={
+              <Button small onClick={trust}>
+                {t("trust")}
+              </Button>
+            }
+          >
+            {t("untrusted")}
+          </Notice>
         )}
         <Progress />
       </div>

@@ -47,7 +47,12 @@ function Form({ title, action, ready, save, children }: FormProps) {
 function NewBranch() {
   const [name, setName] = useState("");
   return (
-    <Form title={t("newBranch")} action={t("create")} ready={name.trim() !== ""} save={() => Git.NewBranch(name.trim())}>
+    <Form
+      title={t("newBranch")}
+      action={t("create")}
+      ready={name.trim() !== ""}
+      save={() => Git.NewBranch(name.trim())}
+    >
       {(submit) => (
         <Labelled label={t("name")} hint={t("branchHint")}>
           <TextField autoFocus value={name} onValue={setName} onEnter={submit} />
@@ -62,7 +67,12 @@ function Identity() {
   const [email, setEmail] = useState("");
   const ready = name.trim() !== "" && email.trim() !== "";
   return (
-    <Form title={t("identity")} action={t("save")} ready={ready} save={() => Git.SetIdentity(name.trim(), email.trim())}>
+    <Form
+      title={t("identity")}
+      action={t("save")}
+      ready={ready}
+      save={() => Git.SetIdentity(name.trim(), email.trim())}
+    >
       {(submit) => (
         <>
           <Labelled label={t("yourName")}>

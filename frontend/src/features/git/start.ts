@@ -5,6 +5,8 @@ import { t } from "./messages";
 import { followGit } from "./status";
 
 export function startGit(): void {
-  registerCommands([{ id: "git.open", title: () => t("openCommand"), keys: "Mod+Alt+G", run: () => request("openGit", {}) }]);
+  registerCommands([
+    { id: "git.open", title: () => t("openCommand"), keys: "Mod+Alt+G", run: () => request("openGit", {}) },
+  ]);
   firstDraw.then(followGit);
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"runtime"
@@ -321,4 +323,26 @@ func TestAnUntrustedRepositoryStartsNoProgramOfItsOwn(t *testing.T) {
 	wantWords(t, said, "Committed", "not trusted")
 	w.wantChanges("b::modified")
 	w.wantFiles(map[string]string{".git/ran": absent})
+}
+
+func TestFilesFoldersAndLinksThatTookEachOthersPlacesAreStaged(t *testing.T) {
+	w := gitWorld(t, map[string]string{"file": "1", "folder/a": "2", "linked/a": "3"})
+	w.shell("rm -r file folder linked; mkdir file; echo x > file/a; echo y > folder; ln -s file linked")
+	must(t, w.commit("swap", true))
+	wantText(t, w.git("ls-files")+w.git("status", "--short"), "file/a\nfolder\nlinked\n")
+}
+
+func TestAPushNeverAsksForAPassword(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) {
+		reply.Header().Set("WWW-Authenticate", "Basic")
+		reply.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	w := gitWorld(t, map[string]string{"a": ""})
+	w.hook("ask", "touch .git/asked")
+	t.Setenv("GIT_ASKPASS", w.at(".git/hooks/ask"))
+	t.Setenv("no_proxy", "*")
+	w.git("remote", "add", "origin", server.URL)
+	wantWords(t, fmt.Sprint(w.Push(t.Context(), w.ws)), "could not read Username")
+	w.wantFiles(map[string]string{".git/asked": absent})
 }

@@ -13,7 +13,7 @@ import (
 
 // Stage puts files into the index as they are on disk. Their names are never read as patterns.
 func (r Repository) Stage(ctx context.Context, entries []Entry) error {
-	var names strings.Builder
+	var names, gone strings.Builder
 	for _, e := range entries {
 		if e.Unstaged == Conflicted {
 			data, _ := r.onDisk(ctx, e) // what cannot be read as text has no marks
@@ -21,7 +21,16 @@ func (r Repository) Stage(ctx context.Context, entries []Entry) error {
 				return phrase.Errorf("git.marked", "%s still holds the marks of a conflict; join the two sides first", e.Path)
 			}
 		}
-		names.WriteString(e.Path + "\x00")
+		if e.Unstaged == Deleted {
+			gone.WriteString(e.Path + "\x00")
+		} else {
+			names.WriteString(e.Path + "\x00")
+		}
+	}
+	if gone.Len() > 0 { // by force, since git would not look through a link that has taken their folder's place
+		if err := r.act(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return err
+		}
 	}
 	return r.act(ctx, names.String(), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }

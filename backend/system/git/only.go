@@ -59,10 +59,8 @@ func (r Repository) CommitOnly(
 		return "", err
 	}
 	name, err := apart.Commit(ctx, message)
-	if err != nil {
-		return "", err
-	}
-	return name, r.catchUp(context.WithoutCancel(ctx), old)
+	// Also after a failure, since git may have been stopped in a hook that follows the commit.
+	return name, cmp.Or(err, r.catchUp(context.WithoutCancel(ctx), old))
 }
 
 // replay returns what changes make of the committed files.
@@ -194,6 +192,9 @@ func (r Repository) catchUp(ctx context.Context, old map[string]object) error {
 				objects[name] = joined
 			}
 		}
+	}
+	if len(objects) == 0 {
+		return nil
 	}
 	return r.setIndex(ctx, objects)
 }

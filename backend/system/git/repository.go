@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -101,10 +102,12 @@ func (r Repository) variables() []string {
 	if r.trusted {
 		return env
 	}
-	for i, setting := range r.overrides {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+	n, _ := strconv.Atoi(proc.Lookup(r.procs.Environ(), "GIT_CONFIG_COUNT")) // the person's own come first
+	for _, setting := range r.overrides {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, setting[1]))
+		n++
 	}
-	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(r.overrides)), "GIT_ALLOW_PROTOCOL=none")
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", n), "GIT_ALLOW_PROTOCOL=none")
 }
 
 // read runs a command that takes no lock and uses no network, and returns what it prints.

@@ -82,7 +82,7 @@ export function DiffView({
     );
     made.getModifiedEditor().onDidChangeCursorPosition(({ position }) => onLine?.(position.lineNumber));
     made.setModel({ original, modified });
-    if (reveal) made.revealFirstDiff();
+    if (reveal && now) made.revealFirstDiff();
     setView(made);
     return () => {
       onHunks?.([]); // they would name lines of texts that are gone

@@ -84,7 +84,7 @@ function CommitForm({ status }: { status: GitStatus }) {
         rows={message.includes("\n") ? 6 : 3}
         value={message}
         readOnly={busy === "committing"}
-        onValue={setTyped}
+        onValue={(text) => setTyped(text || draft ? text : undefined)}
         onKeyDown={(event) =>
           event.key === "Enter" && (event.ctrlKey || event.metaKey) && ready && commit(message, all)
         }

@@ -22,14 +22,18 @@ func (r *Runner) situation(settings event.Settings) prompt.Situation {
 func (r *Runner) setPrompt(extras []string) error {
 	source, places := r.gate.Source(), r.gate.Terms.Policy()
 	r.rules = &rules.Reader{Files: source.Files, Home: places.Home, Data: places.Data, Hidden: hiddenBy(source.Policy)}
-	found, history := r.rules.Start(), &r.ledger.Conversation().Context
+	found, history := rules.Found{}, &r.ledger.Conversation().Context
+	if r.followsRules() {
+		found = r.rules.Start()
+	}
 	r.rules.MoveTo(r.gate.Files, hiddenBy(r.gate.Terms.Policy), source.Repoint)
 	for _, held := range history.Held {
 		if held.Rule != nil {
 			r.rules.Recall(*held.Rule)
 		}
 	}
-	set := event.PromptSet{System: source.Repoint(prompt.System(source.Files, r.gate.Terms.Shell.Name, extras, found.Rules))}
+	system := prompt.System(r.ledger.Run().Origin.Role, source.Files, r.gate.Terms.Shell.Name, extras, found.Rules)
+	set := event.PromptSet{System: source.Repoint(system)}
 	for _, rule := range found.Rules {
 		rule.Text = "" // the prompt has it
 		set.Rules = append(set.Rules, rule)
@@ -42,6 +46,9 @@ func (r *Runner) setPrompt(extras []string) error {
 	return r.warnOf(found)
 }
 
+// followsRules is false for a reviewer, since the author can write the files of rules.
+func (r *Runner) followsRules() bool { return r.ledger.Run().Origin.Role != event.RoleReviewer }
+
 func hiddenBy(rules func() *policy.Policy) func(path string, open ...string) bool {
 	return func(path string, open ...string) bool {
 		judge := rules()
@@ -52,6 +59,9 @@ func hiddenBy(rules func() *policy.Policy) func(path string, open ...string) boo
 
 // readRules gives the model the rules of the subfolders that the last step touched.
 func (r *Runner) readRules() error {
+	if !r.followsRules() {
+		return nil
+	}
 	found := r.rules.For(r.ledger.Conversation().Touched, r.thinker.ResultLimit()*2/3)
 	if len(found.Rules) > 0 {
 		if err := r.ledger.Append(event.RulesRead{Rules: found.Rules}); err != nil {

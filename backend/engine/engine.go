@@ -28,6 +28,8 @@ type Engine struct {
 	Book *ledger.Book
 	// Sources begins with the built-in tools.
 	Sources []tool.Source
+	// ChildTools gives those of a sub-agent, or of a reviewer.
+	ChildTools func(reviews bool) tool.Source
 	// Seats is nil where runs never queue.
 	Seats control.Seats
 	// Terms reads the settings. It is called once for each start or resume.
@@ -36,6 +38,9 @@ type Engine struct {
 	Select func(event.Model) (Model, error)
 	// Mask hides keys in what is sent to a model.
 	Mask func(string) string
+
+	// parent is set in the copy that opens a child.
+	parent *Runner
 }
 
 // Rounds says that once a conversation holds Max runs, the oldest Compress become a summary.
@@ -87,7 +92,8 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 				projectMap = prompt.Map(r.gate.Source().Files)
 			}
 		}
-		said := r.attach(opening.Message)
+		said, terms := r.attach(opening.Message), opening.Settings
+		terms.ReadOnly = terms.ReadOnly && !opening.Origin.IsChild() // its system prompt says what it is for
 		if opening.Left != "" {
 			said.Context = prompt.Join(said.Context, prompt.Afresh(opening.Left == event.Landed))
 		}
@@ -95,7 +101,7 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 			Goal: said.Text, Settings: opening.Settings, Checkout: e.Book.Checkout(), Worktree: e.Book.Checkout(),
 			Origin: opening.Origin, Errands: opening.Errands, Outputs: opening.Outputs, Afresh: opening.Left != "",
 			Attachments: said.Attachments, Images: said.Images, Call: opening.Call,
-			Context: prompt.Join(said.Context, situation, prompt.Opening(opening.Settings, conversation.Restored, projectMap)),
+			Context: prompt.Join(said.Context, situation, prompt.Opening(terms, conversation.Restored, projectMap)),
 		})
 	})
 }
@@ -109,7 +115,9 @@ type Reopening struct {
 	// Answer, if not empty, answers the question that the run was left on.
 	Answer string
 	// Reject puts back the tests under review, and sends the model back to the code.
-	Reject              bool
+	Reject bool
+	// AcceptFindings takes the work as the reviewer saw it. Without it, findings go back to the author.
+	AcceptFindings      bool
 	Attended, Automatic bool
 }
 
@@ -135,6 +143,9 @@ func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
 		if err == nil {
 			err = settleReview(r.ledger, &settings, how.Reject)
 		}
+		if err == nil {
+			err = settleFindings(r.ledger, how.AcceptFindings)
+		}
 		if err != nil {
 			return err
 		}
@@ -151,6 +162,8 @@ func mayResume(l *ledger.Ledger, found run.Summary, answer string) error {
 			"run %s ended as %s, so there is nothing to resume; start another with --continue", state.ID, state.Status)
 	case state.Origin.Role == event.RoleLanding:
 		return phrase.Errorf("resume.landing", "run %s is a landing, which was taken back; land run %s again", state.ID, state.Origin.Parent)
+	case state.Origin.IsChild():
+		return phrase.Errorf("resume.child", "run %s works for run %s; resume that one", state.ID, state.Origin.Parent)
 	case state != last:
 		return phrase.Errorf("resume.followed",
 			"run %s was followed by run %s in its conversation, and only the last can be resumed; "+
@@ -228,9 +241,9 @@ func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, att
 	think := &thinker{ledger: l, control: hold, tools: tools, rounds: rounds, find: e.Select, mask: e.Mask, save: terms.Save}
 	door := &gate.Gate{Ledger: l, Control: hold, Files: files, Procs: e.Book.Procs, Tools: tools, Terms: terms, Model: think}
 	r := &Runner{
-		ledger: l, control: hold, thinker: think, gate: door, sources: e.Sources, endCopy: func() {},
+		engine: e, ledger: l, control: hold, thinker: think, gate: door, endCopy: func() {},
 		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
-	door.Prelude, think.situation, hold.Seats = r.prelude, r.situation, e.Seats
+	door.Prelude, door.Delegate, think.situation, hold.Seats = r.prelude, r.delegate, r.situation, e.Seats
 	return r
 }

@@ -57,11 +57,17 @@ func (t *thinker) makeRoom() error {
 	if tokens < fullAt*float64(t.window) {
 		return nil
 	}
+	if err := t.unread(); err != nil {
+		return err
+	}
 	_, err := t.shrink("window", t.window)
 	return err
 }
 
 func (t *thinker) overflowed(refusal *llm.Error) error {
+	if err := t.unread(); err != nil {
+		return err
+	}
 	t.overflows++
 	t.measureWindow()
 	tokens := t.ledger.Conversation().Context.Tokens(t.tools.Bytes)

@@ -18,7 +18,6 @@ import (
 	"loopagent/backend/record/run"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/system/store"
-	"loopagent/backend/tool"
 )
 
 // The codes of two endings that say more than their status.
@@ -31,12 +30,12 @@ const (
 
 // Runner is one run, from a start or resume to its end. Run owns it; the other methods are for any goroutine.
 type Runner struct {
+	engine   *Engine
 	ledger   *ledger.Ledger
 	control  *control.Control
 	thinker  *thinker
 	gate     *gate.Gate
 	verifier *verifier.Verifier
-	sources  []tool.Source
 	opened   run.Summary
 	rules    *rules.Reader
 	briefed  bool
@@ -44,6 +43,9 @@ type Runner struct {
 	limitsChanged bool
 	// endCopy ends the making of the run's worktree.
 	endCopy func()
+	// accounted is what a child last told its parent, and broken the failure to keep its records, if there was one.
+	accounted event.ChildProgressed
+	broken    error
 }
 
 // Opened returns the run's summary as it was when this leg began.
@@ -84,7 +86,7 @@ func (r *Runner) Answer(seq int64, answer control.Answer) error { return r.contr
 // Run pursues the goal until the run ends. Whatever happens, the last event that it publishes is an ending.
 func (r *Runner) Run() {
 	defer r.close()
-	if tree := r.gate.Terms.Worktree; tree != nil {
+	if tree := r.gate.Terms.Worktree; tree != nil && r.engine.parent == nil {
 		r.endCopy = tree.Begin()
 	}
 	cause := fault.Contain(r.open)
@@ -92,11 +94,15 @@ func (r *Runner) Run() {
 		for cause == nil {
 			cause = fault.Contain(r.move)
 		}
+		if !run.IsEnding(cause) && !fault.IsPanic(cause) {
+			r.broken = cause
+		}
 		err := fault.Contain(func() (err error) {
 			final, err = r.finish(endingOf(cause))
 			return err
 		})
 		if err != nil {
+			r.broken = err
 			r.abort(err)
 			return
 		}
@@ -121,12 +127,15 @@ func (r *Runner) open() error {
 		r.control.Limit(time.Duration(seconds * float64(time.Second)))
 	}
 	if state.Origin.Role == event.RoleLanding {
-		_, _, err := r.gate.Tools.Gather(r.control.Idle, r.sources[:1], "")
+		_, _, err := r.gate.Tools.Gather(r.control.Idle, r.engine.Sources[:1], "")
 		return err
 	}
-	prompts, warnings, err := r.gate.Tools.Gather(r.control.Idle, r.sources, state.Goal)
+	prompts, warnings, err := r.gate.Tools.Gather(r.control.Idle, r.engine.Sources, state.Goal)
 	if err != nil {
 		return err
+	}
+	if state.Origin.IsChild() { // the parent has given the warnings
+		return r.setPrompt(prompts)
 	}
 	if r.gate.Terms.Worktree != nil {
 		prompts = append(prompts, prompt.Worktree)
@@ -155,7 +164,11 @@ func (r *Runner) move() error {
 	if err := context.Cause(r.control.Idle); err != nil {
 		return err
 	}
-	switch next := r.ledger.Next(); next.Move {
+	next := r.ledger.Next()
+	if err := r.account(next.Move); err != nil {
+		return err
+	}
+	switch next.Move {
 	case run.Think:
 		for _, tell := range []func() error{r.brief, r.remind, r.readRules} {
 			if err := tell(); err != nil {
@@ -230,6 +243,8 @@ func (r *Runner) verify() error {
 	switch {
 	case err != nil:
 		return err
+	case decision.Ending != nil && wantsReview(r.ledger.Run(), decision):
+		return r.review(decision)
 	case decision.Ending != nil:
 		return decision.Ending
 	default:
@@ -240,11 +255,14 @@ func (r *Runner) verify() error {
 
 // finish writes the status, unless the ledger declines.
 func (r *Runner) finish(ending *run.Ending) (final bool, err error) {
-	if err := r.gate.AwaitCheckout(); err != nil && r.control.Idle.Err() == nil {
-		ending = endingOf(err)
+	isChild := r.engine.parent != nil
+	if !isChild {
+		if err := r.gate.AwaitCheckout(); err != nil && r.control.Idle.Err() == nil {
+			ending = endingOf(err)
+		}
 	}
 	r.gate.EndPrelude(ending)
-	if ending.Status == event.Cancelled || ending.Panicked {
+	if ending.Status == event.Cancelled || ending.Panicked || isChild {
 		r.gate.Procs.StopOwned(r.ledger.ID())
 	}
 	if err := r.ledger.Settle(); err != nil {

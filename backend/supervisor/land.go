@@ -71,7 +71,7 @@ func (s *Supervisor) Land(ctx context.Context, w *host.Workspace, request Landin
 
 func (p parcel) landing(w *host.Workspace, request Landing) engine.Opening {
 	settings := p.settings
-	settings.MaxSeconds = 0
+	settings.MaxSeconds, settings.Reviewer = 0, ""
 	settings.Checks = slices.DeleteFunc(settings.Checks, func(command string) bool {
 		return request.SkipChecks || len(p.changes) == 0 || (!p.author.Status.Succeeded() && !slices.Contains(p.passed, command))
 	})

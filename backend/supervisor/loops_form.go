@@ -56,8 +56,8 @@ func formOf(l loop.Loop) LoopForm {
 	orders, settings := l.Orders, l.Orders.Settings
 	options := Options{
 		Checks: settings.Checks, Advisory: settings.Advisory, Approve: new(string(settings.Approve)),
-		AllowOldFailures: &settings.AllowOldFailures,
-		MaxSteps:         &settings.MaxSteps, MaxSeconds: &settings.MaxSeconds, MaxCost: &settings.MaxCost,
+		AllowOldFailures: &settings.AllowOldFailures, Reviewer: &settings.Reviewer,
+		MaxSteps: &settings.MaxSteps, MaxSeconds: &settings.MaxSeconds, MaxCost: &settings.MaxCost,
 	}
 	// A model that flags describe has no name to choose it by, and stays unless another is chosen.
 	if model := settings.Model; model.Provider == "" && model.BaseURL == "" {

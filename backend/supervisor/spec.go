@@ -51,6 +51,8 @@ type Resumption struct {
 	Answer string
 	// Reject puts back the tests under review, and sends the model back to the code.
 	Reject bool
+	// AcceptFindings takes the work as the reviewer saw it. Without it, findings go back to the author.
+	AcceptFindings bool
 }
 
 // Options are a run's settings as the person chose them. One that is nil is the default in a new run, and stays as
@@ -76,6 +78,9 @@ type Options struct {
 	MaxCost          *float64 `json:"maxCost,omitempty"`
 	// ModelName names a saved model, or with no name the one that is current at the time.
 	ModelName *string `json:"modelName,omitempty"`
+	// Reviewer and DelegateModel name saved models. With no name there is no review, and sub-agents use the run's model.
+	Reviewer      *string `json:"reviewer,omitempty"`
+	DelegateModel *string `json:"delegateModel,omitempty"`
 	// Model replaces the model. BaseURL and ContextWindow change only that of it.
 	Model         *event.Model `json:"-"`
 	BaseURL       *string      `json:"-"`
@@ -135,6 +140,9 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	if o.BaseURL != nil { // a resumed run's server has moved
 		settings.Model.Name, settings.Model.BaseURL = "", *o.BaseURL
 	}
+	if err := o.chooseHelpers(c.Workspace.Home, settings); err != nil {
+		return err
+	}
 	if o.FromSettings || slices.Contains(checks, check.Auto) {
 		settings.Advisory = c.AdvisoryChecks()
 	}
@@ -145,6 +153,23 @@ func (o Options) apply(c *host.Checkout, settings *event.Settings) (err error) {
 	settings.Advisory = append(settings.Advisory, o.Advisory...)
 	settings.Checks, err = c.ResolveChecks(checks)
 	return err
+}
+
+// chooseHelpers refuses a model that cannot be used now, and not once the work is done.
+func (o Options) chooseHelpers(home *host.Home, settings *event.Settings) error {
+	set(&settings.Reviewer, o.Reviewer)
+	set(&settings.DelegateModel, o.DelegateModel)
+	if name := settings.Reviewer; name != "" {
+		if _, err := home.SelectModel(event.Model{Name: name}); err != nil {
+			return phrase.Errorf("options.reviewer", "the reviewer cannot be used: %w", err)
+		}
+	}
+	if name := settings.DelegateModel; name != "" && o.DelegateModel != nil {
+		if _, err := home.SelectModel(event.Model{Name: name}); err != nil {
+			return phrase.Errorf("options.delegate", "the model of sub-agents cannot be used: %w", err)
+		}
+	}
+	return nil
 }
 
 func set[T any](setting, chosen *T) {

@@ -98,7 +98,8 @@ func (s *Supervisor) Resume(w *host.Workspace, request Resumption) (run.Summary,
 		request.Options.FromSettings = request.Options.FromSettings && found.Loop == "" // a loop has checks of its own
 		return engine.Reopening{
 			Plan: request.Plan, Answer: request.Answer, Reject: request.Reject, Attended: request.Options.Attended,
-			Adjust: func(settings *event.Settings) error { return request.Options.apply(checkout, settings) },
+			AcceptFindings: request.AcceptFindings,
+			Adjust:         func(settings *event.Settings) error { return request.Options.apply(checkout, settings) },
 		}
 	}, nil)
 }

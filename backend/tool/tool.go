@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
@@ -60,6 +61,8 @@ type Env struct {
 	Check *Check
 	// Nested is set if a skill made the call, and not the model.
 	Nested bool
+	// Delegate has a sub-agent do a task, also for a Concurrent action. Its error means that the run is ending.
+	Delegate func(ctx context.Context, task string) (Result, error)
 }
 
 // Check says how a command runs as a check.
@@ -93,6 +96,8 @@ type Gate interface {
 	// Call runs another tool through the gate. A failure or a denial is in the Result; an error means that
 	// the run is ending, and the action must return it at once.
 	Call(ctx context.Context, name string, args any) (Result, error)
+	// Pass is Call for an action that the running one has prepared itself.
+	Pass(name string, action *Action) (Result, error)
 	// Complete puts one prompt to the run's model, with no tools.
 	Complete(ctx context.Context, prompt string) (string, error)
 	// Ask puts a question to the person and waits for the answer.
@@ -128,6 +133,8 @@ type Result struct {
 	Plan []plan.Task
 	// GiveUp ends the run as failed, with this reason.
 	GiveUp string
+	// Report, if not nil, ends a review.
+	Report *finding.Report
 }
 
 // OK reports whether the call succeeded.

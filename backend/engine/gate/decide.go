@@ -31,6 +31,10 @@ func (g *Gate) judge(action *tool.Action) policy.Verdict {
 	action.Effects.Sandboxed = g.sandboxed(action.Effects) && (!action.Effects.Input || action.Guarded)
 	verdict := g.Policy().Decide(settings.Approve, action.Effects)
 	verdict.ReadOnly = verdict.ReadOnly || (verdict.Inspects && !settings.Writes())
+	if action.Effects.Host != "" && g.Terms.Offline() {
+		why := phrase.New("gate.offline", "the network is set to off")
+		return policy.Verdict{Decision: policy.Deny, Rule: why.Text, Why: why}
+	}
 	return verdict
 }
 
@@ -72,6 +76,9 @@ func (g *Gate) deny(c call, verdict policy.Verdict) *denial {
 		return &denial{tool.PermissionError, phrase.New("gate.plan", "plan mode is read-only"), "Put it in the plan instead."}
 	case state.Settings.ReadOnly && !verdict.ReadOnly:
 		return &denial{tool.PermissionError, phrase.New("gate.readOnly", "this run is read-only"), "Answer from what you can read."}
+	case state.Origin.IsChild() && verdict.Decision == policy.Ask:
+		why := phrase.New("gate.cannotAsk", "%s, and this agent cannot ask for approval", verdict.Why)
+		return &denial{tool.PermissionError, why, "Go on without it, and say so at the end."}
 	case !c.isCheck() && state.Blocker != "" && !verdict.ReadOnly:
 		return &denial{tool.Other, phrase.New("gate.halted", "the plan is halted"), prompt.Halted(state.Blocker)}
 	case verdict.Unparsed == "" || c.isCheck() || !g.unwatched():
@@ -117,6 +124,8 @@ func kindOf(effects policy.Effects) string {
 	switch {
 	case effects.Server != "":
 		return event.KindMCP
+	case effects.Host != "":
+		return event.KindWeb
 	case effects.Command != "":
 		return event.KindCommand
 	case len(effects.Reads)+len(effects.Writes) > 0:

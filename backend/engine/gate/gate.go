@@ -45,6 +45,8 @@ type Gate struct {
 	Model   Model
 	// Prelude is called when the prelude begins.
 	Prelude func() Prelude
+	// Delegate runs a sub-agent for a call, on any goroutine. Its error ends the run.
+	Delegate func(ctx context.Context, call, task string) (tool.Result, error)
 	// Answer was given in advance, for the first question.
 	Answer string
 
@@ -120,6 +122,13 @@ func (g *Gate) prepare(ctx context.Context, c call) (*tool.Action, error) {
 		Known:   func(path string) string { return g.Ledger.Conversation().Known[path] },
 		Context: func() []llm.Message { return g.Ledger.Conversation().Context.Messages },
 		Hidden:  func(path string) bool { return hidden()(path) },
+		Delegate: func(ctx context.Context, task string) (tool.Result, error) {
+			result, err := g.Delegate(ctx, c.ID, task)
+			if err != nil && ctx.Err() == nil {
+				g.Control.Stop(err)
+			}
+			return result, err
+		},
 	})
 }
 
@@ -226,7 +235,7 @@ func (g *Gate) fit(c call, text string, command bool) string {
 
 // namedBy finds the file or command in a call's arguments, as far as they can be read.
 func namedBy(c llm.Call) string {
-	var args struct{ FilePath, Command, Pattern, DirPath, Path, SkillID string }
+	var args struct{ FilePath, Command, Pattern, DirPath, Path, SkillID, URL string }
 	_ = json.Unmarshal([]byte(c.Arguments), &args)
-	return tool.Clip(cmp.Or(args.FilePath, args.Command, args.Pattern, args.DirPath, args.Path, args.SkillID), 500)
+	return tool.Clip(cmp.Or(args.FilePath, args.Command, args.Pattern, args.DirPath, args.Path, args.SkillID, args.URL), 500)
 }

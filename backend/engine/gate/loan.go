@@ -35,11 +35,20 @@ func (l *loan) Call(_ context.Context, name string, args any) (tool.Result, erro
 	if err != nil {
 		return tool.Failure(err), nil
 	}
-	l.made++
-	made := llm.Call{ID: fmt.Sprintf("%s/%d", l.call.ID, l.made), Name: name, Arguments: string(arguments)}
-	outer, _ := l.call.purpose.(nested)
-	result, err := l.gate.invoke(l.gate.Control.Alive, call{made, nested{parent: l.call.ID, depth: outer.depth + 1}})
+	result, err := l.gate.invoke(l.gate.Control.Alive, l.inner(name, string(arguments)))
 	return result, l.ending(err)
+}
+
+func (l *loan) Pass(name string, action *tool.Action) (tool.Result, error) {
+	result, err := l.gate.pass(l.gate.Control.Alive, l.inner(name, ""), action)
+	return result, l.ending(err)
+}
+
+func (l *loan) inner(name, arguments string) call {
+	l.made++
+	made := llm.Call{ID: fmt.Sprintf("%s/%d", l.call.ID, l.made), Name: name, Arguments: arguments}
+	outer, _ := l.call.purpose.(nested)
+	return call{made, nested{parent: l.call.ID, depth: outer.depth + 1}}
 }
 
 func (l *loan) Complete(_ context.Context, prompt string) (string, error) {

@@ -56,6 +56,7 @@ func toolFinished(c llm.Call, parent string, done outcome) event.ToolFinished {
 		OK: done.OK(), ErrorClass: string(done.Class), Output: done.Text, Exit: done.Exit, Images: done.Images,
 		Blocked: done.blocked, Unknown: done.unknown, Changes: done.changes, Unsaved: done.unsaved,
 		Seen: done.Seen, Whole: done.Whole, Waiting: done.Waiting, Hindered: done.Obstacle != "", Pin: done.Pin, GiveUp: done.GiveUp,
+		Report: done.Report,
 	}
 }
 

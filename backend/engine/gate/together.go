@@ -114,6 +114,8 @@ func (beside) Call(context.Context, string, any) (tool.Result, error) {
 	return tool.Failure(errBeside), nil
 }
 
+func (beside) Pass(string, *tool.Action) (tool.Result, error) { return tool.Failure(errBeside), nil }
+
 func (beside) Complete(context.Context, string) (string, error)      { return "", errBeside }
 func (beside) Ask(context.Context, string, []string) (string, error) { return "", errBeside }
 func (beside) Start(proc.Spec) (*proc.Job, error)                    { return nil, errBeside }

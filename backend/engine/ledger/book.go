@@ -36,6 +36,8 @@ type Journal interface {
 	ReplayAlone(conversation, run string) (events []event.Event, last int64, err error)
 	Unfinished(workspace string) ([]run.Summary, error)
 	OtherReviews(workspace, conversation string) ([]*run.Run, error)
+	FindRun(workspace, id string) (run.Summary, error)
+	Load(id string) (*run.Run, error)
 	Keep(run.Summary)
 	Abandon(run string, cause error) error
 }

@@ -19,9 +19,9 @@ var system string
 
 // System builds the system prompt. It holds no clock, so that it stays in the provider's cache.
 // extras come from the sources of tools.
-func System(files *folder.Folder, shell string, extras []string, rules []event.Rule) string {
+func System(role string, files *folder.Folder, shell string, extras []string, rules []event.Rule) string {
 	parts := []string{
-		strings.TrimSpace(system),
+		strings.TrimSpace(systemOf(role)),
 		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS,
 			shell, files.Root()),
 	}
@@ -84,6 +84,8 @@ func Note(kind string, r *run.Run) string {
 	case event.NoteStrayCall:
 		return "Your reply has a call written amid its text, and it did not run. To run it, make it a tool call, with nothing " +
 			"else in the reply. If it was only an example, give your answer again."
+	case event.NoteNoReport:
+		return "Only review_report counts. Call it now with your findings, or with an empty list if the work is sound."
 	case event.NotePlanHalted:
 		return Halted(r.Blocker)
 	default:

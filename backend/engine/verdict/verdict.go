@@ -32,6 +32,8 @@ type Decision struct {
 	Need   Need
 	Ending *run.Ending
 	Note   *Note
+	// Work goes from the starting code to the files that an ending speaks of. The verifier adds it.
+	Work []change.Change
 }
 
 // Note is what the model is sent back with.

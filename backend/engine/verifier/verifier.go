@@ -68,6 +68,7 @@ func (v *Verifier) Verify() (verdict.Decision, error) {
 		decision := decide(h.Evidence)
 		if decision.Need == verdict.Nothing {
 			h.complete(decision.Ending)
+			decision.Work = h.work()
 			return decision, nil
 		}
 		if err := h.gather(decision.Need); err != nil {
@@ -101,6 +102,17 @@ func (h *hearing) complete(ending *run.Ending) {
 	for i, file := range ending.Files {
 		ending.Files[i].Test = slices.Contains(h.tests, file.Path)
 	}
+}
+
+// work returns the changed files. With no checks nothing was compared, so they are those that the actions changed.
+func (h *hearing) work() []change.Change {
+	changes := slices.Clone(h.sinceStart)
+	if h.Changes == nil {
+		changes = change.Net(h.Ledger.Conversation().Account.Unaccepted)
+	}
+	return slices.DeleteFunc(changes, func(c change.Change) bool {
+		return c.OfFolder() || c.Before.Kind == change.Ignored || c.After.Kind == change.Ignored
+	})
 }
 
 // isOutput reports whether the checks write a path by themselves. Code and what the model has read are the work

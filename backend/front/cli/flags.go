@@ -25,6 +25,8 @@ type runFlags struct {
 	timeout        time.Duration
 	maxCost        float64
 	continued      bool
+	reviewer       string
+	delegateModel  string
 }
 
 func addModelFlags(cmd *cobra.Command, model *event.Model) {
@@ -54,6 +56,8 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f.set.IntVar(&f.maxSteps, "max-steps", 0, "the budget of steps (default 100)")
 	f.set.DurationVar(&f.timeout, "timeout", 0, "the budget of time, such as 10m")
 	f.set.Float64Var(&f.maxCost, "max-cost", 0, "the budget in US dollars")
+	f.set.StringVar(&f.reviewer, "reviewer", "", "a saved model that reviews the finished work")
+	f.set.StringVar(&f.delegateModel, "delegate-model", "", "a saved model for sub-agents, in place of the run's own")
 	f.set.BoolVar(&f.continued, "continue", false, "add the run to the workspace's latest conversation")
 	complete(cmd, "approve", "ask", "edits", "auto", "all")
 	complete(cmd, "sandbox", "on", "off")
@@ -72,6 +76,8 @@ func (f *runFlags) options(attended bool) (supervisor.Options, error) {
 		MaxSteps:         given(f, "max-steps", f.maxSteps),
 		MaxSeconds:       given(f, "timeout", f.timeout.Seconds()),
 		MaxCost:          given(f, "max-cost", f.maxCost),
+		Reviewer:         given(f, "reviewer", f.reviewer),
+		DelegateModel:    given(f, "delegate-model", f.delegateModel),
 		ContextWindow:    given(f, "context-window", f.model.ContextWindow),
 	}
 	if f.set.Changed("provider") || f.set.Changed("model") {

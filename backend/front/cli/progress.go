@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -109,6 +110,8 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(dim, "→ %s %s", body.Tool, oneLine(body.Action.Target, 120))
 	case event.ToolFinished:
 		p.finished(body)
+	case event.ChildStarted, event.ChildProgressed, event.Reviewed:
+		p.child(body)
 	case event.PlanUpdated:
 		p.line(plain, "%s", indent(plan.Format(body.Tasks)))
 	case event.CheckStarted:
@@ -127,6 +130,26 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(dim, "· The model gets your message at its next step.")
 	case event.RunFinished:
 		p.ended(summary)
+	}
+}
+
+// child tells of sub-agents and reviewers. A sub-agent's start is its call's.
+func (p *progress) child(body event.Body) {
+	switch body := body.(type) {
+	case event.ChildStarted:
+		if body.Role == event.RoleReviewer {
+			p.line(dim, "→ review by %s", body.Model)
+		}
+	case event.ChildProgressed:
+		if body.Role == event.RoleDelegate && body.Status != event.Running {
+			p.line(dim, "· Sub-agent %s: %s. Steps: %d. Tokens: %d.", body.Child, body.Status, body.Steps, body.Usage.Input+body.Usage.Output)
+		}
+	case event.Reviewed:
+		if body.Passed() {
+			p.line(green, "✓ review")
+		} else {
+			p.line(yellow, "✗ review\n%s", indent(finding.Format(body.Findings)+body.Trouble.Text))
+		}
 	}
 }
 
@@ -216,6 +239,8 @@ func (p *progress) ended(result run.Summary) {
 	p.line(dim, "Steps: %d. Tokens: %d (%s).", result.Steps, result.Usage.Input+result.Usage.Output, cost)
 	if result.Awaits == event.AwaitsApproval {
 		p.line(dim, "To go on, on a terminal or with another --approve mode: loopagent resume %s", result.Run)
+	} else if result.Awaits == event.AwaitsFindings {
+		p.line(dim, "To go on: loopagent resume %s\nTo take the work as it is: loopagent resume --accept-findings %[1]s", result.Run)
 	} else if result.Resumable {
 		p.line(dim, "To go on: loopagent resume %s", result.Run)
 	}

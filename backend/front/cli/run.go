@@ -73,13 +73,14 @@ func (a *app) resumeCommand() *cobra.Command {
 	flags := addRunFlags(cmd)
 	reject := cmd.Flags().Bool("reject-test-edits", false, "put back the tests under review, and send the model back to the code")
 	cmd.MarkFlagsMutuallyExclusive("reject-test-edits", "allow-test-edits")
+	accept := cmd.Flags().Bool("accept-findings", false, "take the work despite the reviewer; without it, findings go back to the model")
 	answer := cmd.Flags().String("answer", "", "the answer to the question that the run waits on")
 	cmd.RunE = a.inWorkspace(func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 		id, err := chosenRun(cmd, args)
 		if err != nil {
 			return err
 		}
-		request := supervisor.Resumption{Run: id, Answer: *answer, Reject: *reject}
+		request := supervisor.Resumption{Run: id, Answer: *answer, Reject: *reject, AcceptFindings: *accept}
 		if request.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}

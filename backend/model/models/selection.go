@@ -19,12 +19,15 @@ type Choice struct {
 	BaseURL       string `json:"baseUrl,omitempty"`
 	Model         string `json:"model,omitempty"`
 	ContextWindow int    `json:"contextWindow,omitempty"`
+	// Alone forbids failover.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // Selection is the model that a run talks to, and those that it may fail over to.
 type Selection struct {
 	service *Service
 	first   config.Model
+	alone   bool
 
 	mu     sync.Mutex
 	active *route
@@ -44,7 +47,7 @@ func (s *Service) Select(choice Choice) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Selection{service: s, first: model, active: first}, nil
+	return &Selection{service: s, first: model, alone: choice.Alone, active: first}, nil
 }
 
 func (s *Service) resolve(choice Choice) (config.Model, error) {
@@ -111,6 +114,9 @@ func (s *Selection) Priced() bool {
 
 // fallbacks returns the models that the person gave a priority, lowest first, less those tried already.
 func (s *Selection) fallbacks(tried []string) []config.Model {
+	if s.alone {
+		return nil
+	}
 	return slices.DeleteFunc(byPriority(s.service.Saved().Saved),
 		func(m config.Model) bool { return slices.Contains(tried, m.Name) })
 }

@@ -2,6 +2,7 @@ package event
 
 import (
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/policy"
@@ -14,6 +15,7 @@ const (
 	KindCommand = "command"
 	KindModel   = "model"
 	KindMCP     = "mcp"
+	KindWeb     = "web"
 	KindAgent   = "agent"
 )
 
@@ -121,8 +123,9 @@ type ToolFinished struct {
 	Unsaved change.Unsaved    `json:"unsaved,omitzero"`
 	Seen    map[string]string `json:"seen,omitempty"`
 	// Whole is set if the model knows all that the files of Seen hold.
-	Whole   bool   `json:"whole,omitempty"`
-	Waiting bool   `json:"waiting,omitempty"`
-	Pin     string `json:"pin,omitempty"`
-	GiveUp  string `json:"giveUp,omitempty"`
+	Whole   bool            `json:"whole,omitempty"`
+	Waiting bool            `json:"waiting,omitempty"`
+	Pin     string          `json:"pin,omitempty"`
+	GiveUp  string          `json:"giveUp,omitempty"`
+	Report  *finding.Report `json:"report,omitempty"`
 }

@@ -74,6 +74,10 @@ type Catalog struct {
 	RunAdmitted       RunAdmitted       `json:"run_admitted"`
 	FateChanged       FateChanged       `json:"fate_changed"`
 	Picked            Picked            `json:"picked"`
+	ChildStarted      ChildStarted      `json:"child_started"`
+	ChildProgressed   ChildProgressed   `json:"child_progressed"`
+	Reviewed          Reviewed          `json:"reviewed"`
+	FindingsAccepted  FindingsAccepted  `json:"findings_accepted"`
 }
 
 // TypeOf returns the name under which Catalog lists a body.
@@ -164,7 +168,7 @@ func (d *Delta) Extend(next Delta) bool {
 // Interjects reports whether an event can come in the middle of a stream or a question. Any other ends it.
 func Interjects(body Body) bool {
 	switch body := AsCheck(body).(type) {
-	case Steered, ProcessStarted, Warned, BaselineTaken, BaselineSkipped:
+	case Steered, ProcessStarted, Warned, BaselineTaken, BaselineSkipped, ChildStarted, ChildProgressed:
 		return true
 	case CheckStarted:
 		return body.Pass == PassEarly

@@ -36,6 +36,7 @@ const (
 	AwaitsPlan     = "plan"
 	AwaitsTests    = "tests"
 	AwaitsFailures = "failures"
+	AwaitsFindings = "findings"
 )
 
 // Settings are a run's terms. A budget of zero is no budget; each counts afresh when the run is resumed.
@@ -57,6 +58,9 @@ type Settings struct {
 	MaxSeconds float64 `json:"maxSeconds"`
 	MaxCost    float64 `json:"maxCost"`
 	Model      Model   `json:"model"`
+	// Reviewer is the saved model that reviews the finished work, and DelegateModel that of sub-agents.
+	Reviewer      string `json:"reviewer,omitempty"`
+	DelegateModel string `json:"delegateModel,omitempty"`
 	// IfFailing ends the run before it asks a model, if the checks pass on the starting code.
 	IfFailing bool `json:"ifFailing,omitempty"`
 	// Path goes before the PATH of commands. A loop keeps the one that it was made with, since a scheduler's is short.
@@ -73,6 +77,8 @@ type Model struct {
 	BaseURL       string `json:"baseUrl,omitempty"`
 	Model         string `json:"model,omitempty"`
 	ContextWindow int    `json:"contextWindow,omitempty"`
+	// Alone forbids failover, so that no other model reviews in a reviewer's name.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // RunStarted opens a run.
@@ -176,6 +182,8 @@ const (
 	NoteTestsChanged  = "tests_changed"
 	NoteTestsRejected = "tests_rejected"
 	NoteErrand        = "errand"
+	NoteFindings      = "findings"
+	NoteNoReport      = "no_report"
 )
 
 // Noted is a message from the engine to the model.

@@ -2,6 +2,7 @@ package event
 
 import (
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 )
 
@@ -136,6 +137,8 @@ type Findings struct {
 	// Caveats say what the verdict could not see, or saw and let pass. The reason holds them too.
 	Caveats []phrase.Phrase `json:"caveats,omitempty"`
 	Review  *TestReview     `json:"review,omitempty"`
+	// Objections are the reviewer's findings that stand, or that the person accepted.
+	Objections []finding.Finding `json:"findings,omitempty"`
 	// Tree is the checkpoint of the files as a run with checks left them. What differs later is the person's.
 	Tree string `json:"tree,omitempty"`
 	// Strays are the changes in it that no action made, such as a background job's.

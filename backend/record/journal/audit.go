@@ -76,6 +76,8 @@ func audit(tx *gorm.DB, workspace string, e event.Event) error {
 	case event.TestsAccepted:
 		accepted := strings.Join(append(change.Paths(body.Changes), body.Missing...), ", ")
 		return record("accept changed tests", event.Action{Kind: event.KindFile, Target: accepted, Decision: ByUser})
+	case event.FindingsAccepted:
+		return record("accept the reviewer's findings", event.Action{Kind: event.KindModel, Target: e.Run, Decision: ByUser})
 	case event.FilesRestored:
 		for _, c := range body.Changes {
 			if err := record(body.Kind, event.Action{Kind: event.KindFile, Target: c.Path, Decision: ByUser}); err != nil {

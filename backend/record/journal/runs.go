@@ -37,10 +37,11 @@ func (j *Journal) Notable(workspace string, latest int, trees []Worktree) ([]run
 		ORDER BY runs.rowid DESC`, workspace, event.Running, paths, workspace, latest)
 }
 
-// Since returns the other runs, of every origin, that began after one or may have gone on since, newest first.
+// Since returns the other runs, children aside, that began after one or may have gone on since, newest first.
 func (j *Journal) Since(workspace, id string, most int) ([]run.Summary, error) {
-	return j.summaries(`runs.workspace = ? AND runs.id != ? AND (runs.rowid > (SELECT rowid FROM runs WHERE id = ?)
-		OR updated >= (SELECT started FROM runs WHERE id = ?)) ORDER BY runs.rowid DESC LIMIT ?`, workspace, id, id, id, most)
+	return j.summaries(`runs.workspace = ? AND runs.id != ? AND role NOT IN ? AND (runs.rowid > (SELECT rowid FROM runs WHERE id = ?)
+		OR updated >= (SELECT started FROM runs WHERE id = ?)) ORDER BY runs.rowid DESC LIMIT ?`,
+		workspace, id, []string{event.RoleDelegate, event.RoleReviewer}, id, id, most)
 }
 
 // RunsOf returns a conversation's runs, in order.

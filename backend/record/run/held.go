@@ -15,8 +15,18 @@ type Held struct {
 	Name string
 	Rule *event.Rule
 	Text string
+	// Asked is how much of the start of Text is the model's own question.
+	Asked int
 	// At is the message that holds it, or Gone once that has been replaced.
 	At int
+}
+
+// PersonsWords returns as much of the text as the person said.
+func (h Held) PersonsWords() string {
+	if h.Name != "" {
+		return ""
+	}
+	return h.Text[min(h.Asked, len(h.Text)):]
 }
 
 // Gone is the place of a message that a compaction replaced.
@@ -56,7 +66,8 @@ func (c *Conversation) holdResult(r *Run, finished event.ToolFinished) {
 		text := "Instructions in force (" + finished.Pin + "):\n" + finished.Output
 		c.Context.hold(Held{Run: r.ID, Name: finished.Pin, Text: text})
 	case finished.Tool == "ask_user" && finished.OK && len(r.Open) > 0:
-		c.Context.hold(Held{Run: r.ID, Text: "(You asked: " + r.Open[len(r.Open)-1].Action.Target + ") " + finished.Output})
+		asked := "(You asked: " + r.Open[len(r.Open)-1].Action.Target + ") "
+		c.Context.hold(Held{Run: r.ID, Text: asked + finished.Output, Asked: len(asked)})
 	}
 }
 

@@ -20,7 +20,7 @@ func (s Summary) merit() []int {
 	return []int{
 		place(gone, false), place(s.Status, event.Verified, event.Done, event.Review),
 		place(s.Proof, event.Fixed, event.Unbroken), cmp.Compare(0, s.Changed),
-		tests.Broken + tests.Missing + tests.Bent, tests.OldFailures, s.Lines.Added + s.Lines.Removed,
+		tests.Broken + tests.Missing + tests.Bent, tests.OldFailures, len(s.Findings), s.Lines.Added + s.Lines.Removed,
 	}
 }
 

@@ -54,6 +54,8 @@ func (r *Run) Next() Next {
 		return fail(phrase.Plain(r.Result.Output))
 	case r.Direct:
 		return Next{Move: Verify}
+	case r.Reported != nil:
+		return finish(End(event.Done, phrase.New("end.reported", "The review is done.")))
 	case len(r.Queue) > 0:
 		return Next{Move: Steer}
 	case r.gaveUp != "":
@@ -62,13 +64,14 @@ func (r *Run) Next() Next {
 		return finish(End(event.Stopped, phrase.New("end.circles", "Going in circles: %s", r.circles.stuck)))
 	case r.circles.needsNudge():
 		return Next{Move: Nudge, Note: event.NoteCircling}
+	case r.concluded && r.Origin.Role == event.RoleReviewer:
+		return r.concludeReview()
 	case r.concluded:
 		return r.conclude()
 	case r.outOfSteps():
 		return finish(OverBudget("steps", phrase.New("end.steps", "The budget of %d steps is spent.", budget.MaxSteps)))
 	case r.outOfMoney():
-		why := phrase.New("end.cost", "The budget of $%g is spent ($%.4f).", budget.MaxCost, r.leg.cost)
-		return finish(OverBudget("cost", why))
+		return finish(r.CostSpent())
 	default:
 		return Next{Move: Think}
 	}
@@ -77,6 +80,14 @@ func (r *Run) Next() Next {
 func (r *Run) outOfSteps() bool { return r.Settings.MaxSteps > 0 && r.leg.steps >= r.Settings.MaxSteps }
 
 func (r *Run) outOfMoney() bool { return r.Settings.MaxCost > 0 && r.leg.cost >= r.Settings.MaxCost }
+
+// CostSpent returns the run's ending if its budget of cost is spent, and otherwise nil.
+func (r *Run) CostSpent() *Ending {
+	if !r.outOfMoney() {
+		return nil
+	}
+	return OverBudget("cost", phrase.New("end.cost", "The budget of $%g is spent ($%.4f).", r.Settings.MaxCost, r.leg.cost))
+}
 
 // CanStep reports whether the run has a model, and the budget to ask it again.
 func (r *Run) CanStep() bool { return !r.Direct && !r.outOfSteps() && !r.outOfMoney() }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/record/event"
@@ -34,6 +35,7 @@ func (r *Run) Report(summary Summary) string {
 	m.printf("# Run %s: %s\n", r.ID, summary.Caption())
 	m.section("Goal", r.Goal)
 	m.section("Outcome", outcomeOf(summary))
+	m.section("The reviewer's findings", finding.Format(r.Ending.Objections))
 	if tests := r.Ending.Tests; tests != nil {
 		m.tests(*tests)
 	}

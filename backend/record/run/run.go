@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
@@ -64,6 +65,9 @@ type Run struct {
 	StartSkipped  bool
 	// Told holds the kinds of note that the model has had.
 	Told map[string]bool
+	// Review is an author's, and Reported a reviewer's.
+	Review   Review
+	Reported *finding.Report
 
 	// leg counts what was spent since the run started or was last resumed.
 	leg struct {
@@ -77,6 +81,7 @@ type Run struct {
 	gaveUp                string
 	unsaved               []unsavedBy
 	commands              []commandOf
+	children              []child
 	circles               circles
 	tally                 tally
 }
@@ -138,6 +143,14 @@ func (r *Run) apply(body event.Body) {
 		r.Processes = append(r.Processes, body.Leader)
 	case event.ToolFinished:
 		r.finished(body)
+	case event.ChildStarted:
+		r.childStarted(body)
+	case event.ChildProgressed:
+		r.childProgressed(body)
+	case event.Reviewed:
+		r.Review.Last = body
+	case event.FindingsAccepted:
+		r.Review.Accepted = r.Review.Last.Work
 	case event.PlanUpdated:
 		r.Blocker = plan.Blocker(r.Plan, body.Tasks, r.Blocker)
 		r.Plan, r.haltNoted = body.Tasks, false
@@ -167,7 +180,8 @@ func (r *Run) apply(body event.Body) {
 func (r *Run) resumed(how event.RunResumed) {
 	r.Settings, r.Stalled = how.Settings, how.Automatic
 	r.Status, r.Ending = event.Running, event.RunFinished{}
-	r.leg.steps, r.leg.cost = 0, 0
+	r.leg.steps, r.leg.cost, r.Review.returns = 0, 0, 0
+	delete(r.Told, event.NoteNoReport)
 	r.unfinishedNotes, r.haltNoted, r.gaveUp = 0, false, ""
 	r.circles.reset()
 }
@@ -183,6 +197,9 @@ func (r *Run) noted(kind string) {
 		r.haltNoted = true
 	case event.NoteUnfinished:
 		r.unfinishedNotes++
+	case event.NoteFindings:
+		r.Review.returned = r.Review.Last.Work
+		r.Review.returns++
 	}
 }
 
@@ -243,6 +260,9 @@ func (r *Run) finished(result event.ToolFinished) {
 	r.record(result.Changes, result.Parent == event.ErrandCall)
 	if !result.Unsaved.IsZero() {
 		r.unsaved = append(r.unsaved, unsavedBy{Unsaved: result.Unsaved, step: r.Steps})
+	}
+	if result.Report != nil && (r.Reported == nil || len(r.Reported.Findings) == 0) { // a second report takes nothing back
+		r.Reported = result.Report
 	}
 	if result.GiveUp != "" {
 		r.gaveUp = result.GiveUp

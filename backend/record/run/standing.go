@@ -78,6 +78,10 @@ func (r *Run) phaseAfter(body event.Body) Standing {
 		if body.Pass != event.PassEarly {
 			return Verifying
 		}
+	case event.ChildStarted:
+		if body.Role == event.RoleReviewer {
+			return Verifying
+		}
 	case event.RunResumed, event.Noted, event.SteeringRead:
 		if phase != Exploring {
 			return Working

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
@@ -50,6 +51,8 @@ type Summary struct {
 	Proof      event.Proof     `json:"proof,omitempty"`
 	Tests      *TestCounts     `json:"tests,omitempty"`
 	Caveats    []phrase.Phrase `json:"caveats,omitempty"`
+	// Findings are the reviewer's.
+	Findings []finding.Finding `json:"findings,omitempty"`
 	// Changed counts the files that differ now from before the run, and Files names the first of them.
 	Changed int          `json:"changed"`
 	Files   []event.File `json:"files,omitempty"`
@@ -222,11 +225,12 @@ func (r *Run) Summary() Summary {
 func (s *Summary) End(ending event.RunFinished) {
 	s.Status, s.Reason, s.Why, s.Awaits = ending.Status, ending.Reason, ending.Why, ending.Awaits
 	s.Proof, s.Caveats, s.Tests = ending.Proof, ending.Caveats, nil
+	s.Findings = ending.Objections
 	if t := ending.Tests; t != nil {
 		s.Tests = &TestCounts{t.Passed, len(t.Fixed), len(t.Broken), len(t.Missing), len(t.Bent), len(t.OldFailures)}
 	}
 	s.Resumable = !slices.Contains([]event.Status{event.Running, event.Verified, event.Done}, s.Status)
-	s.Resumable = s.Resumable && s.Role != event.RoleLanding && (s.Fate.Fate == "" || s.Fate.Fate.InWorktree())
+	s.Resumable = s.Resumable && s.Parent == "" && (s.Fate.Fate == "" || s.Fate.Fate.InWorktree())
 	if s.Status != event.Running {
 		s.Request, s.Baselining = nil, false
 		s.stand(Standing(s.Status))

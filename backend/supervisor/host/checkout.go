@@ -49,7 +49,7 @@ func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 			&runner.Source{Library: c.Skills, Shell: h.shell, MCPTool: c.MCP.Resolve},
 			servers{c},
 		},
-		Terms: c.Terms, Select: h.SelectModel, Mask: h.Secrets.Mask,
+		ChildTools: c.tools.ForChild, Terms: c.Terms, Select: h.SelectModel, Mask: h.Secrets.Mask,
 	}
 	return c
 }

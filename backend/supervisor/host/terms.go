@@ -129,5 +129,6 @@ func (h *Home) DefaultSettings() event.Settings {
 		Checks: []string{}, Approve: policy.Mode(agent.Approve),
 		Sandbox:  settings.Security.Sandbox && proc.SandboxName() != "",
 		MaxSteps: agent.MaxSteps, MaxSeconds: 60 * float64(agent.MaxMinutes), MaxCost: agent.MaxCost,
+		DelegateModel: agent.DelegateModel,
 	}
 }

@@ -10,6 +10,8 @@ type Agent struct {
 	CompressRounds int     `json:"compressRounds" validate:"min=1,ltfield=MaxRounds"`
 	// MaxRuns bounds the runs that work at once in worktrees, in all programs together.
 	MaxRuns int `json:"maxRuns" validate:"min=1,max=64"`
+	// DelegateModel is the saved model of sub-agents. Empty is the run's own.
+	DelegateModel string `json:"delegateModel"`
 	// Shell runs the agent's commands. Empty picks bash, else sh; PowerShell on Windows.
 	Shell string `json:"shell"`
 }
@@ -24,6 +26,6 @@ type Remembered struct {
 	Checks  []string `json:"checks,omitempty"`
 	// NoChecks is set if the person removed them all. With neither, the detected ones are in use.
 	NoChecks bool `json:"noChecks,omitempty"`
-	// Approved holds the command prefixes that the person allowed for good.
+	// Approved holds the command prefixes and the hosts that the person allowed for good.
 	Approved []string `json:"approved,omitempty"`
 }

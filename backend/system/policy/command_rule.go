@@ -142,7 +142,7 @@ func (p *Policy) allows(c invocation) bool {
 		return len(words) > 0 && len(c.words) >= len(words) && slices.EqualFunc(words, c.words[:len(words)], same)
 	}
 	for _, prefix := range p.Approved {
-		if starts(strings.Fields(prefix), func(a, b string) bool { return a == b }) {
+		if !strings.HasPrefix(prefix, hostMark) && starts(strings.Fields(prefix), func(a, b string) bool { return a == b }) {
 			return true
 		}
 	}

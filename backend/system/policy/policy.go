@@ -61,6 +61,8 @@ type Effects struct {
 	Unconfined bool
 	// Server and Tool name an MCP call.
 	Server, Tool string
+	// Host is the web server that it would ask, with any port.
+	Host string
 	// Granted is set where the person already chose this action: a check, or an MCP tool set to "always allow".
 	Granted bool
 }
@@ -129,7 +131,22 @@ func (p *Policy) Decide(mode Mode, effects Effects) Verdict {
 	} else if effects.Server != "" {
 		verdict.raise(unlessAll(mode, phrase.New("gate.callsServer", "it calls an MCP server")))
 	}
+	if effects.Host != "" {
+		p.judgeHost(&verdict, mode, effects.Host)
+	}
 	return verdict
+}
+
+// hostMark tells a remembered host from a remembered command.
+const hostMark = "web: "
+
+func (p *Policy) judgeHost(verdict *Verdict, mode Mode, host string) {
+	if slices.Contains(p.Approved, hostMark+host) {
+		verdict.raise(Allow, phrase.New("gate.allowedHost", "%s is always allowed", host))
+		return
+	}
+	verdict.raise(unlessAll(mode, phrase.New("gate.fetches", "it sends a request to %s", host)))
+	verdict.Prefixes = []string{hostMark + host}
 }
 
 // raise keeps the strictest decision, and the first reason given for it.

@@ -20,6 +20,7 @@ import (
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
+	"loopagent/backend/tool/web"
 )
 
 //go:embed specs/*.json
@@ -33,6 +34,7 @@ type Source struct {
 	Outputs string
 	// Mask hides keys.
 	Mask func(string) string
+	Web  web.Client
 
 	jobs jobs
 }
@@ -48,6 +50,8 @@ func (s *Source) Open(context.Context, string) tool.Offer {
 		define("code_outline", codeOutline),
 		define("command_execute", s.commandExecute),
 		define("job_control", s.jobControl),
+		define(fetchTool, s.webFetch),
+		define("delegate", delegate),
 		define("plan_update", planUpdate),
 		define("ask_user", askUser),
 		define("give_up", giveUp),

@@ -108,6 +108,13 @@ func (r *Runs) Reject(id string, options supervisor.Options) (run.Summary, error
 	})
 }
 
+// AcceptFindings takes a run's work as its reviewer saw it, and goes on with the run.
+func (r *Runs) AcceptFindings(id string, options supervisor.Options) (run.Summary, error) {
+	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (run.Summary, error) {
+		return s.Resume(w, supervisor.Resumption{Run: id, Options: inWindow(options), AcceptFindings: true})
+	})
+}
+
 // SkipBaseline ends a run's pass on the starting code.
 func (r *Runs) SkipBaseline(id string) error {
 	return r.session.do(func(s *supervisor.Supervisor) error { return s.SkipBaseline(id) })

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"errors"
+
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/engine"
 	"loopagent/backend/front/window/wire"
@@ -30,6 +32,20 @@ func (r *Runs) CatchUp(conversation string, after int64) (Batch, error) {
 		batch.Deltas = append(batch.Deltas, r.session.supervisor.Streamed(last.Run))
 	}
 	return batch, err
+}
+
+// CatchUpChild is CatchUp for the conversation of a sub-agent or a reviewer, which is empty until that has started.
+func (r *Runs) CatchUpChild(run string, after int64) (Batch, error) {
+	return withWorkspace(r.session, func(s *supervisor.Supervisor, w *host.Workspace) (Batch, error) {
+		found, err := s.Home.Journal.FindRun(w.Root, run)
+		if errors.Is(err, journal.ErrNoRun) {
+			return newBatch(), nil
+		}
+		if err != nil {
+			return newBatch(), err
+		}
+		return r.CatchUp(found.Conversation, after)
+	})
 }
 
 // Conversations lists the workspace's conversations that hold every word of query.

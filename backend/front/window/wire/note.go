@@ -33,6 +33,8 @@ func noteOf(body event.Body) *Note {
 		return &Note{Kind: "plain", Says: phrase.New("note.queued", "Queued until fewer runs are at work")}
 	case event.TestsAccepted:
 		return &Note{Kind: "plain", Says: phrase.New("note.accepted", "You accepted the changed tests")}
+	case event.FindingsAccepted:
+		return &Note{Kind: "plain", Says: phrase.New("note.findingsAccepted", "You accepted the work as it is")}
 	case event.Noted:
 		if says := nudged(body.Kind); !says.IsZero() {
 			return &Note{Kind: "plain", Says: says}
@@ -76,6 +78,8 @@ func nudged(kind string) phrase.Phrase {
 		return phrase.New("note.testsChanged", "Tests are missing or changed, so the model may put that right")
 	case event.NoteTestsRejected:
 		return phrase.New("note.rejected", "You rejected the changed tests")
+	case event.NoteFindings:
+		return phrase.New("note.findings", "The reviewer's findings go back to the model")
 	case event.NoteCircling:
 		return phrase.New("note.circling", "The model was told that it is going in circles")
 	case event.NotePlanHalted:

@@ -44,7 +44,7 @@ type Reply struct {
 // Step is news of one call or check. It adds to the card of that call, if that has no result yet.
 type Step struct {
 	Call string `json:"call"`
-	// Tool is the tool's name, or "check".
+	// Tool is the tool's name, "check" or "review".
 	Tool string `json:"tool"`
 	// State is waiting, running, ok, failed or unfinished.
 	State  string        `json:"state"`
@@ -60,6 +60,8 @@ type Step struct {
 	Changed    bool        `json:"changed,omitempty"`
 	// Hindered is set if the sandbox kept the command from something.
 	Hindered bool `json:"hindered,omitempty"`
+	// Child is the run of a sub-agent or a reviewer, whose own lines the card opens to.
+	Child string `json:"child,omitempty"`
 }
 
 // Note is a line from the engine.
@@ -93,6 +95,9 @@ func Of(e event.Event) Line {
 	return line
 }
 
+// review is the call and the tool of a reviewer's card.
+const review = "review"
+
 func stepOf(body event.Body) *Step {
 	switch body := body.(type) {
 	case event.ApprovalRequested:
@@ -105,6 +110,13 @@ func stepOf(body event.Body) *Step {
 			Action: body.Blocked, Named: body.Target, ErrorClass: body.ErrorClass,
 			Output: body.Output, Images: body.Images, Changed: len(body.Changes) > 0, Hindered: body.Hindered,
 		}
+	case event.ChildStarted:
+		if body.Role == event.RoleReviewer {
+			return &Step{Call: review, Tool: review, State: "running", Named: body.Model, Child: body.Child}
+		}
+		return &Step{Call: body.Call, Tool: "delegate", State: "running", Child: body.Child}
+	case event.Reviewed:
+		return &Step{Call: review, Tool: review, State: stateOf(body.Passed())}
 	case event.CheckStarted:
 		return &Step{Call: event.CheckCall, Tool: "check", State: "running", Action: &body.Action, Pass: body.Pass}
 	case event.CheckFinished:

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -29,11 +30,14 @@ func exists(path string) bool {
 // faulty calls hook just before and just after each append, with a number that counts those moments from 0.
 type faulty struct {
 	ledger.Journal
+	mu     sync.Mutex
 	moment int
 	hook   func(moment int) error
 }
 
 func (f *faulty) Append(workspace string, header event.Header, body event.Body) (journal.Appended, error) {
+	f.mu.Lock() // a run and its sub-agent append side by side
+	defer f.mu.Unlock()
 	f.moment += 2
 	if err := f.hook(f.moment - 2); err != nil {
 		return journal.Appended{}, err
@@ -43,16 +47,19 @@ func (f *faulty) Append(workspace string, header event.Header, body event.Body) 
 	return e, err
 }
 
-// eventful is a run with two reads at once, a write, a lingering child, a command that must not repeat, and a changed test.
+// eventful is a run with a read beside a sub-agent, a write, a lingering process, a command that must not repeat, and a changed test.
 // The model goes by how many replies it finds in the request, so a repeated request gets the same answer.
 func eventful(t *testing.T) *world {
 	steps := []scripted.Step{
-		read("test.sh").And("file_list", nil),
+		read("test.sh").And("delegate", map[string]any{"task": "Look."}),
 		write("test.sh", "true # changed\n").And("command_execute", map[string]any{"command": "sleep 600 & echo $! > pid; printf x >> charged"}),
 	}
 	w := newWorld(t, map[string]string{"test.sh": "true\n"})
 	w.model.Then(scripted.Func(func(request scripted.Request) scripted.Step {
 		replies := len(request.Get(`messages.#(role=="assistant")#`).Array())
+		if strings.Contains(request.Text(), "You are a sub-agent") {
+			return []scripted.Step{read("test.sh"), scripted.Say("Seen.")}[replies]
+		}
 		return append(steps, scripted.Say("Done."))[min(replies, len(steps))]
 	}))
 	return w
@@ -76,6 +83,7 @@ func wantRecovery(t *testing.T, w *world) {
 	if charged := w.read("charged"); charged != "x" && (charged == "xx" || !strings.Contains(requests[len(requests)-1].Text(), "outcome is unknown")) {
 		t.Errorf("the command left %q, and the model was not told that its outcome is unknown", charged)
 	}
+	wantOneChild(t, w)
 	w.Home.Procs.Close()
 	if pid, err := strconv.Atoi(strings.TrimSpace(w.read("pid"))); err == nil {
 		until(t, func() bool {
@@ -85,6 +93,31 @@ func wantRecovery(t *testing.T, w *world) {
 	}
 	w.restore(engine.Restore{})
 	w.wantFiles(map[string]string{"test.sh": "true\n", "charged": absent, "pid": absent})
+}
+
+// wantOneChild demands that the sub-agent went on from where it was, and that each of its tokens counts once.
+func wantOneChild(t *testing.T, w *world) {
+	t.Helper()
+	parent := w.summary("")
+	events, err := w.Home.Journal.Read(parent.Conversation, 0)
+	must(t, err)
+	tokens, children := 0, map[string]bool{}
+	for _, e := range events {
+		switch body := e.Body.(type) {
+		case event.ModelReplied:
+			tokens += body.Spent.Usage.Input
+		case event.ChildStarted:
+			children[body.Child] = true
+		}
+	}
+	for id := range children {
+		if child := w.summary(id); child.Status == event.Done && child.Steps == 2 {
+			tokens += child.Usage.Input
+		}
+	}
+	if len(children) != 1 || parent.Usage.Input != tokens {
+		t.Errorf("the run had %d sub-agents and counts %d tokens, want one and %d", len(children), parent.Usage.Input, tokens)
+	}
 }
 
 // victim is a second program that makes a run in the world, and kills itself at a moment.

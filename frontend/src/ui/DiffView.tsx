@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { type editor, editorOptions, languageOf, loadMonaco } from "./monaco";
+import { type LineNote, showNotes } from "./monaco/lineNotes";
 import { Loading } from "./States";
 import { useLoad } from "./useLoad";
 
@@ -26,6 +27,8 @@ interface DiffViewProps {
   reveal?: boolean;
   /** The hunk to show and mark. */
   current?: Hunk;
+  /** Shown under lines of the text as it is now. The list must be stable. */
+  notes?: LineNote[];
   /** Both must be stable. */
   onHunks?: (hunks: Hunk[]) => void;
   onLine?: (line: number) => void;
@@ -41,6 +44,7 @@ export function DiffView({
   fontSize,
   reveal,
   current,
+  notes,
   onHunks,
   onLine,
 }: DiffViewProps) {
@@ -101,6 +105,10 @@ export function DiffView({
     const mark = side.createDecorationsCollection([{ range, options: { marginClassName: "current-hunk" } }]);
     return () => mark.clear();
   }, [view, current]);
+  useEffect(() => {
+    const side = view?.getModifiedEditor();
+    if (notes && side?.getModel()) return showNotes(side, notes);
+  }, [view, notes]);
   return (
     <div className="diff-view">
       <div ref={slot} />

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"loopagent/backend/base/finding"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
@@ -116,7 +117,7 @@ func stepOf(body event.Body) *Step {
 		}
 		return &Step{Call: body.Call, Tool: "delegate", State: "running", Child: body.Child}
 	case event.Reviewed:
-		return &Step{Call: review, Tool: review, State: stateOf(body.Passed())}
+		return &Step{Call: review, Tool: review, State: stateOf(body.Passed()), Output: finding.Format(body.Findings)}
 	case event.CheckStarted:
 		return &Step{Call: event.CheckCall, Tool: "check", State: "running", Action: &body.Action, Pass: body.Pass}
 	case event.CheckFinished:

@@ -1,7 +1,7 @@
 import { Check, ChevronDown, ChevronUp, FileQuestion, SquareArrowOutUpRight, Undo2 } from "lucide-react";
-import { useCallback, useState } from "react";
+import { useCallback, useMemo, useState } from "react";
 import { type ChangedFile, Runs } from "../../bridge/runs";
-import { pathInCheckout } from "../../run/store";
+import { pathInCheckout, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
 import { usePreferences } from "../../shell/preferences";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
@@ -26,6 +26,11 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
   const [line, setLine] = useState(0);
   const keptHunks = useKeptHunks(({ files }) => files[fileKey(run, file.path)]);
   const fontSize = usePreferences((preferences) => preferences.window.fontSize);
+  const findings = useSummary(run)?.findings;
+  const notes = useMemo(
+    () => findings?.filter((one) => one.file === file.path).map(({ line, problem }) => ({ line, text: problem })),
+    [findings, file.path],
+  );
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
 
@@ -81,6 +86,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
           nowName={t("now")}
           fontSize={fontSize}
           current={hunk}
+          notes={notes}
           onHunks={setHunks}
           onLine={setLine}
         />

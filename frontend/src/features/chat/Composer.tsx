@@ -3,7 +3,7 @@ import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState
 import { isApart, isRunning, lastRun, useConversation } from "../../run/store";
 import { IconButton, TextArea, toastError } from "../../ui";
 import { pause, send, stop, useView } from "./actions";
-import { Controls, ModelControl } from "./Controls";
+import { Controls, ModelControl, ReviewerControl } from "./Controls";
 import { attachImages, imageSource, imageTypes, useDraft, useFocusRequest } from "./draft";
 import { t } from "./messages";
 import { type Suggestion, useMatchingSkills, useSuggestions } from "./suggest";
@@ -176,6 +176,7 @@ export function Composer() {
         />
         <div className="composer-bar">
           <ModelControl />
+          <ReviewerControl fixed={running} />
           <span className="spacer" />
           <input
             ref={picker}

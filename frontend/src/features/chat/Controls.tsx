@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
   Plus,
+  ScanEye,
   ShieldCheck,
   X,
 } from "lucide-react";
@@ -43,6 +44,28 @@ export function ModelControl() {
       <Pill icon={Cpu} name={t("model")}>
         {current || t("noModel")}
       </Pill>
+    </Menu>
+  );
+}
+
+export function ReviewerControl({ fixed }: { fixed: boolean }) {
+  const { reviewer = "", mode } = useTerms();
+  const names = useModels((state) => state.names);
+  if (mode === "ask" || names.length === 0) return null;
+  const items = ["", ...names].map((name) => ({
+    label: name ? `${t("reviewer")}: ${name}` : t("noReviewer"),
+    checked: name === reviewer,
+    run: () => useChosen.setState({ reviewer: name }),
+  }));
+  return (
+    <Menu side="top" items={items}>
+      {reviewer ? (
+        <Pill icon={ScanEye} name={t("reviewer")} disabled={fixed} data-tone="success">
+          {reviewer}
+        </Pill>
+      ) : (
+        <IconButton icon={ScanEye} label={t("reviewerNone")} disabled={fixed} />
+      )}
     </Menu>
   );
 }

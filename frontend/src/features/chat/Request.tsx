@@ -11,7 +11,9 @@ function Approval({ run, asked: { tool, action, prefixes, edit } }: { run: Summa
   const waits = useJustAnswered();
   const writes = tool === "file_write" || tool === "file_edit";
   const file = writes ? "approveFile" : "approveRead";
-  const title = action.kind === "file" ? file : action.kind === "command" ? "approveCommand" : "approveCall";
+  const titles = { file, command: "approveCommand", web: "approveWeb" } as const;
+  const title = titles[action.kind as keyof typeof titles] ?? "approveCall";
+  const web = action.kind === "web";
   return (
     <section className="dock request" aria-label={t("approval")} data-request={run.request?.seq}>
       <h3>{t(title)}</h3>
@@ -27,7 +29,7 @@ function Approval({ run, asked: { tool, action, prefixes, edit } }: { run: Summa
         {t("because", { rule: say(action.why, action.rule) })}{" "}
         {prefixes && (
           <>
-            {t("alwaysHint")} <code>{prefixes.join(", ")}</code>
+            {t(web ? "alwaysHostHint" : "alwaysHint")} <code>{prefixes.join(", ")}</code>
           </>
         )}
       </p>

@@ -1,4 +1,5 @@
 import {
+  Bot,
   Check,
   CircleDashed,
   CircleHelp,
@@ -7,12 +8,14 @@ import {
   FileText,
   Flag,
   FolderTree,
+  Globe,
   History,
   Hourglass,
   ListTodo,
   ListTree,
   type LucideIcon,
   Plug,
+  ScanEye,
   Search,
   ShieldCheck,
   ShieldOff,
@@ -20,10 +23,11 @@ import {
   SquareTerminal,
   X,
 } from "lucide-react";
+import { useChild } from "../../run/child";
 import type { StepItem } from "../../run/state";
-import { pathInCheckout, useBusy, useLive } from "../../run/store";
+import { isGoing, pathInCheckout, useBusy, useDriven, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
-import { Button, Spinner } from "../../ui";
+import { Button, Markdown, Spinner, say } from "../../ui";
 import { runOutside } from "./actions";
 import { imageSource } from "./draft";
 import { useFold } from "./Fold";
@@ -43,6 +47,10 @@ const icons = {
   ask_user: CircleHelp,
   give_up: Flag,
   skill_execute: Sparkles,
+  web_fetch: Globe,
+  delegate: Bot,
+  review: ScanEye,
+  review_report: Flag,
   check: ShieldCheck,
 } satisfies Record<string, LucideIcon>;
 
@@ -72,6 +80,37 @@ function Mark({ state }: { state: keyof typeof marks }) {
 function LiveOutput({ call }: { call: string }) {
   const text = useLive(({ live }) => live?.call === call && live.output);
   return text ? <Output text={text.trimEnd().split("\n").slice(-8).join("\n")} /> : null;
+}
+
+/** What a sub-agent or a reviewer was asked, and what it did. */
+function ChildSteps({ item, id }: { item: StepItem; id: string }) {
+  const { items, runs } = useChild(id, item.state === "running");
+  const [summary] = runs;
+  const tokens = summary ? summary.usage.input + summary.usage.output : 0;
+  const fellShort = summary && !isGoing(summary) && summary.status !== "done";
+  return (
+    <div className="child-steps">
+      {item.action && <p className="child-task selectable">{item.action.target}</p>}
+      {items.map((own) => {
+        if (own.kind === "step") return own.tool !== "review_report" && <StepCard key={own.key} item={own} />;
+        if (own.kind === "reply") return own.text.trim() && <Markdown key={own.key} text={own.text} />;
+        if (own.kind !== "note" || own.note.kind === "plain") return null;
+        return (
+          <p key={own.key} className="muted">
+            {say(own.note.says, own.note.text)}
+          </p>
+        );
+      })}
+      {item.output && (item.tool === "review" || !summary) && <p className="child-task selectable">{item.output}</p>}
+      {fellShort && item.tool !== "review" && <p className="muted selectable">{say(summary.why, summary.reason)}</p>}
+      {summary?.model && (
+        <p className="muted">
+          {t("childSpent", { model: summary.model, tokens: tokens.toLocaleString() })}
+          {summary.cost ? ` · $${summary.cost.toFixed(4)}` : ""}
+        </p>
+      )}
+    </div>
+  );
 }
 
 function Details({ item }: { item: StepItem }) {
@@ -122,7 +161,10 @@ function labelOf({ tool, pass, action }: StepItem): string {
 /** One call or check on a line, which opens to its diff or output. */
 export function StepCard({ item }: { item: StepItem }) {
   const [open, toggle] = useFold(`${item.run} ${item.key}`);
-  const { tool, action, state } = item;
+  const { tool, action } = item;
+  const child = useDriven(({ runs }) => (item.child ? runs.find(({ run }) => run === item.child) : undefined));
+  // Results are recorded in the order of the calls, so a sub-agent may be done before its call is.
+  const state = item.state === "running" && tool === "delegate" && child?.status === "done" ? "ok" : item.state;
   const Icon = isKnown(tool) ? icons[tool] : Plug;
   const label = labelOf(item);
   const target = (tool === "file_search" && action?.details) || action?.target || item.named || "";
@@ -158,16 +200,17 @@ export function StepCard({ item }: { item: StepItem }) {
             {target}
           </button>
         ) : (
-          <span className="truncate mono">{target}</span>
+          <span className={tool === "delegate" ? "truncate" : "truncate mono"}>{target}</span>
         )}
         <span className="spacer" />
+        {state === "running" && child && <span className="step-count">{t("childSteps", { n: child.steps })}</span>}
         {fault && <span className="step-fault">{t(fault)}</span>}
         {item.counts && item.counts.failed > 0 && (
           <span className="step-fault">{t("failedCount", { n: item.counts.failed })}</span>
         )}
         <Mark state={state as keyof typeof marks} />
       </div>
-      {open && <Details item={item} />}
+      {open && (item.child ? <ChildSteps item={item} id={item.child} /> : <Details item={item} />)}
       {state === "running" && action?.kind === "command" && <LiveOutput call={item.call} />}
     </div>
   );

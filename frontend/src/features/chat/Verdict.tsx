@@ -7,6 +7,7 @@ import { isGoing, useConversation, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Badge, FileIcon, say } from "../../ui";
 import { Evidence, Score } from "./Evidence";
+import { Findings } from "./Findings";
 import { Fold } from "./Fold";
 import { t } from "./messages";
 import { Output } from "./Output";
@@ -97,6 +98,7 @@ export function Verdict({ item }: { item: VerdictItem }) {
         )}
       </header>
       {why && <p className="selectable">{why}</p>}
+      {stands && <Findings summary={summary} />}
       {tests && stands && <Score tests={tests} />}
       {(tests || awaits === "tests") && stands && <Evidence summary={summary} />}
       {caveats.length > 0 && stands && (

@@ -4,11 +4,11 @@ import { LandActions } from "../../run/LandActions";
 import { isApart, lastRun, useBusy, useConversation } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, copyText, IconButton, Menu, toast, toastError } from "../../ui";
-import { reject, resume } from "./actions";
+import { acceptFindings, reject, resume } from "./actions";
 import { t } from "./messages";
 
 /** The ways to go on with a run, by what it waits for. A plan has its own form. */
-function WaysOn({ summary: { run, awaits }, busy }: { summary: Summary; busy: boolean }) {
+function WaysOn({ summary: { run, awaits, findings }, busy }: { summary: Summary; busy: boolean }) {
   if (awaits === "plan") return null;
   if (awaits === "tests") {
     return (
@@ -18,6 +18,18 @@ function WaysOn({ summary: { run, awaits }, busy }: { summary: Summary; busy: bo
         </Button>
         <Button small icon={X} disabled={busy} onClick={() => reject(run)}>
           {t("rejectTests")}
+        </Button>
+      </>
+    );
+  }
+  if (awaits === "findings") {
+    return (
+      <>
+        <Button small variant="primary" icon={Play} disabled={busy} onClick={() => resume(run)}>
+          {t(findings ? "sendBack" : "reviewAgain")}
+        </Button>
+        <Button small icon={Check} disabled={busy} onClick={() => acceptFindings(run)}>
+          {t("acceptFindings")}
         </Button>
       </>
     );

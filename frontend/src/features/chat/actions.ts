@@ -68,6 +68,8 @@ export async function resume(run: string, change: Options = {}, tasks?: Task[]):
 
 export const reject = (run: string) => goOn(Runs.Reject(run, termsToGoOn()));
 
+export const acceptFindings = (run: string) => goOn(Runs.AcceptFindings(run, termsToGoOn()));
+
 /** Runs a command that the sandbox blocked outside it, once the person has approved it. */
 export const runOutside = (command: string) => goOn(Runs.RunOutside(useConversation.getState().id, command));
 

@@ -34,6 +34,8 @@ export interface Terms {
   allowTestEdits: boolean;
   allowOldFailures: boolean;
   noBaseline: boolean;
+  /** The saved model that reviews the work. Until the person chooses, a resumed run keeps its own. */
+  reviewer?: string;
   maxSteps: number;
   maxMinutes: number;
   maxCost: number;
@@ -64,6 +66,7 @@ function currentTerms(): Terms {
     allowTestEdits: chosen.allowTestEdits ?? false,
     allowOldFailures: chosen.allowOldFailures ?? false,
     noBaseline: chosen.noBaseline ?? false,
+    reviewer: chosen.reviewer,
     maxSteps: chosen.maxSteps ?? agent.maxSteps,
     maxMinutes: chosen.maxMinutes ?? agent.maxMinutes,
     maxCost: chosen.maxCost ?? agent.maxCost,

@@ -40,6 +40,16 @@ function ModelRow({ name, onValue }: { name?: string; onValue: (name: string) =>
   );
 }
 
+function ReviewerRow({ name = "", onValue }: { name?: string; onValue: (name: string) => void }) {
+  const saved = useLoad(Models.List).value?.saved.map((model) => model.name) ?? [];
+  const options = [...new Set(["", ...saved, name])].map((value) => ({ value, label: value || t("noReviewer") }));
+  return (
+    <Row label={t("reviewer")} hint={t("reviewerHint")}>
+      <Select value={name} options={options} onValue={onValue} />
+    </Row>
+  );
+}
+
 export function LoopDialog({ initial, onClose }: { initial: LoopForm; onClose: () => void }) {
   const [form, setForm] = useState(initial);
   const [schedule, setSchedule] = useState(scheduleOf(initial.trigger));
@@ -117,6 +127,7 @@ export function LoopDialog({ initial, onClose }: { initial: LoopForm; onClose: (
           />
         </Row>
         <ModelRow name={form.options.modelName} onValue={(modelName) => setOptions({ modelName })} />
+        <ReviewerRow name={form.options.reviewer} onValue={(reviewer) => setOptions({ reviewer })} />
         <Row label={t("dailyCost")} hint={t("zeroIsNone")}>
           <NumberField decimal value={form.dailyCost} onCommit={(dailyCost) => set({ dailyCost })} />
         </Row>

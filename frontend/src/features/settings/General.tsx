@@ -1,4 +1,5 @@
 import { Commands } from "../../bridge/commands";
+import { Models } from "../../bridge/models";
 import { Security } from "../../bridge/security";
 import {
   setAgentPreferences as setAgent,
@@ -24,6 +25,11 @@ export default function General() {
     { value: "en", label: "English" },
     { value: "zh-CN", label: "简体中文" },
   ];
+  const saved = useLoad(Models.List).value?.saved.map(({ name }) => name) ?? [];
+  const delegateModels = [...new Set(["", ...saved, agent.delegateModel])].map((value) => ({
+    value,
+    label: value || t("sameModel"),
+  }));
   const { value: safeguards } = useLoad(Security.Get);
   const modes = [
     { value: "ask", label: t("approveAsk") },
@@ -60,6 +66,13 @@ export default function General() {
         </Row>
         <Row label={t("maxRuns")} hint={t("maxRunsHint")}>
           <NumberField value={agent.maxRuns} onCommit={(maxRuns) => setAgent({ maxRuns })} />
+        </Row>
+        <Row label={t("delegateModel")} hint={t("delegateModelHint")}>
+          <Select
+            value={agent.delegateModel}
+            options={delegateModels}
+            onValue={(delegateModel) => setAgent({ delegateModel })}
+          />
         </Row>
         <Row label={t("maxRounds")} hint={t("maxRoundsHint")}>
           <NumberField value={agent.maxRounds} onCommit={(maxRounds) => setAgent({ maxRounds })} />

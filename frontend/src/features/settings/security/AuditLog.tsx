@@ -15,7 +15,7 @@ import {
 import { Decision, tones } from "./Decision";
 import { t } from "./messages";
 
-const kinds = ["file", "command", "model", "mcp"] as const;
+const kinds = ["file", "command", "model", "mcp", "web"] as const;
 const decisions = Object.keys(tones) as (keyof typeof tones)[];
 const page = 50;
 

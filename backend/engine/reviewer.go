@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"loopagent/backend/base/change"
@@ -55,7 +56,7 @@ func (r *Runner) review(decision verdict.Decision) error {
 func fingerprint(goal string, work []change.Change) string {
 	parts := []string{goal}
 	for _, c := range work {
-		parts = append(parts, c.Path, c.Before.Hash, c.After.Hash, c.Verb())
+		parts = append(parts, c.Path, fmt.Sprint(c.Before, c.After))
 	}
 	return textfile.Hash([]byte(strings.Join(parts, "\x00")))[:16]
 }

@@ -42,6 +42,11 @@ func (s *Supervisor) Discontinuities(w *host.Workspace, spec Spec) (warnings []p
 		warnings = append(warnings, phrase.New("continue.checks",
 			"the conversation's earlier checks are not in force; to keep them, add %s", strings.Join(checks, " ")))
 	}
+	reviewer := s.Home.Journal.Latest(last.Conversation, "run_started", "$.settings.reviewer", "$.settings.reviewer")
+	if reviewer != "" && spec.Options.Reviewer == nil && !settings.ReadOnly {
+		warnings = append(warnings, phrase.New("continue.reviewer",
+			"the conversation's earlier reviewer is not in force; to keep it, add --reviewer %s", quoted(reviewer)))
+	}
 	return warnings
 }
 

@@ -63,6 +63,7 @@ func TestFindingsGoBackTwiceAndThenWaitForThePerson(t *testing.T) {
 	report, err := w.Report(w.ws, "")
 	must(t, err)
 	wantWords(t, report.Markdown, "- a.txt:1: It is a constant.")
+	wantWords(t, fmt.Sprint(w.Discontinuities(w.ws, supervisor.Spec{Continue: true})), "--reviewer critic")
 
 	wantFindings(t, w.resume(supervisor.Resumption{}), 1)
 	wantWords(t, w.news(6), "The person read", "It is a constant.")

@@ -11,7 +11,7 @@ func Reviewed(ending *run.Ending, reviewer string, review event.Reviewed) *run.E
 	if review.Passed() {
 		return withCaveat(ending, phrase.New("review.passed", "The reviewer %s found nothing.", reviewer))
 	}
-	why := phrase.New("review.findings", "Findings of the reviewer %s stand: %d.", reviewer, len(review.Findings))
+	why := phrase.New("review.findings", "The reviewer %s still objects to the work.", reviewer)
 	if !review.Trouble.IsZero() {
 		why = phrase.New("review.trouble", "The reviewer %s has not approved the work. %s", reviewer, review.Trouble)
 	}

@@ -27,9 +27,10 @@ function Approval({ run, asked: { tool, action, prefixes, edit } }: { run: Summa
       )}
       <p className="muted">
         {t("because", { rule: say(action.why, action.rule) })}{" "}
-        {prefixes && (
+        {prefixes && web && t("alwaysHostHint")}
+        {prefixes && !web && (
           <>
-            {t(web ? "alwaysHostHint" : "alwaysHint")} <code>{prefixes.join(", ")}</code>
+            {t("alwaysHint")} <code>{prefixes.join(", ")}</code>
           </>
         )}
       </p>

@@ -160,7 +160,7 @@ export const en = {
   sendBack: "Send back",
   reviewAgain: "Review again",
   approveWeb: "Fetch this page?",
-  alwaysHostHint: "Always covers this host here:",
+  alwaysHostHint: "Always covers every page of that host, in this folder.",
   give_up: "Give up",
   skill_execute: "Skill",
   check: "Check",

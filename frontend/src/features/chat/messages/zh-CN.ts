@@ -161,7 +161,7 @@ export const zhCN: Messages<typeof en> = {
   sendBack: "退回修改",
   reviewAgain: "重新审查",
   approveWeb: "获取此网页？",
-  alwaysHostHint: "“始终允许”适用于此文件夹中的此主机：",
+  alwaysHostHint: "“始终允许”在此文件夹中适用于该主机的所有网页。",
   give_up: "放弃",
   skill_execute: "技能",
   check: "检查",

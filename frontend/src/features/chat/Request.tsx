@@ -26,8 +26,7 @@ function Approval({ run, asked: { tool, action, prefixes, edit } }: { run: Summa
         <Output text={[action.target, action.details].filter(Boolean).join("\n")} />
       )}
       <p className="muted">
-        {t("because", { rule: say(action.why, action.rule) })}{" "}
-        {prefixes && web && t("alwaysHostHint")}
+        {t("because", { rule: say(action.why, action.rule) })} {prefixes && web && t("alwaysHostHint")}
         {prefixes && !web && (
           <>
             {t("alwaysHint")} <code>{prefixes.join(", ")}</code>

@@ -3,11 +3,14 @@ package supervisor_test
 import (
 	"testing"
 
+	"loopagent/backend/base/change"
+	"loopagent/backend/engine"
 	"loopagent/backend/engine/control"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
 	"loopagent/backend/supervisor"
+	"loopagent/backend/system/folder"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 )
@@ -53,4 +56,21 @@ func TestARunThatOnlyReadsCanAskAToolchainWhichCannotWrite(t *testing.T) {
 	wantStatus(t, w.run(), event.Done)
 	wantWords(t, w.news(1), "example.com/m")
 	w.wantFiles(files)
+}
+
+func TestWhatPythonCachesIsNoChangeAndNeverStandsInForItsSource(t *testing.T) {
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
+	files := map[string]string{"calc.py": "x = 1\n", "test_x.py": pythonTest("test_x", "calc.x == 1")}
+	const unnoticed = "cp -p calc.py was; echo 'x = 2' > calc.py; touch -r was calc.py; rm was" // the same size and time
+	w := newWorld(t, files, scripted.Shell("mkdir pkg; touch pkg/a.py; python3 -c 'import calc, pkg.a'"), scripted.Shell(unnoticed))
+	wantStatus(t, w.run(unittest), event.Failed)
+	for _, step := range bodies[event.ToolFinished](w) {
+		if changed := change.Paths(change.Net(step.Changes)); len(changed) != 1 {
+			t.Errorf("a step changed %q", changed)
+		}
+	}
+	w.restore(engine.Restore{})
+	if folder.Exists(w.at("pkg")) {
+		t.Error("its cache kept a folder from being undone")
+	}
 }

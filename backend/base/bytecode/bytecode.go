@@ -21,4 +21,5 @@ func Forget(path string) {
 			_ = os.Remove(filepath.Join(cache, name))
 		}
 	}
+	_ = os.Remove(cache) // only if it is empty: it would keep a removed package's folder there, and so importable
 }

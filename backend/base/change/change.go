@@ -63,7 +63,7 @@ type Unsaved struct {
 // IsZero reports whether the action did nothing of the kind.
 func (u Unsaved) IsZero() bool { return len(u.Removed)+len(u.Altered)+len(u.Commits) == 0 }
 
-// IsCache reports whether an ignored path is named as tools name what they can make again.
+// IsCache reports whether a path is named as tools name what they can make again.
 func IsCache(name string) bool {
 	name = path.Base(name)
 	return name == "node_modules" || name == "__pycache__" || (strings.HasPrefix(name, ".") && strings.HasSuffix(name, "cache"))

@@ -41,6 +41,7 @@ func (s *Saver) Apply(changes []change.Change) error {
 	for _, c := range slices.Backward(changes) {
 		if isRemovedFirst(c) {
 			attempt(c, s.remove)
+			bytecode.Forget(s.Abs(c.Path))
 		}
 	}
 	for _, c := range changes {

@@ -90,7 +90,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 
 func TestWalkLeavesOutGeneratedFoldersAndEntersNoLink(t *testing.T) {
 	ws := tree(t, map[string]string{
-		".gitignore": "*.o\n", "node_modules/m/i.js": "", "rust/Cargo.toml": "", "rust/a.o": "", "rust/target/x": "", "target/src.go": "", "__pycache__/c": "", "cycle": "->.",
+		".gitignore": "*.o\n", "node_modules/m/i.js": "", "rust/Cargo.toml": "", "rust/a.o": "", "rust/target/x": "", "target/src.go": "", "__pycache__/c": "", ".tox/c": "", "cycle": "->.",
 	})
 	if got := walked(t, ws, "", WalkOptions{SkipGenerated: true}); !slices.Equal(got, []string{".gitignore", "rust/Cargo.toml", "target/src.go"}) {
 		t.Errorf("got %q", got)
@@ -104,9 +104,9 @@ func TestWalkLeavesOutGeneratedFoldersAndEntersNoLink(t *testing.T) {
 	var seen []string
 	filetest.Must(t, ws.Walk(t.Context(), ws.Root(), WalkOptions{}, func(e Entry) error {
 		seen = append(seen, e.Rel)
-		return map[string]error{"__pycache__": fs.SkipDir, "rust": fs.SkipAll}[e.Rel]
+		return map[string]error{".tox": fs.SkipDir, "rust": fs.SkipAll}[e.Rel]
 	}))
-	if !slices.Equal(seen, []string{".gitignore", "__pycache__", "cycle", "rust"}) {
+	if !slices.Equal(seen, []string{".gitignore", ".tox", "cycle", "rust"}) {
 		t.Errorf("got %q", seen)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"loopagent/backend/base/atomicfile"
+	"loopagent/backend/base/change"
 	"loopagent/backend/system/textfile"
 )
 
@@ -75,7 +76,7 @@ func (ig *Ignore) Covers(rel string, isDir bool) bool {
 			return covered
 		}
 	}
-	return false
+	return change.IsCache(name) // tools leave these behind unasked, also where no rule has been written for them
 }
 
 // judge applies the rules of one file, of which the last that matches decides.

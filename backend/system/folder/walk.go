@@ -23,7 +23,7 @@ type Entry struct {
 
 // WalkOptions narrows a walk.
 type WalkOptions struct {
-	// SkipGenerated also leaves out caches, virtual environments and build output that no rule ignores,
+	// SkipGenerated also leaves out virtual environments and build output that no rule ignores,
 	// unless git tracks them.
 	SkipGenerated bool
 	// Omitted, if set, hears of each entry that is left out, less .git, and of each folder that cannot be read.
@@ -122,8 +122,7 @@ func generated(dir, name string, siblings []fs.DirEntry) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return holds(siblings, name) })
 	}
 	switch name {
-	case "__pycache__", ".venv", "dist", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle",
-		".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".hg", ".svn":
+	case ".venv", "dist", ".tox", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".hg", ".svn":
 		return true
 	case "target":
 		return beside("Cargo.toml", "pom.xml", "build.sbt")

@@ -27,7 +27,7 @@ RACE := -race '$(SDK) -race=false' -gcflags=modernc.org/libc/...=-race=false -gc
 MAKEFLAGS += --no-print-directory
 
 MODULES := frontend/node_modules/.package-lock.json
-# What the evaluation tasks run on: Python with Flask, and the TypeScript compiler.
+# What the evaluation tasks run on: Python with Flask, and the TypeScript compiler. Each brings a language server.
 EVAL_TOOLS := build/tools/venv/ready $(MODULES)
 EVAL_PATH = $(CURDIR)/build/tools/venv/bin:$(CURDIR)/frontend/node_modules/.bin:$(PATH)
 PLAYWRIGHT := cd frontend && LOOPAGENT_TEST_OUT=$(OUT) npx playwright test
@@ -108,9 +108,9 @@ eval: $(EVAL_TOOLS)
 	PATH="$(EVAL_PATH)" go run '$(SDK)' ./backend/front/eval/loopagent-eval $(ARGS)
 
 build/tools/venv/ready: Makefile | setup-test
-	@echo "setup: installing Flask and pytest into build/tools/venv"
+	@echo "setup: installing Flask, pytest and ty into build/tools/venv"
 	python3 -m venv build/tools/venv
-	build/tools/venv/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4' 'pytest>=8,<10'
+	build/tools/venv/bin/pip install --quiet --disable-pip-version-check 'flask>=3,<4' 'pytest>=8,<10' ty
 	@touch $@
 
 bench: bench-window

@@ -6,6 +6,7 @@ set -eu
 goal=${1:-build}
 root=$(cd "$(dirname "$0")/.." && pwd)
 linter_version=v2.12.2
+gopls_version=v0.20.0
 nfpm_version=v2.48.0
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -101,14 +102,24 @@ linter_fits() {
 		"$linter" help formatters >/dev/null 2>&1
 }
 
-linter_from_conda() {
+# from_conda NAME VERSION
+from_conda() {
 	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-	echo "setup: installing golangci-lint $linter_version from conda-forge into build/tools"
-	rm -rf "$root/build/tools/conda"
-	"$conda" create --yes --quiet --prefix "$root/build/tools/conda" --override-channels --channel conda-forge \
-		"golangci-lint=${linter_version#v}" >/dev/null &&
-		ln -s conda/bin/golangci-lint "$root/build/tools/golangci-lint"
+	echo "setup: installing $1 $2 from conda-forge into build/tools"
+	rm -rf "$root/build/tools/conda-$1"
+	"$conda" create --yes --quiet --prefix "$root/build/tools/conda-$1" --no-deps --override-channels --channel conda-forge \
+		"$1=${2#v}" >/dev/null &&
+		ln -sf "conda-$1/bin/$1" "$root/build/tools/$1"
 }
+
+# from_source PACKAGE@VERSION
+from_source() {
+	echo "setup: building $1 into build/tools"
+	toolchain=$(cd "$root" && go env GOVERSION)
+	GOTOOLCHAIN=$toolchain GOBIN="$root/build/tools" go install "$1"
+}
+
+linter_from_conda() { from_conda golangci-lint $linter_version; }
 
 linter_from_system() {
 	case $manager in
@@ -117,11 +128,7 @@ linter_from_system() {
 	esac
 }
 
-linter_from_source() {
-	echo "setup: building golangci-lint $linter_version into build/tools"
-	toolchain=$(cd "$root" && go env GOVERSION)
-	GOTOOLCHAIN=$toolchain GOBIN="$root/build/tools" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$linter_version"
-}
+linter_from_source() { from_source "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$linter_version"; }
 
 # Building the linter takes minutes, so it is the last resort. conda-forge is first: it has our version, and needs no root.
 if [ "$goal" = test ] && ! linter_fits; then
@@ -132,7 +139,10 @@ if [ "$goal" = test ] && ! linter_fits; then
 	linter_fits || fail "golangci-lint $linter_version is needed: https://golangci-lint.run/"
 fi
 
+if [ "$goal" = test ] && ! PATH="$root/build/tools:$PATH" has gopls; then
+	from_conda gopls $gopls_version || from_source "golang.org/x/tools/gopls@$gopls_version"
+fi
+
 if [ "$goal" = linux ] && ! PATH="$root/build/tools:$PATH" has nfpm; then
-	echo "setup: building nfpm $nfpm_version into build/tools"
-	GOBIN="$root/build/tools" go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@$nfpm_version"
+	from_source "github.com/goreleaser/nfpm/v2/cmd/nfpm@$nfpm_version"
 fi

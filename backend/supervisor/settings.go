@@ -40,6 +40,11 @@ func (s *Supervisor) SetAgent(agent config.Agent) error {
 	return s.configure("", "change agent settings", func(c *config.Config) { c.Agent = agent })
 }
 
+// SetLanguages saves the person's language servers.
+func (s *Supervisor) SetLanguages(servers []config.LanguageServer) error {
+	return s.configure("", "change language servers", func(c *config.Config) { c.Languages = servers })
+}
+
 // SetSecurity saves the rules, the sandbox's settings and the audit log's retention.
 func (s *Supervisor) SetSecurity(security config.Security) error {
 	if err := s.Home.CheckNewRules(security.Rules); err != nil {

@@ -189,7 +189,7 @@ func (s *Supervisor) follow(w *host.Workspace, checkout *host.Checkout, opened r
 		return
 	}
 	if !checkout.Engine.Book.InUse() { // by a follow-up
-		checkout.MCP.Rest()
+		checkout.Rest()
 	}
 	s.tidy(w)
 	if opened.Contest != "" {

@@ -175,6 +175,7 @@ func (g *Gate) pass(ctx context.Context, c call, action *tool.Action) (tool.Resu
 		}
 	}
 	done.unsaved = g.Ledger.UnsavedSince(survey, intent)
+	g.advise(c, action.Effects, &done)
 	result, err := g.record(c, done)
 	return result, cmp.Or(err, cut)
 }

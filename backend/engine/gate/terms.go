@@ -28,7 +28,8 @@ type Terms struct {
 	// Save puts text that is too long for the model's context in a file that it can read.
 	Save func(text string) (path string, err error)
 	// JobsLast is set if the program, and so a background job, outlives the run.
-	JobsLast bool
+	JobsLast  bool
+	Languages Languages
 	// Worktree is nil in the workspace's own folder.
 	Worktree Worktree
 }

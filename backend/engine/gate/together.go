@@ -95,6 +95,7 @@ func (g *Gate) passTogether(group []*member) error {
 		if <-m.over; m.cut != nil {
 			return m.cut
 		}
+		g.advise(m.call, m.action.Effects, &m.done)
 		if _, err := g.record(m.call, m.done); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 	"loopagent/backend/tool/builtin"
+	"loopagent/backend/tool/language"
 	"loopagent/backend/tool/mcp"
 	"loopagent/backend/tool/skill"
 	"loopagent/backend/tool/skill/runner"
@@ -26,6 +27,7 @@ type Checkout struct {
 	Files     *folder.Folder
 	Engine    *engine.Engine
 	MCP       *mcp.Hub
+	Languages *language.Pool
 	Skills    *skill.Library
 	Project   *config.ProjectStore
 
@@ -38,7 +40,8 @@ func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 	h := w.Home
 	c := &Checkout{Workspace: w, Files: files, MCP: h.newHub(w.Root, files.Root()), Skills: h.newLibrary(w.Root)}
 	c.Project = config.OpenProject(h.Dir, w.Root)
-	c.tools = &builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask}
+	c.Languages = c.newLanguages()
+	c.tools = &builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask, Languages: c.Languages}
 	c.Engine = &engine.Engine{
 		Book: &ledger.Book{
 			Workspace: w.Root, Files: files, Journal: h.Journal, Checkpoints: h.Checkpoints, Procs: h.Procs,

@@ -28,7 +28,7 @@ func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 	shell, err := home.shell()
 	terms := gate.Terms{
 		Shell: shell, Notices: notices, Policy: c.policy(), Remember: c.Workspace.allow,
-		Offline: func() bool { return !home.Config.Get().Security.Network || c.project().Offline },
+		Offline: c.offline, Languages: c.Languages,
 		Tighten: func(run event.Settings) event.Settings { return tightened(run, began, home.Config.Get()) },
 		Hold:    c.hold, Release: c.release, LearnKeys: home.Secrets.Learn,
 		Save: c.tools.Save, JobsLast: home.Resident,
@@ -37,6 +37,10 @@ func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 		terms.Worktree = c.copier
 	}
 	return terms, rounds, err
+}
+
+func (c *Checkout) offline() bool {
+	return !c.Workspace.Home.Config.Get().Security.Network || c.project().Offline
 }
 
 // tightened gives a run the stricter mode or the sandbox that the person has switched to since it began.

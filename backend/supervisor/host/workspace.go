@@ -86,6 +86,7 @@ func (w *Workspace) PruneServers() {
 	defer w.mu.Unlock()
 	for _, checkout := range w.checkouts {
 		checkout.MCP.Prune()
+		checkout.Languages.Follow()
 	}
 }
 
@@ -94,7 +95,7 @@ func (w *Workspace) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, checkout := range w.checkouts {
-		checkout.MCP.Close()
+		checkout.close()
 		checkout.Project.Release()
 	}
 }

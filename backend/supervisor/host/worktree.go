@@ -63,7 +63,7 @@ func (w *Workspace) RemoveWorktree(record journal.Worktree) error {
 	delete(w.checkouts, record.Path)
 	w.mu.Unlock()
 	if checkout != nil {
-		checkout.MCP.Close()
+		checkout.close()
 	}
 	w.StopJobs(record)
 	if err := record.Data.Remove(context.Background()); err != nil {

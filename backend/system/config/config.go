@@ -20,6 +20,8 @@ type Config struct {
 	MCP      MCP      `json:"mcp"`
 	Skills   Skills   `json:"skills"`
 	Window   Window   `json:"window"`
+	// Languages come before the built-in servers.
+	Languages []LanguageServer `json:"languages,omitempty" validate:"unique=Name,dive"`
 	// Workspaces is what is remembered of each folder, by its resolved path.
 	Workspaces map[string]Remembered `json:"workspaces,omitempty"`
 }

@@ -20,6 +20,7 @@ import (
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
+	"loopagent/backend/tool/language"
 	"loopagent/backend/tool/web"
 )
 
@@ -33,15 +34,16 @@ type Source struct {
 	// Outputs is the folder for outputs that are too long to show.
 	Outputs string
 	// Mask hides keys.
-	Mask func(string) string
-	Web  web.Client
+	Mask      func(string) string
+	Web       web.Client
+	Languages *language.Pool
 
 	jobs jobs
 }
 
 // Open implements tool.Source.
-func (s *Source) Open(context.Context, string) tool.Offer {
-	return tool.Offer{Readable: []string{s.Outputs}, Tools: []tool.Tool{
+func (s *Source) Open(ctx context.Context, _ string) tool.Offer {
+	offer := tool.Offer{Readable: []string{s.Outputs}, Tools: []tool.Tool{
 		define(readTool, fileRead),
 		define("file_write", s.fileWrite),
 		define("file_edit", fileEdit),
@@ -56,6 +58,10 @@ func (s *Source) Open(context.Context, string) tool.Offer {
 		define("ask_user", askUser),
 		define("give_up", giveUp),
 	}}
+	if s.Languages.Fits(ctx) {
+		offer.Tools = append(offer.Tools, define("code_navigate", s.codeNavigate))
+	}
+	return offer
 }
 
 // Save keeps a long text among the outputs, masked.

@@ -21,7 +21,7 @@ type childTools struct {
 func (c childTools) Open(ctx context.Context, goal string) tool.Offer {
 	offer := c.all.Open(ctx, goal)
 	offer.Tools = slices.DeleteFunc(offer.Tools, func(one tool.Tool) bool {
-		return !slices.Contains([]string{readTool, "file_list", "file_search", "code_outline", "command_execute"}, one.Spec().Name)
+		return !slices.Contains([]string{readTool, "file_list", "file_search", "code_outline", "code_navigate", "command_execute"}, one.Spec().Name)
 	})
 	if c.reviews {
 		offer.Tools = append(offer.Tools, define("review_report", reviewReport))

@@ -118,7 +118,7 @@ func (s *server) open(ctx context.Context, d Definition, kind, version string) (
 	}
 	if protocol.IsModernProtocol(c.ProtocolVersion()) {
 		changes := protocol.SubscriptionFilter{ToolsListChanged: true, PromptsListChanged: true, ResourcesListChanged: true}
-		_, _ = c.ListenAsync(c.life, changes, func(err error) { s.log.note("not listening for changes: %v", err) })
+		_, _ = c.ListenAsync(c.life, changes, func(err error) { s.log.Note("not listening for changes: %v", err) })
 	}
 	return c, nil
 }

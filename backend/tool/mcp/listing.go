@@ -84,7 +84,7 @@ func (s *server) readTools(items []gjson.Result) (tools []Tool) {
 	for _, item := range items {
 		name, schema := item.Get("name").Str, item.Get("inputSchema")
 		if name == "" || seen[name] || len(schema.Raw) > maxSchema {
-			s.log.note("left out the tool %q: its name is missing or repeated, or its schema is over %d KB", name, maxSchema>>10)
+			s.log.Note("left out the tool %q: its name is missing or repeated, or its schema is over %d KB", name, maxSchema>>10)
 			continue
 		}
 		seen[name] = true
@@ -103,7 +103,7 @@ func (s *server) listPrompts(ctx context.Context, conn *connection) (prompts []P
 		return protocol.ListPromptsRequest{PaginatedRequest: page}
 	})
 	if err != nil {
-		s.log.note("listing prompts: %v", err)
+		s.log.Note("listing prompts: %v", err)
 	}
 	for _, item := range items {
 		prompt := Prompt{
@@ -125,7 +125,7 @@ func (s *server) listResources(ctx context.Context, conn *connection) (resources
 		return protocol.ListResourcesRequest{PaginatedRequest: page}
 	})
 	if err != nil {
-		s.log.note("listing resources: %v", err)
+		s.log.Note("listing resources: %v", err)
 	}
 	for _, item := range items {
 		resources = append(resources, Resource{s.name(), item.Get("uri").Str, item.Get("name").Str, item.Get("description").Str})

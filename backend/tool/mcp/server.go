@@ -16,6 +16,7 @@ import (
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
+	"loopagent/backend/system/proc"
 	"loopagent/backend/tool"
 )
 
@@ -32,7 +33,7 @@ const (
 type server struct {
 	hub *Hub
 	entry
-	log serverLog
+	log proc.Log
 	web webWatch
 
 	life context.Context
@@ -86,7 +87,7 @@ func (s *server) serve(attempt chan struct{}) {
 	close(attempt)
 	began := time.Now()
 	if err == nil {
-		s.log.note("connected over %s", conn.transport)
+		s.log.Note("connected over %s", conn.transport)
 		s.hub.changed()
 		select {
 		case <-conn.life.Done():
@@ -113,7 +114,7 @@ func (s *server) failed(conn *connection, err error, lived time.Duration) (pause
 	if conn == nil && s.definition.Server.URL != "" {
 		reason = err.Error()
 	}
-	s.log.note("%s", reason)
+	s.log.Note("%s", reason)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn == conn && s.attempt == nil {
@@ -258,7 +259,7 @@ func (s *server) notified(conn *connection, notification protocol.JSONRPCNotific
 	fields := notification.Params.AdditionalFields
 	switch {
 	case notification.Method == "notifications/message":
-		s.log.note("%v: %s", fields["level"], llm.JSON(fields["data"]))
+		s.log.Note("%v: %s", fields["level"], llm.JSON(fields["data"]))
 	case notification.Method == "notifications/progress":
 		conn.progressed(fields["progressToken"])
 	case strings.HasSuffix(notification.Method, "/list_changed") && !conn.stale.Swap(true):
@@ -284,7 +285,7 @@ func (s *server) refresh(conn *connection) {
 	defer cancel()
 	found, err := s.list(ctx, conn)
 	if err != nil {
-		s.log.note("reading the changed lists: %v", err)
+		s.log.Note("reading the changed lists: %v", err)
 		return
 	}
 	s.mu.Lock()

@@ -12,6 +12,7 @@ import (
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
+	"loopagent/backend/system/proc"
 )
 
 // State is how a server stands.
@@ -88,7 +89,7 @@ func (h *Hub) Log(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return h.Secrets.Mask(s.log.tail(maxLog)), nil
+	return h.Secrets.Mask(s.log.Tail(proc.MaxLog)), nil
 }
 
 func (s *server) status() Status {

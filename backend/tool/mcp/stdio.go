@@ -65,7 +65,7 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 		err := s.sortOutput(output, messagesEnd)
 		if err == nil {
 			ended := phrase.New("mcp.ended", "the server ended with status %d", job.Exit())
-			err = phrase.Join(": ", ended, phrase.Plain(s.log.tail(logExcerpt))).Err()
+			err = phrase.Join(": ", ended, phrase.Plain(s.log.Tail(logExcerpt))).Err()
 		}
 		c.lose(err)
 		_, _ = output.Close(), messagesEnd.Close()
@@ -82,7 +82,7 @@ func (s *server) sortOutput(output io.Reader, messages io.Writer) error {
 		start := bytes.IndexByte(line, '{') // a banner may lack its line end
 		if start < 0 || !gjson.ValidBytes(line[start:]) ||
 			!llm.ContainsAny(gjson.GetBytes(line[start:], "@keys").Raw, `"jsonrpc"`, `"result"`) {
-			s.log.note("%s", line)
+			s.log.Note("%s", line)
 			continue
 		}
 		_, _ = messages.Write(append(bytes.Clone(line[start:]), '\n')) // after a close, the rest is only drained

@@ -3,13 +3,13 @@ import { Workbench } from "../bridge/workbench";
 import { SettingsPanel } from "../features/settings/SettingsPanel";
 import { StatusBar } from "../features/status/StatusBar";
 import { firstDraw, reportFirstDraw } from "../shell/firstDraw";
+import { usePicker } from "../shell/picker";
 import { usePreferences } from "../shell/preferences";
 import { useTray } from "../shell/tray";
 import { workbench } from "../shell/workbench";
 import { Questions } from "../ui/Dialog";
 import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
-import { usePalette } from "./appCommands";
 import { Layout } from "./Layout";
 import { t } from "./messages";
 import { Palette } from "./Palette";
@@ -17,7 +17,7 @@ import { Welcome } from "./Welcome";
 
 export function App() {
   const current = usePreferences(language);
-  const palette = usePalette((state) => state.initial);
+  const { picker, opened } = usePicker();
   const waiting = useTray((tray) => tray.waiting);
   useLayoutEffect(reportFirstDraw, []);
   useEffect(() => {
@@ -34,9 +34,7 @@ export function App() {
         <StatusBar />
       </div>
       <SettingsPanel />
-      {palette !== undefined && (
-        <Palette key={palette} initial={palette} onClose={() => usePalette.setState({ initial: undefined })} />
-      )}
+      {picker && <Palette key={opened} picker={picker} onClose={() => usePicker.setState({ picker: undefined })} />}
       <Questions />
       <Toasts />
     </Fragment>

@@ -11,6 +11,7 @@ import {
 import { Chat } from "../features/chat/Chat";
 import { EditorArea } from "../features/editor/EditorArea";
 import { Sidebar } from "../features/explorer/Sidebar";
+import { Problems, ProblemsLabel } from "../features/languages/Problems";
 import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { afterFirstDraw } from "../shell/firstDraw";
 import { type PanelName, setPanel, togglePanel, usePanels } from "../shell/panels";
@@ -120,7 +121,7 @@ export function Layout() {
           </Panel>
           <Separator className="divider" aria-label={t("resize", { panel: t("terminal") })} />
           <Foldable name="terminal" panel={terminal}>
-            <TerminalPanel />
+            <TerminalPanel problems={{ label: <ProblemsLabel />, content: <Problems /> }} />
           </Foldable>
         </Group>
         <FoldHandle name="explorer" />

@@ -1,67 +1,14 @@
 import { Command as List } from "cmdk";
-import { Folder } from "lucide-react";
 import { useCallback, useState } from "react";
-import { Files } from "../bridge/files";
-import { isEnabled, runCommand, useCommands } from "../shell/commands";
-import { request, useActiveFile } from "../shell/intents";
-import { Shortcut } from "../shell/Shortcut";
-import { homePath, workbench } from "../shell/workbench";
-import { errorText, FileIcon, Modal, useLoad } from "../ui";
+import type { Choice, Picker } from "../shell/picker";
+import { errorText, Modal, useLoad } from "../ui";
 import { isComposing } from "../ui/ime";
-import { baseName, dirName } from "../ui/paths";
-import { openWorkspace } from "./lifecycle";
 import { t } from "./messages";
-import { type PaletteQuery, parseQuery } from "./paletteQuery";
 
-interface Choice {
-  key: string;
-  label: string;
-  detail?: string;
-  kind: PaletteQuery["kind"];
-  run: () => unknown;
-}
-
-const holdsAll = (text: string, words: string) =>
-  words
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.toLowerCase().includes(word));
-
-async function choicesFor({ kind, text, line, column }: PaletteQuery): Promise<Choice[]> {
-  if (kind === "command") {
-    return useCommands
-      .getState()
-      .commands.filter((command) => isEnabled(command) && holdsAll(`${command.title()} ${command.id}`, text))
-      .map(({ id, title }) => ({ kind, key: id, label: title(), run: () => runCommand(id) }))
-      .sort((a, b) => Number(holdsAll(b.label, text)) - Number(holdsAll(a.label, text)));
-  }
-  if (kind === "recent" || !workbench.root) {
-    return workbench.recent
-      .filter((root) => root !== workbench.root && holdsAll(root, text))
-      .map((root) => ({
-        kind: "recent",
-        key: root,
-        label: baseName(root),
-        detail: homePath(root),
-        run: () => openWorkspace(root),
-      }));
-  }
-  const active = useActiveFile.getState().file;
-  const paths = line && !text && active ? [active.path] : (await Files.Find(text, false, 60)).map(({ path }) => path);
-  return paths.map((path) => ({
-    kind,
-    key: path,
-    label: baseName(path),
-    detail: dirName(path),
-    run: () => request("openFile", { path, line, column }),
-  }));
-}
-
-/** Quick open, and after ">" the command palette. */
-export function Palette({ initial, onClose }: { initial: string; onClose: () => void }) {
-  const [query, setQuery] = useState(initial);
+export function Palette({ picker, onClose }: { picker: Picker; onClose: () => void }) {
+  const [query, setQuery] = useState(picker.initial ?? "");
   const [selected, setSelected] = useState("");
-  const load = useCallback(async () => ({ query, choices: await choicesFor(parseQuery(query)) }), [query]);
+  const load = useCallback(async () => ({ query, choices: await picker.choices(query) }), [picker, query]);
   const { value, error } = useLoad(load);
   const choices = value?.choices ?? [];
   const pick = (choice?: Choice) => {
@@ -81,10 +28,10 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
       >
         <List.Input
           data-autofocus
-          placeholder={t("paletteHint")}
+          placeholder={picker.hint}
           spellCheck={false}
           value={query}
-          onFocus={(event) => event.target.setSelectionRange(query.length, query.length)}
+          onFocus={(event) => event.target.setSelectionRange(picker.selected ? 0 : query.length, query.length)}
           onValueChange={(text) => {
             setQuery(text);
             setSelected("");
@@ -104,11 +51,10 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
         <List.List label={t("results")} hidden={choices.length === 0}>
           {choices.map((choice) => (
             <List.Item key={choice.key} value={choice.key} onSelect={() => pick(choice)}>
-              {choice.kind === "file" && <FileIcon path={choice.key} />}
-              {choice.kind === "recent" && <Folder size={14} />}
+              {choice.icon}
               <span className="truncate">{choice.label}</span>
               <span className="muted truncate spacer">{choice.detail}</span>
-              {choice.kind === "command" && <Shortcut command={choice.key} />}
+              {choice.end}
             </List.Item>
           ))}
         </List.List>

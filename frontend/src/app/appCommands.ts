@@ -1,4 +1,3 @@
-import { create } from "zustand";
 import { registerCommands } from "../shell/commands";
 import { request, useActiveFile } from "../shell/intents";
 import { togglePanel } from "../shell/panels";
@@ -6,12 +5,10 @@ import { setWindowPreferences } from "../shell/preferences";
 import { workbench } from "../shell/workbench";
 import { openWorkspace, pickWorkspace, quit } from "./lifecycle";
 import { t } from "./messages";
-
-/** The palette is open while `initial`, the text that it starts with, is set. */
-export const usePalette = create<{ initial?: string }>(() => ({}));
+import { quickOpen } from "./quickOpen";
 
 export function registerAppCommands(): void {
-  const palette = (initial: string) => () => usePalette.setState({ initial });
+  const palette = (initial: string) => () => quickOpen(initial);
   const zoom = (step: number) => () =>
     setWindowPreferences(({ fontSize }) => ({ fontSize: Math.min(Math.max(fontSize + step, 8), 32) }));
   const when = () => workbench.root !== "";

@@ -3,6 +3,7 @@ import { chatParts, startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
 import { startExplorer } from "../features/explorer/start";
 import { startGit } from "../features/git/start";
+import { startLanguages } from "../features/languages/start";
 import { startLoops } from "../features/loops/start";
 import { startRuns } from "../features/runs/start";
 import { startTerminal } from "../features/terminal/start";
@@ -38,6 +39,7 @@ export async function start(): Promise<void> {
     startRuns(chatParts);
     startLoops();
     startGit();
+    startLanguages();
     firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
   if (problem.text) toast(say(problem), { tone: "danger" });

@@ -69,6 +69,12 @@ export function commandItem(id: string, label: string, danger?: boolean): MenuIt
   };
 }
 
+/** A menu's entry for another feature's command, under its own title, if it can be used now. */
+export function offeredItem(id: string): MenuItem {
+  const command = find(id);
+  return command !== undefined && isEnabled(command) && commandItem(id, command.title());
+}
+
 export function listenForShortcuts(): void {
   addEventListener(
     "keydown",

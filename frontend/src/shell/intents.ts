@@ -33,6 +33,10 @@ export interface Intents {
   openTerminal: { dir: string };
   /** A file or folder to mention in the chat's input, or a selection to quote there. */
   addToChat: { path: string; isDir?: boolean; selection?: Selection };
+  /** Sends a message at once, with a file and a piece of text from elsewhere. */
+  askAgent: { text: string; path: string; quote: string };
+  openProblems: Record<string, never>;
+  fileSaved: { path: string };
   /** Shows a conversation in the chat. */
   openConversation: { id: string };
   /** Offers to save a run's goal as a loop. */

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { createQueue } from "../bridge/calls";
+import type { LanguageServer } from "../bridge/languages";
 import {
   type AgentPreferences,
   type Preferences,
@@ -46,6 +47,10 @@ export function setWindowPreferences(
   return update(({ window }) =>
     Settings.SetWindow({ ...window, ...(typeof change === "function" ? change(window) : change) }),
   );
+}
+
+export function setLanguageServers(change: (current: LanguageServer[]) => LanguageServer[]) {
+  return update(({ languages }) => Settings.SetLanguages(change(languages ?? [])));
 }
 
 export function setAgentPreferences(change: Partial<AgentPreferences>) {

@@ -14,6 +14,7 @@ func Bindings(s *Session) []any {
 		NewBoard(s),
 		NewLoops(s),
 		NewGit(s),
+		NewLanguages(s),
 		NewSecurity(s),
 	}
 }

@@ -41,6 +41,7 @@ const icons = {
   file_list: FolderTree,
   file_search: Search,
   code_outline: ListTree,
+  code_navigate: ListTree,
   command_execute: SquareTerminal,
   job_control: SquareTerminal,
   plan_update: ListTodo,

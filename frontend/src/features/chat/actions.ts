@@ -19,9 +19,15 @@ const noteSent = () => useView.setState(({ sent }) => ({ sent: sent + 1 }));
 
 /** Answers the run's question with a message, or else gives it to the conversation. */
 export async function submit(draft: Draft): Promise<void> {
-  noteSent();
   const run = shownRun();
-  if (run?.request?.question) return Runs.Answer(run.run, run.request.seq, { choice: "", text: draft.text });
+  if (!run?.request?.question) return tell(draft);
+  noteSent();
+  return Runs.Answer(run.run, run.request.seq, { choice: "", text: draft.text });
+}
+
+/** Gives a message to the conversation: a new goal, or a word to the run that is going. */
+export async function tell(draft: Draft): Promise<void> {
+  noteSent();
   const { worktree = false } = useChosen.getState();
   const { conversation } = await Runs.Say(useConversation.getState().id, toMessage(draft), currentOptions(), worktree);
   await showConversation(conversation);

@@ -8,7 +8,7 @@ import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
-import { openConversation, pause, stop, useView } from "./actions";
+import { openConversation, pause, stop, tell, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
 import { Controls } from "./Controls";
 import { focusInput, mention, quoteSelection, useDraft } from "./draft";
@@ -107,6 +107,11 @@ export function startChat(): void {
     useView.setState({ list: false });
     showPanel("chat");
     focusInput();
+  });
+  handle("askAgent", ({ text, path, quote }) => {
+    useView.setState({ list: false });
+    showPanel("chat");
+    tell({ text, mentions: [path], quotes: [{ label: path, text: quote }], images: [] }).catch(toastError);
   });
   handle("openConversation", ({ id }) => {
     showPanel("chat");

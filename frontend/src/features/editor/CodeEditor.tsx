@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "react";
+import { useDocuments } from "../../shell/documents";
 import { type Selection, useActiveFile } from "../../shell/intents";
 import { usePreferences } from "../../shell/preferences";
 import { ContextMenu, useLoad } from "../../ui";
@@ -23,6 +24,7 @@ function sharedEditor(): Promise<Shared> {
       ...editorOptions(usePreferences.getState().window.fontSize),
       model: null,
     });
+    useDocuments.setState({ view });
     return { monaco, element, view };
   });
   return shared;
@@ -110,7 +112,7 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
 
   return (
     <ContextMenu items={() => (view ? editorMenu(view) : [])}>
-      <div ref={slot} className="editor-slot" />
+      <div ref={slot} className="editor-slot" data-scope="editor" />
     </ContextMenu>
   );
 }

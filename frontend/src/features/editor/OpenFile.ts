@@ -1,6 +1,7 @@
 import { createQueue } from "../../bridge/calls";
 import { type FileContent, Files } from "../../bridge/files";
 import { type Draft, Workbench } from "../../bridge/workbench";
+import { request } from "../../shell/intents";
 import { workbench } from "../../shell/workbench";
 import { confirm, errorText, toastError } from "../../ui";
 import { type editor, languageOf, loadMonaco } from "../../ui/monaco";
@@ -202,6 +203,7 @@ export class OpenFile {
         content: { ...tab.content, encoding: result.encoding },
       });
       this.edited();
+      request("fileSaved", { path: this.path });
       return result;
     });
     if (saved.outcome === "unencodable") {

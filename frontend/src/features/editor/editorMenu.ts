@@ -1,5 +1,5 @@
 import { Workbench } from "../../bridge/workbench";
-import { commandItem } from "../../shell/commands";
+import { commandItem, offeredItem } from "../../shell/commands";
 import { type MenuItem, toastError } from "../../ui";
 import type { editor } from "../../ui/monaco";
 import { t } from "./messages";
@@ -26,6 +26,8 @@ export function editorMenu(view: editor.ICodeEditor): MenuItem[] {
   return [
     commandItem("editor.addToChat", t("addToChat")),
     "separator",
+    ...["definition", "references", "rename", "format"].map((name) => offeredItem(`language.${name}`)),
+    offeredItem("language.format") && "separator",
     item("cut", () => Workbench.SetClipboard(selected).then(() => view.trigger("menu", "cut", null)), !selected),
     item("copy", () => Workbench.SetClipboard(selected), !selected),
     item("paste", () => Workbench.Clipboard().then((text) => view.trigger("menu", "paste", { text }))),

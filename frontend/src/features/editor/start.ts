@@ -7,6 +7,7 @@ import { beforeLeaving, loadView, saveView } from "../../shell/workbench";
 import { toastError } from "../../ui";
 import { isWithin } from "../../ui/paths";
 import { closedPaths, closeTabs, newFileTab, openFile } from "./actions";
+import { shareDocuments } from "./documents";
 import { t } from "./messages";
 import {
   activate,
@@ -155,5 +156,6 @@ export function startEditor(drafts: Draft[]): void {
   });
   handle("pathDeleted", ({ path }) => closeTabs(fileTabs().filter((tab) => isWithin(tab.path, path) && !tab.dirty)));
   beforeLeaving(() => Promise.all(fileTabs().map(({ file }) => file.flushDraft())));
+  shareDocuments();
   restoreTabs(drafts);
 }

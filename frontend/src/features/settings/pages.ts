@@ -1,4 +1,4 @@
-import { Bell, Cpu, Keyboard, type LucideIcon, Plug, Shield, SlidersHorizontal, Sparkles } from "lucide-react";
+import { Bell, Braces, Cpu, Keyboard, type LucideIcon, Plug, Shield, SlidersHorizontal, Sparkles } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import { t } from "./messages";
 
@@ -15,6 +15,12 @@ export const pages: SettingsPage[] = [
   { id: "models", title: () => t("models"), icon: Cpu, component: lazy(() => import("./models/ModelsPage")) },
   { id: "mcp", title: () => t("mcp"), icon: Plug, component: lazy(() => import("./mcp/McpPage")) },
   { id: "skills", title: () => t("skills"), icon: Sparkles, component: lazy(() => import("./skills/SkillsPage")) },
+  {
+    id: "languages",
+    title: () => t("languages"),
+    icon: Braces,
+    component: lazy(() => import("./languages/LanguagesPage")),
+  },
   {
     id: "security",
     title: () => t("security"),

@@ -8,6 +8,7 @@ const kinds: Record<string, Parameters<typeof t>[0] | undefined> = {
   command: "kindCommand",
   job: "kindJob",
   check: "kindCheck",
+  language: "kindLanguage",
 };
 
 export function Processes() {

@@ -8,7 +8,7 @@ import {
   SquareTerminal,
   Trash2,
 } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Commands } from "../../bridge/commands";
 import { commandItem, runCommand } from "../../shell/commands";
 import { afterFirstDraw } from "../../shell/firstDraw";
@@ -22,6 +22,7 @@ import {
   closeTerminal,
   frontTerminal,
   launch,
+  problemsTab,
   processesTab,
   showTab,
   type TerminalTab,
@@ -80,7 +81,7 @@ function TerminalView({ tab }: { tab: TerminalTab }) {
 
 const findProfiles = afterFirstDraw(Commands.Profiles);
 
-export function TerminalPanel() {
+export function TerminalPanel({ problems }: { problems: { label: ReactNode; content: ReactNode } }) {
   const { tabs, front } = useTerminals();
   const open = usePanels((panels) => panels.terminal.open);
   const profiles = useLoad(findProfiles).value ?? [];
@@ -95,6 +96,7 @@ export function TerminalPanel() {
         </>
       ),
     })),
+    { value: problemsTab, label: problems.label },
     {
       value: processesTab,
       label: (
@@ -128,6 +130,7 @@ export function TerminalPanel() {
           onClick={() => togglePanel("terminal")}
         />
       </div>
+      {open && front === problemsTab && problems.content}
       {open && front === processesTab && <Processes />}
       {open && current && <TerminalView key={current.id} tab={current} />}
       {open && front === "" && (

@@ -5,7 +5,15 @@ import { setPanel, usePanels } from "../../shell/panels";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";
 import { t } from "./messages";
-import { addTerminal, closeTerminal, frontTerminal, processesTab, showTab, useTerminals } from "./terminals";
+import {
+  addTerminal,
+  closeTerminal,
+  frontTerminal,
+  problemsTab,
+  processesTab,
+  showTab,
+  useTerminals,
+} from "./terminals";
 
 /** Shows and focuses the terminal; if it has the focus already, minimises it. */
 function toggle() {
@@ -65,5 +73,6 @@ export function startTerminal(): void {
     { id: "terminal.processes", title: () => t("commandProcesses"), run: () => showTab(processesTab) },
   ]);
   handle("openTerminal", ({ dir }) => showTab(addTerminal("", dir)));
+  handle("openProblems", () => showTab(problemsTab));
   addTerminal();
 }

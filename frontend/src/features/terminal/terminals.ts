@@ -16,6 +16,7 @@ export interface TerminalTab {
   ended?: number | string;
 }
 
+export const problemsTab = "problems";
 export const processesTab = "processes";
 
 export const useTerminals = create<{ tabs: TerminalTab[]; front: string; searching: boolean; wantsFocus: boolean }>(

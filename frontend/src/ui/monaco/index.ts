@@ -2,7 +2,7 @@ import type * as Api from "monaco-editor/editor/editor.api";
 import { language } from "../i18n";
 import { baseName } from "../paths";
 
-export type { editor, IDisposable, IRange } from "monaco-editor/editor/editor.api";
+export type { editor, IDisposable, IPosition, IRange, languages } from "monaco-editor/editor/editor.api";
 export type Monaco = typeof Api;
 
 let loading: Promise<Monaco> | undefined;

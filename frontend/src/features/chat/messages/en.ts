@@ -142,6 +142,7 @@ export const en = {
   file_list: "List",
   file_search: "Search",
   code_outline: "Outline",
+  code_navigate: "Look up",
   command_execute: "Run",
   job_control: "Job",
   plan_update: "Update the plan",

@@ -143,6 +143,7 @@ export const zhCN: Messages<typeof en> = {
   file_list: "列出",
   file_search: "搜索",
   code_outline: "大纲",
+  code_navigate: "查询符号",
   command_execute: "运行",
   job_control: "后台任务",
   plan_update: "更新计划",

@@ -4,6 +4,7 @@ export const en = {
   general: "General",
   models: "Models",
   mcp: "MCP",
+  languages: "Languages",
   skills: "Skills",
   security: "Security",
   notifications: "Notifications",

@@ -7,6 +7,7 @@ export const zhCN: Messages<typeof en> = {
   general: "通用",
   models: "模型",
   mcp: "MCP",
+  languages: "编程语言",
   skills: "技能",
   security: "安全",
   notifications: "通知",

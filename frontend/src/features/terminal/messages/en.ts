@@ -24,6 +24,7 @@ export const en = {
   stop: "Stop",
   kindCommand: "Command",
   kindJob: "Background",
+  kindLanguage: "Language",
   kindCheck: "Check",
   noProcesses: "Nothing is running",
   noProcessesHint: "Terminals, the agent's commands and MCP servers are listed here.",

@@ -27,6 +27,7 @@ export const zhCN: Messages<typeof en> = {
   stop: "停止",
   kindCommand: "命令",
   kindJob: "后台任务",
+  kindLanguage: "语言",
   kindCheck: "检查",
   noProcesses: "没有正在运行的进程",
   noProcessesHint: "终端、智能体的命令和 MCP 服务器会列在这里。",

@@ -17,7 +17,7 @@ func (g *Gate) sandbox(effects policy.Effects, verdict policy.Verdict) *proc.San
 	}
 	sandbox := &proc.Sandbox{
 		Checkout: g.Files.Root(), ReadOnly: !g.settings().Writes() || (verdict.Inspects && verdict.ReadOnly),
-		RunsGit: verdict.RunsGit, Visits: verdict.Visits, Offline: g.Terms.Offline(),
+		RunsGit: verdict.RunsGit, MovesTree: verdict.MovesTree, Visits: verdict.Visits, Offline: g.Terms.Offline(),
 	}
 	// What the person has approved, such as a push, may need their keys.
 	if g.settings().Approve == policy.ModeAuto && verdict.Decision == policy.Allow {

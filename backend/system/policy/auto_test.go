@@ -84,3 +84,16 @@ func TestAToolchainsQueryOnlyReadsWhereASandboxClosesTheCheckout(t *testing.T) {
 	want(t, p, policy.ModeAsk, policy.Ask, "go list\ngit reflog expire --all\ngit branch -d --merged x\ngit cat-file --filters HEAD:a")
 	want(t, p, policy.ModeAsk, policy.Allow, "git reflog -5\ngit branch --contains HEAD\ngit stash show -p\ngit tag -l 'v*'")
 }
+
+func TestOnlyALineOfGitAloneMovesTheTree(t *testing.T) {
+	p := newPolicy(t)
+	for command, moves := range map[string]bool{
+		"git fetch && git switch main 2>&1 | tail -3": true, "git stash; git -C .. pull --rebase; git stash pop": true,
+		"git stash list": false, "git commit -am x": false, "git pull && make": false, "git pull > ../log": false,
+		"git rebase -x make main": false, "git -c core.hooksPath=. pull": false, "GIT_DIR=x git pull": false, "./git pull": false,
+	} {
+		if got := p.Decide(policy.ModeAuto, policy.Effects{Command: command, Sandboxed: true}); got.MovesTree != moves {
+			t.Errorf("%s: %+v", command, got)
+		}
+	}
+}

@@ -17,6 +17,7 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 			!slices.ContainsFunc(s.calls, func(c invocation) bool { return !readOnly(c) && !queries(c) && !also(c) })
 	}
 	verdict.Inspects = mayChange && onlyReadsOr(examines)
+	verdict.MovesTree = !effects.Input && s.movesTree()
 	for _, c := range s.calls {
 		verdict.RunsGit = verdict.RunsGit || (c.name() == "git" && !readOnly(c))
 		if !slices.Contains(verdict.Visits, c.dir) {

@@ -86,6 +86,8 @@ type Verdict struct {
 	// RunsGit is set if a command's own words run git. Visits holds the folders in which its parts run.
 	RunsGit bool     `json:"-"`
 	Visits  []string `json:"-"`
+	// MovesTree is set if a command only has git bring its files to another commit.
+	MovesTree bool `json:"-"`
 }
 
 // Policy holds the rules for one workspace. All its paths are absolute and resolved.

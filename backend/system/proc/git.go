@@ -12,7 +12,8 @@ import (
 )
 
 // repository is where git keeps a checkout's records. own and common differ only for a linked worktree.
-type repository struct{ own, common string }
+// top is the folder of its files: the checkout, or one above it.
+type repository struct{ own, common, top string }
 
 var worktreeSetting = regexp.MustCompile(`(?m)^\s*worktree = "?(.*?)"?\s*$`)
 
@@ -26,16 +27,16 @@ func repositoryOf(checkout string) (repository, bool) {
 			continue
 		}
 		if info.IsDir() {
-			return repository{entry, entry}, true
+			return repository{entry, entry, top}, true
 		}
 		own := pathFrom(top, strings.TrimPrefix(smallFile(entry), "gitdir:"))
 		if parent := filepath.Dir(own); filepath.Base(parent) == "worktrees" {
 			common := filepath.Dir(parent)
 			back := pathFrom(own, smallFile(filepath.Join(own, "gitdir")))
-			return repository{own, common}, back == entry && smallFile(filepath.Join(common, "HEAD")) != ""
+			return repository{own, common, top}, back == entry && smallFile(filepath.Join(common, "HEAD")) != ""
 		}
 		back := worktreeSetting.FindStringSubmatch(smallFile(filepath.Join(own, "config")))
-		return repository{own, own}, back != nil && pathFrom(own, back[1]) == top && smallFile(filepath.Join(own, "HEAD")) != ""
+		return repository{own, own, top}, back != nil && pathFrom(own, back[1]) == top && smallFile(filepath.Join(own, "HEAD")) != ""
 	}
 	return repository{}, false
 }
@@ -59,6 +60,16 @@ func gitFolders(checkout string, runsGit bool) (records, tops []string) {
 		tops = []string{repo.own}
 	}
 	return records, tops
+}
+
+// folderAbove returns the top of the repository of which the checkout is a subfolder, or "". A repository that holds
+// the home folder, as one of settings files does, is not the project's.
+func folderAbove(checkout, home string) string {
+	repo, ok := repositoryOf(checkout)
+	if !ok || repo.top == checkout || home == "" || within(repo.top, resolved(home)) {
+		return ""
+	}
+	return repo.top
 }
 
 func recordFolders() []string {

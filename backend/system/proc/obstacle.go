@@ -20,7 +20,9 @@ var (
 	networkCall = regexp.MustCompile(`(?i)socket|connect|dial |listen|bind|urlopen|\[Errno 1?3?\] [a-z ]+$`)
 	needsRights = regexp.MustCompile(`"no new privileges" flag|sudo: (effective uid is not 0|.* must be owned by uid 0)|/sudo: Operation not permitted`)
 	needsSigner = regexp.MustCompile(`gpg failed to sign|gpg: signing failed`)
-	needsKey    = regexp.MustCompile(`Permission denied \(publickey|Load key .*: Permission denied|Unable to locate credentials|` +
+	// notCheckedOut names a file from the repository's top, wherever git runs.
+	notCheckedOut = regexp.MustCompile(`(?m)unable to (?:unlink(?: old)?|create file) '?(.*?)'?: (?:Permission denied|Operation not permitted)`)
+	needsKey      = regexp.MustCompile(`Permission denied \(publickey|Load key .*: Permission denied|Unable to locate credentials|` +
 		`could not read Username|No private key found`)
 )
 
@@ -49,6 +51,12 @@ func (j *Job) Obstacle(output string, unreached bool) string {
 		return "using the signing key"
 	case len(w.unreadable) > 0 && needsKey.MatchString(output):
 		return "reading private keys and credentials"
+	}
+	for _, match := range notCheckedOut.FindAllStringSubmatch(output, -1) {
+		if w.above != "" && !withinAny(w.writable, pathFrom(w.above, match[1])) {
+			return "changing the repository's files outside the workspace, so git's work is half done: see git status. " +
+				"Git can change them in a command that runs nothing else"
+		}
 	}
 	lines := strings.Split(output, "\n")
 	for i, line := range slices.Backward(lines) {

@@ -16,6 +16,9 @@ type Sandbox struct {
 	ReadOnly bool
 	// RunsGit opens the top of a git folder that lies outside the checkout, where git locks its index.
 	RunsGit bool
+	// MovesTree opens the rest of a repository of which the checkout is a subfolder. Where git cannot write a file,
+	// it still changes the branch, and reports success.
+	MovesTree bool
 	// Original, if not empty, is the folder that Copy was made from, which holds the checkout. Its files can be neither
 	// written nor read, so that whatever still points there fails and does not try the wrong code.
 	Original, Copy string
@@ -34,6 +37,8 @@ type walls struct {
 	offline, guarded bool
 	dirs             []string
 	git              gitGuard
+	// above, if not empty, is the top of the repository of which the checkout is a subfolder.
+	above string
 	// scratch, if not empty, is a temporary folder of the process's own.
 	scratch string
 }
@@ -72,6 +77,10 @@ func confine(cmd *exec.Cmd, sandbox Sandbox) (*walls, error) {
 		// The top of the original's git folder holds its index and its branch.
 		records, tops := gitFolders(checkout, sandbox.RunsGit && sandbox.Original == "")
 		w.writable, w.git = slices.Concat(w.writable, []string{checkout}, records, tops), guardGit(tops)
+		w.above = folderAbove(checkout, lookup(cmd.Env, "HOME"))
+		if sandbox.MovesTree && sandbox.Original == "" && w.above != "" {
+			w.writable = append(w.writable, w.above)
+		}
 	}
 	err := startConfined(cmd, w)
 	if err != nil {

@@ -75,6 +75,23 @@ func TestGitWorksWhereItsFolderLiesOutsideAndItsHooksAndSettingsStay(t *testing.
 	}
 }
 
+func TestGitMovesTheWholeRepositoryFromASubfolderOrTheHintSaysThatItCouldNot(t *testing.T) {
+	base := closedFolder(t, repositories+"; git branch old; echo new | tee a part/a; git commit -qam new")
+	sandbox := proc.Sandbox{Checkout: filepath.Join(base, "main/part"), RunsGit: true, MovesTree: true}
+	if _, output := inside(t, sandbox, "git switch -q old && git status --short"); output != "" {
+		t.Errorf("the switch left %s", output)
+	}
+	sandbox.MovesTree = false
+	if job, output := inside(t, sandbox, "git switch -q -"); !strings.Contains(job.Obstacle(output, false), "half done") {
+		t.Errorf("no hint follows %s", output)
+	}
+	outside(t, base, "cd home; git init -q; mkdir project")
+	sandbox.Checkout, sandbox.MovesTree = filepath.Join(base, "home/project"), true
+	if job, _ := inside(t, sandbox, "touch ../x"); job.Exit() == 0 {
+		t.Error("a repository opened the home folder")
+	}
+}
+
 func TestARewrittenGitFileOpensNoOtherRepository(t *testing.T) {
 	base := closedFolder(t, repositories+"; mkdir ../mine")
 	for _, target := range []string{"main/.git", "main/.git/worktrees/linked", "main/.git/modules/module", "home"} {

@@ -27,29 +27,33 @@ func TestArgumentsAreTakenAsModelsSendThem(t *testing.T) {
 		OldText        string      `json:"oldText"`
 		ReplaceAll     bool        `json:"replaceAll"`
 		TimeoutSeconds float64     `json:"timeoutSeconds"`
+		Command        string      `json:"command"`
 		Options        []string    `json:"options"`
 		Tasks          []plan.Task `json:"tasks"`
 	}
 	for given, want := range map[string]any{
-		`{"path":"a","old_string":5,"replace_all":"True"}`:  arguments{FilePath: "a", OldText: "5", ReplaceAll: true},
-		`{"path":"a","filePath":"a","description":"why"}`:   arguments{FilePath: "a"},
-		`{"filePath":null,"file":"a","other":null}`:         arguments{FilePath: "a"},
-		`"{\"file_path\":\"a\"}"`:                           arguments{FilePath: "a"},
-		`{"content":{"z":"a \u0026 b","a":1.50}}`:           arguments{Content: "{\n  \"z\": \"a & b\",\n  \"a\": 1.50\n}\n"},
-		`{"content":["x"],"path":"a.json"}`:                 arguments{FilePath: "a.json", Content: "[\n  \"x\"\n]\n"},
-		`{"content":"{\"b\":1}"}`:                           arguments{Content: `{"b":1}`},
-		`{"timeout":600}`:                                   arguments{TimeoutSeconds: 600},
-		`{"timeout":120000}`:                                arguments{TimeoutSeconds: 120},
-		`{"timeout_ms":"1500"}`:                             arguments{TimeoutSeconds: 2},
-		`{"choices":"[\"a\",2]"}`:                           arguments{Options: []string{"a", "2"}},
-		`{"options":"yes"}`:                                 arguments{Options: []string{"yes"}},
-		`{"todos":[{"content":"t","status":"done"}]}`:       arguments{Tasks: []plan.Task{{Task: "t", Status: "done"}}},
-		`{"tasks":[{"task":"t","subtasks":["u"]}]}`:         `no argument "tasks[0].subtasks"`,
-		`{"tasks":[{"task":"t","description":"the rest"}]}`: `no argument "tasks[0].description"`,
-		`{"path":"a","filePath":"b"}`:                       `no argument "path"`,
-		`{"content":["x = 1"],"path":"a.py"}`:               `"content" must be a string`,
-		`{"options":"[\"a\","}`:                             `"options" must be a list`,
-		`{"replaceAll":"maybe"}`:                            "true or false",
+		`{"path":"a","old_string":5,"replace_all":"True"}`:    arguments{FilePath: "a", OldText: "5", ReplaceAll: true},
+		`{"path":"a","filePath":"a","description":"why"}`:     arguments{FilePath: "a"},
+		`{"filePath":null,"file":"a","other":null}`:           arguments{FilePath: "a"},
+		`"{\"file_path\":\"a\"}"`:                             arguments{FilePath: "a"},
+		`{"content":{"z":"a \u0026 b","a":1.50}}`:             arguments{Content: "{\n  \"z\": \"a & b\",\n  \"a\": 1.50\n}\n"},
+		`{"content":["x"],"path":"a.json"}`:                   arguments{FilePath: "a.json", Content: "[\n  \"x\"\n]\n"},
+		`{"content":"{\"b\":1}"}`:                             arguments{Content: `{"b":1}`},
+		`{"cmd":["bash","-lc","echo $A"]}`:                    arguments{Command: "bash -lc 'echo $A'"},
+		`{"command":["cd a","ls"]}`:                           `"command" must be a string`,
+		`{"todos":[{"id":1,"content":"t","activeForm":"x"}]}`: arguments{Tasks: []plan.Task{{Task: "t"}}},
+		`{"timeout":600}`:                                     arguments{TimeoutSeconds: 600},
+		`{"timeout":120000}`:                                  arguments{TimeoutSeconds: 120},
+		`{"timeout_ms":"1500"}`:                               arguments{TimeoutSeconds: 2},
+		`{"choices":"[\"a\",2]"}`:                             arguments{Options: []string{"a", "2"}},
+		`{"options":"yes"}`:                                   arguments{Options: []string{"yes"}},
+		`{"todos":[{"content":"t","status":"done"}]}`:         arguments{Tasks: []plan.Task{{Task: "t", Status: "done"}}},
+		`{"tasks":[{"task":"t","subtasks":["u"]}]}`:           `no argument "tasks[0].subtasks"`,
+		`{"tasks":[{"task":"t","description":"the rest"}]}`:   `no argument "tasks[0].description"`,
+		`{"path":"a","filePath":"b"}`:                         `no argument "path"`,
+		`{"content":["x = 1"],"path":"a.py"}`:                 `"content" must be a string`,
+		`{"options":"[\"a\","}`:                               `"options" must be a list`,
+		`{"replaceAll":"maybe"}`:                              "true or false",
 	} {
 		var got arguments
 		err := tool.DecodeAll([]byte(given), &got)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // maxDepth bounds the way through a schema, which may refer to itself.
@@ -110,7 +111,8 @@ func (f *fitter) readings(value gjson.Result, path string) []gjson.Result {
 			all = append(all, gjson.Parse(raw))
 		}
 	}
-	text, isContent := strings.TrimSpace(value.Str), alike("content", path[strings.LastIndexByte(path, '.')+1:])
+	name := path[strings.LastIndexByte(path, '.')+1:]
+	text, isContent := strings.TrimSpace(value.Str), alike("content", name)
 	switch {
 	case value.Type == gjson.Null:
 		return all
@@ -127,11 +129,30 @@ func (f *fitter) readings(value gjson.Result, path string) []gjson.Result {
 		add(quote(value.Raw))
 	case value.Type == gjson.JSON && isContent && (value.IsObject() || f.forJSON):
 		add(quote(document(value.Raw))) // for any other file, a list may as well be its lines
+	case value.IsArray() && alike("command", name):
+		add(commandLine(value.Array()))
 	}
 	if !value.IsArray() && !strings.HasPrefix(text, "[{") && !strings.HasPrefix(text, `["`) { // those are broken lists
 		add("[" + value.Raw + "]")
 	}
 	return all
+}
+
+// commandLine spells a program and its arguments for a shell, as a JSON string. It is empty for any other list,
+// such as one of whole commands.
+func commandLine(argv []gjson.Result) string {
+	if len(argv) == 0 || strings.ContainsAny(argv[0].Str, " \n") {
+		return ""
+	}
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		quoted, err := syntax.Quote(word.Str, syntax.LangBash)
+		if err != nil || word.Type != gjson.String {
+			return ""
+		}
+		words[i] = quoted
+	}
+	return quote(strings.Join(words, " "))
 }
 
 func (f *fitter) object(schema, given gjson.Result, path string, depth int) string {
@@ -165,7 +186,7 @@ func (f *fitter) object(schema, given gjson.Result, path string, depth int) stri
 		case known:
 			fields = append(fields, quote(name)+":"+f.value(property, value, path+name, depth))
 		default:
-			if closed && f.unknown == nil && (path != "" || !isRemark(name)) {
+			if closed && f.unknown == nil && !isRemark(path, name) {
 				f.unknown = Errorf(TypeError, "this tool has no argument %q, so nothing was run. It takes: %s",
 					path+name, list(path, names))
 			}

@@ -21,6 +21,7 @@ replaceall all global
 offset startline start line fromline
 limit lines numlines maxlines linecount
 endline end toline
+viewrange range linerange readrange
 pattern query regex regexp search
 query q pattern search searchquery
 glob globs include includes includepattern filepattern
@@ -93,7 +94,11 @@ func inUnitOf(property, given string, value gjson.Result) gjson.Result {
 	return gjson.Parse(strconv.FormatInt((value.Int()+999)/1000, 10))
 }
 
-// isRemark reports whether an argument only says why the call is made, and so can be left out.
-func isRemark(name string) bool {
+// isRemark reports whether an argument only says why the call is made, or labels an item of a list, and so can be
+// left out.
+func isRemark(path, name string) bool {
+	if path != "" {
+		return slices.Contains([]string{"id", "activeform", "priority"}, loose(name))
+	}
 	return slices.Contains([]string{"description", "explanation", "justification"}, loose(name))
 }

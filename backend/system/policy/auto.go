@@ -17,6 +17,8 @@ func (p *Policy) judgeAuto(verdict *Verdict, s *script) {
 			case readOnly(invocation{words: c.words}):
 			case discardsWork(c) || p.discardsData(c):
 				verdict.raise(Ask, discards())
+			case fetchesSecret(c):
+				verdict.raise(Ask, namesSecret())
 			case publishes(c) && (spoken.indirect || !p.allows(spoken)):
 				verdict.raise(Ask, phrase.New("gate.publishes", "it publishes, or changes something on another computer"))
 			}
@@ -27,6 +29,25 @@ func (p *Policy) judgeAuto(verdict *Verdict, s *script) {
 
 func discards() phrase.Phrase {
 	return phrase.New("gate.discardsWork", "it can discard work that git cannot bring back")
+}
+
+func namesSecret() phrase.Phrase { return phrase.New("gate.namesSecret", "it names a secret") }
+
+// fetchesSecret reports whether an invocation asks a keyring or a service for a secret, which closing files does not stop.
+func fetchesSecret(c invocation) bool {
+	asking := map[string]string{
+		"git": "fill", "gh": "--show-token", "secret-tool": "lookup search", "keyring": "get", "pass": "show", "gopass": "show",
+		"security": "find-generic-password find-internet-password dump-keychain", "op": "read get inject", "bw": "get list",
+		"vault": "read get", "kubectl": "secret secrets --raw", "oc": "secret secrets --raw", "az": "get-access-token secret",
+		"aws": "get-secret-value get-login-password --with-decryption",
+	}[c.name()]
+	if c.name() == "git" && !slices.Contains(c.words, "credential") {
+		return false
+	}
+	return slices.ContainsFunc(c.words[1:], func(word string) bool {
+		kind, _, _ := strings.Cut(word, "/")
+		return oneOf(kind, asking)
+	})
 }
 
 // Credentials returns the files and folders that a command cannot read in mode auto. Those that a package manager

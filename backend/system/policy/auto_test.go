@@ -18,6 +18,8 @@ func TestAutoAsksOnlyAboutWhatDiscardsWorkPublishesOrNamesASecret(t *testing.T) 
 			git add -A && git commit -m "publish" && git stash push
 			git checkout -b src; git checkout main; git restore --staged src; git clean -n; git branch -d x
 			echo .env >> .gitignore
+			cp .env.example src/.env; echo A=1 > .env.local
+			npm run test:upload; pnpm vitest run push; helm --version; psql -c 'select 1'; git log --grep fill
 			npm install push; pnpm --filter deploy test; npm publish --dry-run; npm run build:release
 			go test ./deploy/... -run Publish; pytest upload; cargo build --release; ./gradlew publishToMavenLocal
 			gh pr view 1; gh api repos/a/b; kubectl -n a get pods; aws s3 ls; terraform plan
@@ -54,6 +56,16 @@ func TestAutoAsksOnlyAboutWhatDiscardsWorkPublishesOrNamesASecret(t *testing.T) 
 			rsync -a src host:/srv
 			curl -XPOST https://example.com
 			cat .env
+			cp .env.example .env
+			cp .env src/.env
+			cd "$(cat a)" && cp a .env.local
+			git credential fill
+			kubectl get secret/a -o yaml
+			security find-generic-password -w -s a
+			helm upgrade a b --version 2
+			jj git push
+			psql -c 'DROP DATABASE a'
+			python manage.py flush
 			echo .env | xargs cat
 			echo x > .git/hooks/pre-commit`,
 		policy.Deny: `rm -rf ~`,
@@ -83,6 +95,8 @@ func TestAToolchainsQueryOnlyReadsWhereASandboxClosesTheCheckout(t *testing.T) {
 	}
 	want(t, p, policy.ModeAsk, policy.Ask, "go list\ngit reflog expire --all\ngit branch -d --merged x\ngit cat-file --filters HEAD:a")
 	want(t, p, policy.ModeAsk, policy.Allow, "git reflog -5\ngit branch --contains HEAD\ngit stash show -p\ngit tag -l 'v*'")
+	want(t, p, policy.ModeAsk, policy.Allow, "git config user.name\npnpm -v\nxxd src/a.go")
+	want(t, p, policy.ModeAsk, policy.Ask, "git config user.name a\ngit config edit\nxxd -r a b")
 }
 
 func TestOnlyALineOfGitAloneMovesTheTree(t *testing.T) {

@@ -71,6 +71,7 @@ func (p *Policy) judgeCommand(verdict *Verdict, mode Mode, effects Effects, secr
 
 // judgeNames looks at every file that the command names.
 func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *secrets) {
+	made := s.made()
 	// In mode auto a program is taken to write to .git only if changing files is its job.
 	judge := func(given string, changes, surely bool) {
 		for _, name := range append(glob(given), given) {
@@ -85,8 +86,8 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			decision, why := p.judgeRead(ModeAll, path, secrets)
 			if decision == Deny && p.isData(resolved) && changes {
 				verdict.raise(Deny, why)
-			} else if decision == Deny && mode != ModeAll {
-				verdict.raise(Ask, phrase.New("gate.namesSecret", "it names a secret"))
+			} else if decision == Deny && mode != ModeAll && (!made[name] || !secrets.isNew(path)) {
+				verdict.raise(Ask, namesSecret())
 			}
 			if changes && mode != ModeAll && (surely || mode != ModeAuto) && p.isControl(resolved) {
 				verdict.raise(Ask, phrase.New("gate.mayWriteControl",
@@ -127,6 +128,23 @@ func (p *Policy) judgeNames(verdict *Verdict, mode Mode, s *script, secrets *sec
 			verdict.raise(Ask, phrase.New("gate.readsSecrets", "it would read a folder that holds secrets"))
 		}
 	}
+}
+
+// made returns the paths that a line plainly creates, as `cp .env.example .env` does. A new file holds no secret yet.
+func (s *script) made() map[string]bool {
+	paths := slices.Clone(s.writes)
+	for _, c := range s.calls {
+		_, operands := split(c.words[1:])
+		makes := oneOf(c.name(), "cp touch virtualenv") || (oneOf(c.family(), "python uv") && slices.Contains(operands, "venv"))
+		if makes && len(operands) > 0 && c.plain() {
+			paths = append(paths, join(c.dir, operands[len(operands)-1]))
+		}
+	}
+	made := map[string]bool{}
+	for _, path := range paths {
+		made[path] = !s.expands && !strings.ContainsAny(path, unknown+"*?[")
+	}
+	return made
 }
 
 // onlyPrints reports whether an invocation's arguments are text that no other part of the line takes for files.

@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -72,7 +73,13 @@ func (p *Policy) discardsData(c invocation) bool {
 		return has("revert purge strip abandon restore")
 	case "prisma", "supabase", "rails", "rake":
 		return has("reset db:drop db:reset")
+	case "psql", "mysql", "mariadb", "mysqladmin", "mongosh", "mongo", "redis-cli", "valkey-cli":
+		return dropsData.MatchString(strings.Join(c.words[1:], " "))
+	case "manage.py", "django-admin":
+		return has("flush reset_db")
 	default:
 		return c.name() == "dropdb"
 	}
 }
+
+var dropsData = regexp.MustCompile(`(?i)\b(drop|dropDatabase|truncate|flushall|flushdb)\b`)

@@ -10,6 +10,8 @@ import (
 var (
 	// outward is a subcommand, task or script that sends things out: push, deploy:prod, :lib:publishToCentral, deploy.sh.
 	outward = regexp.MustCompile(`(^|[:/])((un)?publish|deploy|push|upload|yank|deprecate|release:perform)($|[:A-Z]|[-_.][\w.-]*$)`)
+	// trial is a script that only tries the part that it names, such as test:upload.
+	trial = regexp.MustCompile(`^(test|e2e|lint|typecheck|bench):`)
 	// looking is a verb by which a service's client only reads.
 	looking = regexp.MustCompile(`^(get|list|ls|describe|view|show|status|logs?|diff|checks|search|version|help|info|top|watch|` +
 		`explain|download|clone|checkout|plan|preview|synth|validate|fmt|init|lint|template|dependency|repo-add|build|dev|` +
@@ -17,11 +19,15 @@ var (
 	remotePath = regexp.MustCompile(`^[\w.@-]{2,}:`)
 )
 
+// examiners are the programs whose arguments name tests or sources.
+const examiners = "pytest jest vitest mocha playwright ruff black mypy eslint prettier"
+
 // publishes reports whether an invocation sends work to others, or changes something on another computer.
 func publishes(c invocation) bool {
 	name, args := c.family(), c.words[1:]
 	flags, operands := split(args)
-	if slices.ContainsFunc(flags, func(flag string) bool { return oneOf(flag, "--dry-run --dry-run=client --help --version") }) {
+	rehearses := slices.ContainsFunc(flags, func(flag string) bool { return oneOf(flag, "--dry-run --dry-run=client --help") })
+	if rehearses || c.words[len(args)] == "--version" { // with a word after it, it chooses what to send
 		return false
 	}
 	switch {
@@ -55,7 +61,7 @@ func publishes(c invocation) bool {
 		}
 	}
 	return slices.Contains(flags, "--push") || slices.ContainsFunc(verbsOf(name, args), func(verb string) bool {
-		return (outward.MatchString(verb) && !strings.HasSuffix(verb, "Local")) ||
+		return (outward.MatchString(verb) && !strings.HasSuffix(verb, "Local") && !trial.MatchString(verb)) ||
 			(verb == "release" && oneOf(name, "npm pnpm yarn bun cargo goreleaser rake") && !slices.Contains(flags, "--snapshot")) ||
 			(oneOf(name, "npm pnpm yarn cargo gem") && oneOf(verb, "dist-tag owner access") && !slices.ContainsFunc(operands, looking.MatchString))
 	})
@@ -71,9 +77,10 @@ func verbsOf(name string, args []string) []string {
 	case oneOf(name, "make mvn mvnw gradle gradlew just task rake sbt"):
 		return operands
 	case oneOf(name, "npm pnpm yarn bun deno cargo docker podman docker-compose dotnet dart flutter poetry uv pdm hatch mix pod "+
-		"nx turbo lerna rush prisma"):
+		"nx turbo lerna rush prisma jj"):
 		end := slices.IndexFunc(operands, func(word string) bool {
 			return oneOf(word, "install i add remove uninstall update test build new init create view info why pull logs up") ||
+				oneOf(word, examiners) ||
 				(oneOf(word, "run exec") && oneOf(name, "docker podman docker-compose cargo dotnet uv poetry"))
 		})
 		if end >= 0 {
@@ -83,7 +90,7 @@ func verbsOf(name string, args []string) []string {
 	case slices.Contains(operands, "setup.py"):
 		return operands
 	case changesFiles(name) || strings.ContainsAny(operands[0], "/.") ||
-		oneOf(name, "cd echo printf grep rg find cat ls pytest jest vitest mocha ruff black mypy eslint prettier"):
+		oneOf(name, "cd echo printf grep rg find cat ls "+examiners):
 		return nil
 	default:
 		return operands[:1]

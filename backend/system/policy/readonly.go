@@ -37,7 +37,7 @@ func readOnly(c invocation) bool {
 		return !hasFlag(flags, "oR", "")
 	case "file":
 		return !hasFlag(flags, "C", "compile")
-	case "uniq":
+	case "uniq", "xxd":
 		return len(operands) < 2
 	case "jq":
 		return !slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(strings.ToLower(arg), "env") })
@@ -55,7 +55,7 @@ func readOnly(c invocation) bool {
 		return len(args) == 1 && oneOf(args[0], "version env")
 	case "node", "npm", "python", "python3", "cargo", "rustc", "java", "gcc", "make", "pnpm", "bun", "uv", "pip", "pip3", "ruby",
 		"deno", "clang", "cmake", "docker":
-		return len(args) == 1 && (args[0] == "--version" || (args[0] == "-v" && oneOf(name, "node npm")))
+		return len(args) == 1 && (args[0] == "--version" || (args[0] == "-v" && oneOf(name, "node npm pnpm bun ruby")))
 	default:
 		return false
 	}
@@ -88,7 +88,8 @@ func gitReadOnly(args []string) bool {
 	case "cat-file":
 		return !hasFlag(flags, "", "filters textconv")
 	case "config":
-		return len(args) == 3 && oneOf(args[1], "--get --get-all get")
+		return (len(args) == 3 && oneOf(args[1], "--get --get-all get")) ||
+			(len(args) == 2 && len(flags) == 0 && strings.Contains(args[1], "."))
 	case "branch", "tag", "remote":
 		const filters = "-l --list --contains --no-contains --merged --no-merged --points-at"
 		lists := args[0] == "remote" && len(operands) == 2 && operands[0] == "get-url"

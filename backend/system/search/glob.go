@@ -16,6 +16,9 @@ type globSet struct {
 // bracketed finds what may be a class of characters, or a part of a name such as [slug] or [[...path]].
 var bracketed = regexp.MustCompile(`\\.|\[\[[^]/]*\]\]|\[[^]/,{}]*\]`)
 
+// listed finds each glob of a list with commas, which stay in place inside braces and brackets.
+var listed = regexp.MustCompile(`(?:\\.|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^]]*\]|[^,])+`)
+
 func classOrName(part string) string {
 	if part[0] != '[' {
 		return part
@@ -30,7 +33,7 @@ func classOrName(part string) string {
 // parseGlobs reads globs as people write them: one with no slash applies at any depth, and a folder means its content.
 func parseGlobs(globs []string) (globSet, error) {
 	var set globSet
-	for _, given := range globs {
+	for _, given := range listed.FindAllString(strings.Join(globs, ","), -1) {
 		glob, negated := strings.CutPrefix(strings.TrimSpace(given), "!")
 		if glob = strings.TrimSuffix(glob, "/"); glob == "" {
 			continue

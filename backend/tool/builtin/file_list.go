@@ -16,7 +16,8 @@ import (
 const maxListed = 300
 
 type listArgs struct {
-	DirPath string `json:"dirPath"`
+	DirPath   string `json:"dirPath"`
+	Recursive *bool  `json:"recursive"`
 }
 
 func fileList(env tool.Env, args listArgs) (*tool.Action, error) {
@@ -40,6 +41,9 @@ func fileList(env tool.Env, args listArgs) (*tool.Action, error) {
 				break
 			}
 			all, level = append(all, names...), folders
+			if args.Recursive != nil && !*args.Recursive {
+				break
+			}
 		}
 		slices.Sort(all)
 		return tool.Result{

@@ -27,9 +27,14 @@ type readArgs struct {
 	Limit    int    `json:"limit"`
 	Column   int    `json:"column"`
 	EndLine  int    `json:"endLine"`
+	// ViewRange holds the first line and the last, which is -1 for the end.
+	ViewRange []int `json:"viewRange"`
 }
 
 func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
+	if len(args.ViewRange) > 0 {
+		args.Offset, args.EndLine = args.ViewRange[0], args.ViewRange[len(args.ViewRange)-1]
+	}
 	if args.Limit <= 0 {
 		args.Limit = args.EndLine - max(args.Offset, 1) + 1
 	}

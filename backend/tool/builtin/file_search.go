@@ -52,6 +52,9 @@ func fileSearch(env tool.Env, args searchArgs) (*tool.Action, error) {
 			return count <= maxMatches
 		})
 		text := listMatches(env, files, min(max(args.Context, 0), maxContext))
+		if text == "" && strings.Contains(args.Pattern, `\|`) {
+			text = "No matches. Here \\| is the character itself; for alternatives, write a|b.\n"
+		}
 		return tool.Result{Text: cmp.Or(text, "No matches.\n") + leftOut(&left, count == 0)}, err
 	})
 	if err == nil {

@@ -64,6 +64,11 @@ func (r *Runner) Pause() {
 	r.control.Pause(run.End(event.Paused, phrase.New("end.paused", "Paused by you.")))
 }
 
+// PauseUnanswered is Pause for a run whose request nobody can answer.
+func (r *Runner) PauseUnanswered() {
+	r.control.Pause(run.End(event.Paused, phrase.New("end.unanswered", "It needs an answer, and nobody is at the terminal.")))
+}
+
 // SkipBaseline ends the pass on the starting code, so that the first change need not wait for it.
 func (r *Runner) SkipBaseline() { r.gate.Skip() }
 

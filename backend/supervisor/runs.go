@@ -92,6 +92,11 @@ func (s *Supervisor) Answer(id string, seq int64, answer control.Answer) error {
 // Pause ends a run after the command in progress, so that it can be resumed.
 func (s *Supervisor) Pause(id string) error { return s.signal(id, (*engine.Runner).Pause) }
 
+// PauseUnanswered is Pause for a run whose request nobody can answer.
+func (s *Supervisor) PauseUnanswered(id string) error {
+	return s.signal(id, (*engine.Runner).PauseUnanswered)
+}
+
 // Cancel ends a run now, with every process that it started.
 func (s *Supervisor) Cancel(id string) error { return s.signal(id, (*engine.Runner).Cancel) }
 

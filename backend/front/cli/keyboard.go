@@ -69,7 +69,7 @@ func (k *keyboard) pauseIfAlone(request event.Header) {
 		case !open:
 			return
 		case k.gone.Load() || away >= backgroundPatience:
-			_ = k.supervisor.Pause(request.Run)
+			_ = k.supervisor.PauseUnanswered(request.Run)
 			return
 		case !inBackground(k.in):
 			away = 0

@@ -90,4 +90,5 @@ func TestARequestThatNobodyCanAnswerPausesTheRun(t *testing.T) {
 	c := newConsole(t)
 	c.onTerminal(scripted.Start(t, writes("a")), `$RUN goal; [ $? = 3 ]`, "\x04")
 	c.expect("history --json", 0, `"status":"paused"`)
+	c.expect("history --json", 0, "nobody is at the terminal")
 }

@@ -61,7 +61,8 @@ func (r *Runner) Cancel() {
 
 // Pause ends the run so that it can be resumed. A command that is running may finish first.
 func (r *Runner) Pause() {
-	r.control.Pause(run.End(event.Paused, phrase.New("end.paused", "Paused by you.")))
+	_ = r.ledger.Append(event.PauseAsked{}) // unrecorded, it pauses all the same
+	r.control.Pause(run.PausedByPerson())
 }
 
 // PauseUnanswered is Pause for a run whose request nobody can answer.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"loopagent/backend/engine"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -71,5 +72,36 @@ func TestAnUnexpectedErrorIsNamedAndNotBlamedOnTheDisk(t *testing.T) {
 	}}
 	if got := w.run(); !strings.Contains(got.Reason, "cosmic ray") || strings.Contains(got.Reason, "disk") {
 		t.Errorf("the reason is %q", got.Reason)
+	}
+}
+
+// interfere does something to a run while its first command is going.
+func (w *world) interfere(do func(id string)) event.RunFinished {
+	w.model.Then(scripted.Shell("touch started; until [ -e go ]; do sleep 0.01; done"))
+	id, wait := w.attend()
+	until(w.t, func() bool { return len(bodies[event.ProcessStarted](w)) > 0 })
+	do(id)
+	w.write(map[string]string{"go": ""})
+	return wait()
+}
+
+func TestAPauseOutlastsACrashDuringItsCommand(t *testing.T) {
+	w := newWorld(t, nil)
+	w.interfere(func(id string) { must(t, w.Pause(id)) })
+	w.die()
+	if resumed, err := w.Recover(w.ws); resumed.Run != "" || err != nil || w.summary("").Status != event.Paused {
+		t.Errorf("got %v, %v, and the run is %v", resumed.Run, err, w.summary("").Status)
+	}
+}
+
+func TestAMessageThatWasNotReadGoesWithTheRunThatIsStopped(t *testing.T) {
+	w := newWorld(t, nil)
+	w.interfere(func(id string) {
+		must(t, w.Steer(id, engine.Message{Text: "and delete the docs"}))
+		must(t, w.Cancel(id))
+	})
+	w.followUp()
+	if strings.Contains(w.news(1), "delete the docs") {
+		t.Errorf("the next goal came with it: %s", w.news(1))
 	}
 }

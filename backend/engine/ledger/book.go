@@ -304,6 +304,9 @@ func (b *Book) closeDead(dead run.Summary) error {
 	l.dead = true
 	proc.EndOrphans(dead.Run, l.Run().Processes)
 	ending := run.Died()
+	if l.Run().PauseAsked {
+		ending = run.PausedByPerson()
+	}
 	if err := l.Settle(); store.IsFull(err) {
 		return err
 	} else if err != nil {

@@ -44,6 +44,7 @@ type Catalog struct {
 	RulesRead         RulesRead         `json:"rules_read"`
 	Steered           Steered           `json:"steered"`
 	SteeringRead      SteeringRead      `json:"steering_read"`
+	PauseAsked        PauseAsked        `json:"pause_asked"`
 	Noted             Noted             `json:"noted"`
 	Warned            Warned            `json:"warned"`
 	Compacted         Compacted         `json:"compacted"`
@@ -168,7 +169,7 @@ func (d *Delta) Extend(next Delta) bool {
 // Interjects reports whether an event can come in the middle of a stream or a question. Any other ends it.
 func Interjects(body Body) bool {
 	switch body := AsCheck(body).(type) {
-	case Steered, ProcessStarted, Warned, BaselineTaken, BaselineSkipped, ChildStarted, ChildProgressed:
+	case Steered, PauseAsked, ProcessStarted, Warned, BaselineTaken, BaselineSkipped, ChildStarted, ChildProgressed:
 		return true
 	case CheckStarted:
 		return body.Pass == PassEarly

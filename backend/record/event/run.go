@@ -163,6 +163,9 @@ type Steered struct {
 	Images      []llm.Image `json:"images,omitempty"`
 }
 
+// PauseAsked says that the run will pause once its command has ended, so that it stays paused after a crash.
+type PauseAsked struct{}
+
 // SteeringRead hands the waiting messages to the model.
 type SteeringRead struct{}
 

@@ -38,6 +38,9 @@ func OverBudget(budget string, why phrase.Phrase) *Ending {
 	return ending
 }
 
+// PausedByPerson is the ending of a run that the person paused.
+func PausedByPerson() *Ending { return End(event.Paused, phrase.New("end.paused", "Paused by you.")) }
+
 // Died is the ending of a run whose program died.
 func Died() *Ending {
 	return End(event.Interrupted, phrase.New("end.died", "The program ended during the run."))

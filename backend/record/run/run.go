@@ -27,6 +27,8 @@ type Run struct {
 	Ending event.RunFinished
 	// Stalled is set from an automatic resumption until the next step.
 	Stalled bool
+	// PauseAsked is set from the person's pause until the run is resumed.
+	PauseAsked bool
 	// EditsAllowed is set once the person has allowed all the run's edits.
 	EditsAllowed bool
 	// Direct marks a run of one given call; Result is how its last call ended.
@@ -124,6 +126,11 @@ func (r *Run) apply(body event.Body) {
 	case event.RunFinished:
 		r.Status, r.Ending, r.Left = body.Status, body, body.Tree
 		r.Open, r.Processes = nil, nil
+		if body.Status == event.Cancelled { // what the person said for this work went with it
+			r.Queue = nil
+		}
+	case event.PauseAsked:
+		r.PauseAsked = true
 	case event.ApprovalAnswered:
 		r.EditsAllowed = r.EditsAllowed || body.Answer == event.Edits
 	case event.Steered:
@@ -178,7 +185,7 @@ func (r *Run) apply(body event.Body) {
 
 // resumed starts a new leg, in which budgets and warnings count afresh.
 func (r *Run) resumed(how event.RunResumed) {
-	r.Settings, r.Stalled = how.Settings, how.Automatic
+	r.Settings, r.Stalled, r.PauseAsked = how.Settings, how.Automatic, false
 	r.Status, r.Ending = event.Running, event.RunFinished{}
 	r.leg.steps, r.leg.cost, r.Review.returns = 0, 0, 0
 	delete(r.Told, event.NoteNoReport)

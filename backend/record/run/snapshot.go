@@ -10,7 +10,7 @@ import (
 )
 
 // snapshotFormat must grow whenever the fold gives another result for the same events.
-const snapshotFormat = 5
+const snapshotFormat = 6
 
 // snapshot is a conversation between two runs, with as much of the runs so far as the next one needs.
 type snapshot struct {

@@ -34,10 +34,13 @@ function apply(state: Conversation, line: Line): void {
   state.cursor = line.seq;
   if (!line.interjects) state.streamAfter = line.seq;
   if (said) {
-    if (!said.queued) state.step = 0;
+    if (!said.queued) {
+      state.step = 0;
+      settleQueue(state, state.items.at(-1)?.run ?? "");
+    }
     state.items.push({ ...base, kind: "user", ...said });
   }
-  if (line.heard) update(state, run, (item) => item.kind === "user" && !!item.queued && { ...item, queued: false });
+  if (line.heard || line.dropped) settleQueue(state, run, line.dropped);
   if (reply) {
     state.step++;
     if (reply.text.trim() || reply.reasoning.trim()) state.items.push({ ...base, kind: "reply", ...reply });
@@ -46,6 +49,10 @@ function apply(state: Conversation, line: Line): void {
   if (note?.kind === "resumed") supersede(state, run);
   if (note) state.items.push({ ...base, kind: "note", note });
   if (ended) end(state, run, ended, line.seq);
+}
+
+function settleQueue(state: Conversation, run: string, dropped?: boolean): void {
+  update(state, run, (item) => item.kind === "user" && !!item.queued && { ...item, queued: false, dropped });
 }
 
 const isOpen = (item: Item): item is StepItem =>

@@ -7,7 +7,7 @@ interface Base {
   run: string;
 }
 
-export type UserItem = Base & { kind: "user" } & NonNullable<Line["said"]>;
+export type UserItem = Base & { kind: "user"; dropped?: boolean } & NonNullable<Line["said"]>;
 
 export type ReplyItem = Base & { kind: "reply" } & NonNullable<Line["reply"]>;
 

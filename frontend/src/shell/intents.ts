@@ -39,6 +39,7 @@ export interface Intents {
   fileSaved: { path: string };
   /** Shows a conversation in the chat. */
   openConversation: { id: string };
+  conversationDeleted: { id: string };
   /** Offers to save a run's goal as a loop. */
   makeLoop: { run: string };
   /** Shows what a run changed, starting at one file if `path` is given. */

@@ -20,17 +20,17 @@ const leaveTasks = new Set<() => Promise<unknown>>();
 /** What saveView stored under key for this workspace, laid over `fallback`. */
 export function loadView<T extends object>(key: string, fallback: T): T {
   try {
-    const { version, value } = JSON.parse(workbench.views[key] ?? "{}");
+    const { version, value } = JSON.parse(workbench.views[key] || "{}");
     return version === viewVersion ? { ...fallback, ...value } : fallback;
   } catch {
     return fallback;
   }
 }
 
-/** Keeps a part of the window's state for the next start. A burst of calls is one write. */
-export function saveView(key: string, value: object): void {
-  const text = JSON.stringify({ version: viewVersion, value });
-  if (workbench.views[key] === text) return;
+/** Keeps a part of the window's state for the next start, or with no value forgets it. A burst of calls is one write. */
+export function saveView(key: string, value: object | undefined): void {
+  const text = value ? JSON.stringify({ version: viewVersion, value }) : "";
+  if ((workbench.views[key] ?? "") === text) return;
   workbench.views[key] = text;
   if (unsaved.has(key)) return;
   unsaved.add(key);

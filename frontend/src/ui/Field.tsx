@@ -1,5 +1,14 @@
 import { ChevronDown } from "lucide-react";
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
+import { parseNumber } from "./format";
 import { isComposing } from "./ime";
 import { t } from "./messages";
 import { toast } from "./toast";
@@ -47,16 +56,29 @@ export function TextField({
   );
 }
 
+/** With `grows`, it is as high as its text, within what its style allows. */
 export function TextArea({
   onEnter,
   onValue,
   onKeyDown,
   mono,
+  grows,
+  ref,
   className = "",
   ...rest
-}: TextProps & ComponentProps<"textarea">) {
+}: TextProps & { grows?: boolean } & ComponentProps<"textarea">) {
+  const own = useRef<HTMLTextAreaElement>(null);
+  useImperativeHandle(ref, () => own.current as HTMLTextAreaElement);
+  useLayoutEffect(() => {
+    const element = own.current;
+    if (!grows || !element) return;
+    element.style.height = "";
+    if (rest.value && element.scrollHeight > element.clientHeight)
+      element.style.height = `${element.scrollHeight + element.offsetHeight - element.clientHeight}px`;
+  }, [grows, rest.value]);
   return (
     <textarea
+      ref={own}
       {...verbatim}
       className={`field ${mono ? "mono" : ""} ${className}`}
       onKeyDown={guardKeys(onEnter, onKeyDown)}
@@ -90,11 +112,18 @@ export function CommitField({ value, onCommit, ...rest }: CommitProps<string>) {
 }
 
 /** A CommitField for a number. Blank is zero. */
-export function NumberField({ value, onCommit, decimal, ...rest }: CommitProps<number> & { decimal?: boolean }) {
+export function NumberField({
+  value,
+  onCommit,
+  decimal,
+  least = 0,
+  ...rest
+}: CommitProps<number> & { decimal?: boolean; least?: number }) {
   const commit = (text: string) => {
-    const number = Number(text.normalize("NFKC"));
+    const number = parseNumber(text);
     if (!Number.isFinite(number)) return toast(t("notANumber", { text }), { tone: "danger" });
     if (!decimal && !Number.isSafeInteger(number)) return toast(t("notWhole", { text }), { tone: "danger" });
+    if (number < least) return toast(t("tooSmall", { least: String(least) }), { tone: "danger" });
     return onCommit(number);
   };
   return <CommitField {...rest} inputMode={decimal ? "decimal" : "numeric"} value={String(value)} onCommit={commit} />;

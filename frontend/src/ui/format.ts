@@ -28,3 +28,12 @@ export function formatAge(at: number, now: number): string {
   const words = new Intl.RelativeTimeFormat(language(), { numeric: "auto", style: "short" });
   return words.format(-Math.floor((now - at) / length), unit);
 }
+
+/** Reads a number as people type it, such as $5 or 0,5. It refuses 1,000, which is one or a thousand. */
+export function parseNumber(text: string): number {
+  const bare = text
+    .normalize("NFKC")
+    .replace(/^\s*\$|\$\s*$/, "")
+    .trim();
+  return /^[1-9]\d{0,2},\d{3}$/.test(bare) ? Number.NaN : Number(bare.replace(",", "."));
+}

@@ -84,35 +84,35 @@ func (f *Frame) Forget(root string) {
 	f.Recent = slices.DeleteFunc(f.Recent, func(recent string) bool { return recent == root })
 }
 
+// view is what one part of the window saved. Each has a file of its own, since one can hold images.
+type view struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
 // Views returns what each part of the window saved for the workspace at root, by its key.
 func (s *Store) Views(root string) map[string]string {
-	views, _ := load[map[string]string](s.path(root, "views.json"))
+	views, _ := load[map[string]string](s.path(root, "views.json")) // where format 1 kept them all
 	if views == nil {
-		return map[string]string{}
+		views = map[string]string{}
+	}
+	for _, one := range loadAll[view](s.path(root, "views")) {
+		views[one.Key] = one.Value
 	}
 	return views
 }
 
-// SaveView keeps value under key for the workspace at root.
+// SaveView keeps value under key for the workspace at root. An empty one is forgotten.
 func (s *Store) SaveView(root, key, value string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	views := s.Views(root)
-	views[key] = value
-	return save(s.path(root, "views.json"), views)
+	file := s.path(root, "views", digest(key)+".json")
+	if value == "" {
+		return remove(file)
+	}
+	return save(file, view{key, value})
 }
 
 // Drafts returns the unsaved edits of the workspace at root.
-func (s *Store) Drafts(root string) []Draft {
-	files, _ := os.ReadDir(s.path(root, "drafts"))
-	drafts := []Draft{}
-	for _, file := range files {
-		if draft, err := load[Draft](s.path(root, "drafts", file.Name())); err == nil && filepath.Ext(file.Name()) == ".json" {
-			drafts = append(drafts, draft)
-		}
-	}
-	return drafts
-}
+func (s *Store) Drafts(root string) []Draft { return loadAll[Draft](s.path(root, "drafts")) }
 
 // SaveDraft keeps unsaved edits until DropDraft.
 func (s *Store) SaveDraft(root string, draft Draft) error {
@@ -120,13 +120,7 @@ func (s *Store) SaveDraft(root string, draft Draft) error {
 }
 
 // DropDraft forgets the unsaved edits of one file, if there are any.
-func (s *Store) DropDraft(root, path string) error {
-	file := s.draftPath(root, path)
-	if _, err := load[Draft](file); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNewer) {
-		return nil
-	}
-	return os.Remove(file)
-}
+func (s *Store) DropDraft(root, path string) error { return remove(s.draftPath(root, path)) }
 
 func (s *Store) draftPath(root, path string) string {
 	return s.path(root, "drafts", digest(path)+".json")
@@ -157,6 +151,24 @@ func load[T any](path string) (value T, err error) {
 	}
 	err = json.Unmarshal(stored.Value, &value)
 	return value, err
+}
+
+func loadAll[T any](dir string) []T {
+	files, _ := os.ReadDir(dir)
+	all := []T{}
+	for _, file := range files {
+		if value, err := load[T](filepath.Join(dir, file.Name())); err == nil && filepath.Ext(file.Name()) == ".json" {
+			all = append(all, value)
+		}
+	}
+	return all
+}
+
+func remove(path string) error {
+	if _, err := load[json.RawMessage](path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNewer) {
+		return nil
+	}
+	return os.Remove(path)
 }
 
 func save[T any](path string, value T) error {

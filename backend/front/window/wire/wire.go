@@ -24,6 +24,8 @@ type Line struct {
 	Note  *Note  `json:"note,omitempty"`
 	// Heard says that the model now has the messages that were queued.
 	Heard bool `json:"heard,omitempty"`
+	// Dropped says that it never will.
+	Dropped bool `json:"dropped,omitempty"`
 	// Ended is the label of the status with which a leg of the run ended.
 	Ended *phrase.Phrase `json:"ended,omitempty"`
 }
@@ -89,7 +91,7 @@ func Of(e event.Event) Line {
 	case event.ModelReplied:
 		line.Reply = &Reply{Text: body.Message.Text, Reasoning: body.Message.Reasoning}
 	case event.RunFinished:
-		line.Ended = new(run.LabelOf(body.Status))
+		line.Ended, line.Dropped = new(run.LabelOf(body.Status)), body.Status == event.Cancelled
 	default:
 		line.Step, line.Note = stepOf(body), noteOf(body)
 	}

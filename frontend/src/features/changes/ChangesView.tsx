@@ -7,12 +7,13 @@ import { Button, Empty, ErrorState, FileIcon, Loading, toastError, useLoad } fro
 import { baseName, dirName } from "../../ui/paths";
 import { FileReview } from "./FileReview";
 import { t } from "./messages";
+import { useRestores } from "./restore";
 import { keep, keyOf, revert, useKept } from "./review";
 import "./changes.css";
 
 /** Every file that a run changed, with the tests apart. */
 export default function ChangesView({ run, first }: { run: string; first?: string }) {
-  const revision = useSummary(run)?.revision;
+  const revision = `${useSummary(run)?.revision} ${useRestores()}`;
   const { value: files, error, reload } = useLoad(useCallback(() => Runs.ChangedFiles(run), [run, revision]));
   const keptKeys = new Set(useKept((state) => state.kept));
   const busy = useBusy();

@@ -1,4 +1,6 @@
+import { create } from "zustand";
 import { type ChangedFile, type Restored, Runs } from "../../bridge/runs";
+import { catchUp } from "../../run/store";
 import { choose, confirm, say, toast } from "../../ui";
 import { t } from "./messages";
 import "./changes.css";
@@ -65,8 +67,16 @@ export async function restoreWithPreview(what: Restore): Promise<boolean> {
       { value: kind, label: t(kind) },
     ],
   });
-  if (choice) await Runs.Restore({ ...request, force: choice === "force" });
+  if (choice) await Runs.Restore({ ...request, force: choice === "force" }).finally(noteRestored);
   return Boolean(choice);
+}
+
+/** Counts the undos, reverts and redos. Each can change what any run's view shows. */
+export const useRestores = create(() => 0);
+
+function noteRestored(): Promise<void> {
+  useRestores.setState((count) => count + 1, true);
+  return catchUp();
 }
 
 function Lines({ label, lines }: { label: string; lines: string[] }) {

@@ -5,7 +5,7 @@ import { changerOf, useConversation } from "../../run/store";
 import { type ChangeKind, setAgentChanges } from "../../shell/intents";
 import { loadView, saveView } from "../../shell/workbench";
 import { type Patch, patched } from "./hunks";
-import { restoreWithPreview } from "./restore";
+import { restoreWithPreview, useRestores } from "./restore";
 
 const mostKept = 2000;
 const mostPartlyKept = 500;
@@ -64,6 +64,7 @@ export function followChanges(): void {
     if (timer === undefined) timer = setTimeout(mark, 250);
   };
   useKept.subscribe(soon);
+  useRestores.subscribe(soon);
   useConversation.subscribe((now, before) => {
     const [a, b] = [lastChanging(now), lastChanging(before)];
     if (a?.run !== b?.run || a?.revision !== b?.revision || a?.fate?.fate !== b?.fate?.fate) soon();

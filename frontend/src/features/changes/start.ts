@@ -1,5 +1,6 @@
 import { FileDiff } from "lucide-react";
 import { createElement, lazy } from "react";
+import { Runs } from "../../bridge/runs";
 import { changerOf, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle, request } from "../../shell/intents";
@@ -14,9 +15,11 @@ const lastRun = () => useConversation.getState().runs.at(-1)?.run ?? "";
 
 export function startChanges(): void {
   let opened = 0;
+  let shown = "";
   handle("openChanges", ({ run, path }) => {
     const summary = useConversation.getState().runs.find((other) => other.run === run);
     const reviewed = summary ? changerOf(summary) : run;
+    shown = reviewed;
     const content = createElement(
       Boundary,
       null,
@@ -24,6 +27,7 @@ export function startChanges(): void {
     );
     request("openTab", { id: "changes", title: t("title"), icon: FileDiff, content });
   });
+  handle("conversationDeleted", () => Runs.ChangedFiles(shown).catch(() => request("closeTab", { id: "changes" })));
   handle("restoreRun", (what) => restoreWithPreview(what).catch(toastError));
   const when = () => lastRun() !== "";
   registerCommands([

@@ -1,7 +1,7 @@
 import { ArrowUp, GitFork, ImagePlus, Pause, Sparkles, Square, X } from "lucide-react";
-import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { isApart, isRunning, lastRun, useConversation } from "../../run/store";
-import { IconButton, TextArea, toastError } from "../../ui";
+import { Button, IconButton, Notice, TextArea, toastError } from "../../ui";
 import { pause, send, stop, useView } from "./actions";
 import { Controls, ModelControl, ReviewerControl } from "./Controls";
 import { attachImages, imageSource, imageTypes, useDraft, useFocusRequest } from "./draft";
@@ -50,6 +50,16 @@ function MatchingSkills({ text }: { text: string }) {
       ))}
     </fieldset>
   );
+}
+
+function NotAnAnswer() {
+  if (!useDraft(({ text, answers }) => text !== "" && !answers)) return null;
+  const actions = (
+    <Button small onClick={() => useDraft.setState({ answers: true })}>
+      {t("makeAnswer")}
+    </Button>
+  );
+  return <Notice actions={actions}>{t("notAnAnswer")}</Notice>;
 }
 
 function RunButtons({ running, ready }: { running: boolean; ready: boolean }) {
@@ -101,12 +111,6 @@ export function Composer() {
   useEffect(() => {
     if (focusRequests > 0) requestAnimationFrame(() => input.current?.focus());
   }, [focusRequests]);
-  useLayoutEffect(() => {
-    const element = input.current;
-    if (!element) return;
-    element.style.height = "";
-    if (text && element.scrollHeight > element.clientHeight) element.style.height = `${element.scrollHeight}px`;
-  }, [text]);
 
   const pick = (suggestion: Suggestion) => {
     if (!token) return;
@@ -154,11 +158,13 @@ export function Composer() {
         </div>
       )}
       {!running && <MatchingSkills text={text} />}
+      {asked && <NotAnAnswer />}
       <div className="composer-box">
         <Attachments />
         <TextArea
           ref={input}
           rows={2}
+          grows
           aria-label={t("goal")}
           aria-controls={suggestions.length > 0 ? listId : undefined}
           aria-activedescendant={suggestions.length > 0 ? `${listId}-${at}` : undefined}

@@ -131,6 +131,7 @@ function BudgetForm() {
         <Row key={name} label={t(name)}>
           <NumberField
             decimal={name !== "maxSteps"}
+            least={name === "maxSteps" ? 1 : 0}
             value={terms[name]}
             onCommit={(value) => useChosen.setState({ [name]: value })}
           />

@@ -3,8 +3,11 @@ import { useCallback, useEffect, useState } from "react";
 import { type ConversationEntry, Runs } from "../../bridge/runs";
 import { lookOf } from "../../run/look";
 import { showConversation, useConversation, useDriven } from "../../run/store";
+import { request } from "../../shell/intents";
 import { confirm, Empty, ErrorState, formatTime, IconButton, Loading, TextField, toastError, useLoad } from "../../ui";
 import { openConversation } from "./actions";
+import { emptyDraft } from "./draft";
+import { changeDraft } from "./keptDrafts";
 import { t } from "./messages";
 
 function Entry({ entry, onChange }: { entry: ConversationEntry; onChange: () => void }) {
@@ -20,6 +23,8 @@ function Entry({ entry, onChange }: { entry: ConversationEntry; onChange: () => 
     if (!(await confirm({ title: t("deleteTitle"), message, action: t("delete"), danger: true }))) return;
     await Runs.Delete(entry.id);
     if (current) await showConversation("");
+    changeDraft(entry.id, () => emptyDraft);
+    request("conversationDeleted", { id: entry.id });
     onChange();
   };
   if (title !== undefined) {

@@ -2,7 +2,8 @@ import { ChevronRight, Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Pla
 import { useState } from "react";
 import type { Summary, Task } from "../../bridge/runs";
 import { useConversation } from "../../run/store";
-import { Button, IconButton, TextField } from "../../ui";
+import { loadView, saveView } from "../../shell/workbench";
+import { Button, IconButton, TextArea } from "../../ui";
 import { resume } from "./actions";
 import { useFold } from "./Fold";
 import { t } from "./messages";
@@ -11,7 +12,7 @@ const marks = { pending: Circle, running: CircleDot, done: CircleCheck, failed: 
 
 function Tasks({ run, tasks }: { run: Summary; tasks: Task[] }) {
   const going = run.status === "running";
-  const [open, toggle] = useFold(`${run.run} plan ${going}`, going);
+  const [open, toggle] = useFold(`${run.run} plan ${going} ${!!run.request}`, going && !run.request);
   const done = tasks.filter(({ status }) => status === "done" || status === "skipped").length;
   return (
     <section className="dock plan" aria-label={t("plan")}>
@@ -39,8 +40,17 @@ function Tasks({ run, tasks }: { run: Summary; tasks: Task[] }) {
   );
 }
 
+/** The edits last, also over a restart, for as long as the model proposes the same. */
 function Editor({ run, proposed }: { run: Summary; proposed: Task[] }) {
-  const [tasks, setTasks] = useState(proposed.map(({ task }) => task));
+  const [key, of] = [`plan ${run.conversation}`, proposed.map(({ task }) => task)];
+  const [tasks, showTasks] = useState(() => {
+    const saved = loadView(key, { of, edited: of });
+    return saved.of.join("\n") === of.join("\n") ? saved.edited : of;
+  });
+  const setTasks = (edited: string[]) => {
+    showTasks(edited);
+    saveView(key, { of, edited });
+  };
   const approved = tasks.filter((task) => task.trim()).map((task) => ({ task, status: "pending" }));
   return (
     <section className="dock request plan" aria-label={t("plan")}>
@@ -49,9 +59,11 @@ function Editor({ run, proposed }: { run: Summary; proposed: Task[] }) {
       <ol>
         {tasks.map((task, index) => (
           <li key={String(index)}>
-            <TextField
+            <TextArea
+              rows={1}
+              grows
               aria-label={t("task", { n: index + 1 })}
-              title={task}
+              onEnter={() => setTasks(tasks.toSpliced(index + 1, 0, ""))}
               value={task}
               autoFocus={task === ""}
               onValue={(text) => setTasks(tasks.with(index, text))}
@@ -85,6 +97,12 @@ function Editor({ run, proposed }: { run: Summary; proposed: Task[] }) {
 /** The last run's tasks: a live list, or a form while they wait for approval. */
 export function Plan() {
   const run = useConversation((state) => state.runs.at(-1));
-  if (run?.awaits === "plan") return <Editor key={run.run} run={run} proposed={run.tasks ?? []} />;
+  // A question about a plan is a run of its own, which need not propose it again.
+  const earlier = useConversation((state) => state.runs.findLast(({ tasks }) => tasks?.length));
+  if (run?.awaits === "plan") {
+    const waits = earlier === run || earlier?.tasks?.every(({ status }) => status === "pending");
+    const proposed = (waits && earlier?.tasks) || [];
+    return <Editor key={`${run.run} ${JSON.stringify(proposed)}`} run={run} proposed={proposed} />;
+  }
   return run?.tasks ? <Tasks run={run} tasks={run.tasks} /> : null;
 }

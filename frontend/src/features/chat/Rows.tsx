@@ -43,6 +43,7 @@ function Said({ item }: { item: UserItem }) {
         </div>
       )}
       {item.queued && <Badge icon={Clock}>{t("queued")}</Badge>}
+      {item.dropped && <Badge>{t("dropped")}</Badge>}
     </div>
   );
 }

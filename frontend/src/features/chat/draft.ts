@@ -16,11 +16,13 @@ export interface Draft {
   mentions: string[];
   quotes: Quote[];
   images: Picture[];
+  /** Set if the text was begun while a question was waiting. Other text is no answer to one. */
+  answers?: boolean;
 }
 
-export const emptyDraft: Draft = { text: "", mentions: [], quotes: [], images: [] };
+export const emptyDraft: Draft = { text: "", mentions: [], quotes: [], images: [], answers: false };
 
-/** The message being written. Only the input draws from it, so typing costs the same in any conversation. */
+/** The message being written in the conversation on screen. Only the input draws from it, so typing costs the same in any conversation. */
 export const useDraft = create<Draft>(() => emptyDraft);
 
 export const useFocusRequest = create(() => ({ count: 0 }));

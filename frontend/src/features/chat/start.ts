@@ -11,7 +11,8 @@ import { say, toast, toastError } from "../../ui";
 import { openConversation, pause, stop, tell, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
 import { Controls } from "./Controls";
-import { focusInput, mention, quoteSelection, useDraft } from "./draft";
+import { focusInput, mention, quoteSelection } from "./draft";
+import { changeDraft, keepDrafts } from "./keptDrafts";
 import { t } from "./messages";
 import { followModels } from "./models";
 import { RequestOf } from "./Request";
@@ -27,29 +28,25 @@ async function restore(): Promise<void> {
     chosen: {} as Partial<Terms>,
     defaults: {} as Partial<Defaults>,
   });
-  useDraft.setState({ text: saved.text, mentions: saved.mentions });
+  keepDrafts();
+  // Format 1 kept one draft, with the conversation.
+  if (saved.text)
+    changeDraft(saved.conversation, (draft) => ({ ...draft, text: saved.text, mentions: saved.mentions }));
   useChosen.setState(saved.chosen);
   followSettings(saved.defaults);
   usePreferences.subscribe((_, before) => followSettings(before.agent));
   const shown = showConversation(saved.conversation);
 
-  let timer: ReturnType<typeof setTimeout> | undefined;
   const save = () => {
-    const { text, mentions } = useDraft.getState();
     saveView("chat", {
       conversation: useConversation.getState().id,
-      text,
-      mentions,
       chosen: { ...useChosen.getState(), allowTestEdits: undefined },
       defaults: usePreferences.getState().agent,
     });
   };
   useConversation.subscribe((now, before) => now.id !== before.id && save());
   useChosen.subscribe(save);
-  useDraft.subscribe(({ text }) => {
-    clearTimeout(timer);
-    timer = setTimeout(save, text ? 400 : 0);
-  });
+  if (saved.text) save();
 
   const [{ runs, recovery }] = await Promise.all([Runs.Going(), reloadSetup(), shown]);
   noteDriven(runs);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tokenAt } from "./token";
+import { mentionsIn, tokenAt } from "./token";
 
 const at = (text: string) => tokenAt(text, text.length);
 
@@ -13,4 +13,13 @@ test("@ asks for files anywhere but inside an address, also after Chinese", () =
 test("/ asks for skills only at the start", () => {
   expect(at("/code")).toMatchObject({ sign: "/", query: "code" });
   expect(at("see /etc")).toBeUndefined();
+});
+
+test("a typed mention ends before the sentence's punctuation, and an address is none", () => {
+  expect(mentionsIn("see @src/a.py, (@./b.py:12) @docs/ 和@c.py，me@d.org")).toEqual([
+    "src/a.py",
+    "b.py",
+    "docs",
+    "c.py",
+  ]);
 });

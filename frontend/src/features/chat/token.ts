@@ -11,3 +11,11 @@ export function tokenAt(text: string, caret: number): Token | undefined {
   if (query === undefined || (sign !== "@" && sign !== "/")) return undefined;
   return { sign, query, start: caret - query.length - 1, end: caret };
 }
+
+const mostTyped = 20;
+
+/** What follows each @ of a text, without the punctuation around it. */
+export const mentionsIn = (text: string): string[] =>
+  [...text.matchAll(/(?<![\w.])@(?:\.\/)?([^\s@，。；：！？、）]+)/g)]
+    .slice(0, mostTyped)
+    .map(([, path = ""]) => path.replace(/(?::\d+)?[/.,;:!?)'"`]*$/, ""));

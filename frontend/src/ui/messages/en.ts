@@ -13,4 +13,5 @@ export const en = {
   taskOpen: "Not done",
   notANumber: "“{text}” is not a number.",
   notWhole: "“{text}” is not a whole number.",
+  tooSmall: "The least is {least}.",
 };

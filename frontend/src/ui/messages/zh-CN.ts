@@ -16,4 +16,5 @@ export const zhCN: Messages<typeof en> = {
   taskOpen: "未完成",
   notANumber: "“{text}”不是数字。",
   notWhole: "“{text}”不是整数。",
+  tooSmall: "最小为 {least}。",
 };

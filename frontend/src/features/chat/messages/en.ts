@@ -235,4 +235,8 @@ export const en = {
   pauseCommand: "Run: Pause",
   stopCommand: "Run: Stop",
   allowCommand: "Run: Allow Once",
+  dropped: "Not read: the run was stopped",
+  withAnswer: "This goes with my answer.",
+  notAnAnswer: "You began this before the question, so it goes as a message.",
+  makeAnswer: "Make it the answer",
 };

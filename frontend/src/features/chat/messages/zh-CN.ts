@@ -236,4 +236,8 @@ export const zhCN: Messages<typeof en> = {
   pauseCommand: "运行：暂停",
   stopCommand: "运行：停止",
   allowCommand: "运行：允许一次",
+  dropped: "未被读取：运行已停止",
+  withAnswer: "这是随我的回答附上的内容。",
+  notAnAnswer: "这段文字是在提问之前开始写的，因此会作为消息发送。",
+  makeAnswer: "改作回答",
 };

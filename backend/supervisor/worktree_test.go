@@ -118,6 +118,20 @@ func TestGitCommitsInAWorktreeAndCannotTouchTheWorkspacesIndex(t *testing.T) {
 	w.shell(`test -z "$(git status --short)" && test "$(git log --format=%s)" = start`)
 }
 
+func TestGitInAWorktreeLeavesTheWorkspacesBranchesAndStashAlone(t *testing.T) {
+	if proc.SandboxName() == "" {
+		t.Skip("this system has no sandbox")
+	}
+	const refs = "{ git for-each-ref; git stash list; }"
+	w := newWorld(t, map[string]string{"a": "0"})
+	w.shell(commitAll + " && git config user.name t && git config user.email t@example.com && git branch -M trunk && " +
+		"git branch other && echo mine > a && git stash -q && " + refs + " > .git/before")
+	w.runApart("touch b; git add b; git commit -qm inside; git stash pop; git stash; git branch -f other HEAD; " +
+		"git update-ref refs/heads/trunk HEAD; git tag v1; git switch -c feature")
+	wantWords(t, w.news(1), "the sandbox kept it from")
+	w.shell(refs + " | diff .git/before -")
+}
+
 func TestASubfolderOfARepositoryIsCopiedWithTheRest(t *testing.T) {
 	w := newWorld(t, map[string]string{"shared": "from above", "app/a": "0"})
 	w.shell(commitAll)

@@ -9,8 +9,8 @@ import (
 )
 
 // Worktree tells the model that it works in a copy.
-const Worktree = "You work in a private copy of the project, where git is on no branch and git stash does not work. " +
-	"The original is closed to you. " +
+const Worktree = "You work in a private copy of the project, where git is on no branch. " +
+	"The original is closed to you, and so are its branches, tags and stash: never use git stash. " +
 	"The person merges your changes into it later, so leave them uncommitted unless asked. Other runs may work beside " +
 	"you: a server should add $LOOPAGENT_WORKTREE to its usual port."
 

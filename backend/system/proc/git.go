@@ -51,15 +51,10 @@ func gitFolders(checkout string, runsGit bool) (records, tops []string) {
 	if runsGit {
 		return nil, []string{repo.common}
 	}
-	for _, name := range recordFolders() {
-		if info, err := os.Lstat(filepath.Join(repo.common, name)); err == nil && info.IsDir() {
-			records = append(records, filepath.Join(repo.common, name))
-		}
-	}
 	if repo.own != repo.common {
 		tops = []string{repo.own}
 	}
-	return records, tops
+	return repo.folders(recordFolders()...), tops
 }
 
 // folderAbove returns the top of the repository of which the checkout is a subfolder, or "". A repository that holds
@@ -70,6 +65,26 @@ func folderAbove(checkout, home string) string {
 		return ""
 	}
 	return repo.top
+}
+
+// apartFolders returns those that a run's worktree may write. The branches, tags and stash are the workspace's own,
+// and stay closed: a commit on no branch needs none of them.
+func apartFolders(checkout string) (records, tops []string) {
+	repo, ok := repositoryOf(checkout)
+	if !ok || repo.own == repo.common {
+		return nil, nil
+	}
+	return repo.folders("objects", "refs/remotes", "logs/refs/remotes", "lfs", "rr-cache"), []string{repo.own}
+}
+
+// folders returns those of the common folder's that are there.
+func (r repository) folders(names ...string) (found []string) {
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(r.common, name)); err == nil && info.IsDir() {
+			found = append(found, filepath.Join(r.common, name))
+		}
+	}
+	return found
 }
 
 func recordFolders() []string {

@@ -74,8 +74,10 @@ func confine(cmd *exec.Cmd, sandbox Sandbox) (*walls, error) {
 		return nil, err
 	}
 	if sandbox.Checkout != "" && !sandbox.ReadOnly {
-		// The top of the original's git folder holds its index and its branch.
-		records, tops := gitFolders(checkout, sandbox.RunsGit && sandbox.Original == "")
+		records, tops := gitFolders(checkout, sandbox.RunsGit)
+		if sandbox.Original != "" {
+			records, tops = apartFolders(checkout)
+		}
 		w.writable, w.git = slices.Concat(w.writable, []string{checkout}, records, tops), guardGit(tops)
 		w.above = folderAbove(checkout, lookup(cmd.Env, "HOME"))
 		if sandbox.MovesTree && sandbox.Original == "" && w.above != "" {

@@ -1,11 +1,12 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
-	"loopagent/backend/base/change"
 	"loopagent/backend/base/patch"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/control"
@@ -24,14 +25,14 @@ const maxReviewed = control.MaxText * 3 / 4
 func wantsReview(state *run.Run, decision verdict.Decision) bool {
 	status := decision.Ending.Status
 	return state.Settings.Reviewer != "" && !state.Direct &&
-		(status == event.Verified || (status == event.Done && len(decision.Work) > 0))
+		(status == event.Verified || (status == event.Done && len(decision.Work)+decision.Unseen > 0))
 }
 
 // review puts the work to the reviewer. It returns the run's ending, or nil once the author has been sent back.
 func (r *Runner) review(decision verdict.Decision) error {
 	state := r.ledger.Run()
 	goal := prompt.ReviewGoal(r.ledger.Conversation().Context.Held, state.ID)
-	work := fingerprint(goal, decision.Work)
+	work := fingerprint(goal, decision)
 	if work == state.Review.Accepted {
 		return verdict.Accepted(decision.Ending, state.Review.Last)
 	}
@@ -53,9 +54,12 @@ func (r *Runner) review(decision verdict.Decision) error {
 	}
 }
 
-func fingerprint(goal string, work []change.Change) string {
+func fingerprint(goal string, decision verdict.Decision) string {
 	parts := []string{goal}
-	for _, c := range work {
+	if decision.Unseen > 0 {
+		parts = append(parts, fmt.Sprint(decision.Unseen))
+	}
+	for _, c := range decision.Work {
 		parts = append(parts, c.Path, fmt.Sprint(c.Before, c.After))
 	}
 	return textfile.Hash([]byte(strings.Join(parts, "\x00")))[:16]
@@ -63,7 +67,7 @@ func fingerprint(goal string, work []change.Change) string {
 
 func (r *Runner) askReviewer(goal, work string, decision verdict.Decision) (reviewed event.Reviewed, err error) {
 	state := r.ledger.Run()
-	diff, err := r.diffOf(decision.Work)
+	diff, err := r.diffOf(decision)
 	if err != nil {
 		return reviewed, unopened{err}
 	}
@@ -83,12 +87,20 @@ func (r *Runner) askReviewer(goal, work string, decision verdict.Decision) (revi
 	return reviewed, nil
 }
 
-// diffOf writes all of the work, or fails. Secrets and binary files are only named.
-func (r *Runner) diffOf(work []change.Change) (string, error) {
+// diffOf writes all of the work, or fails. Secrets, binary files and newly ignored ones are only named.
+func (r *Runner) diffOf(decision verdict.Decision) (string, error) {
+	if decision.Unseen > 0 {
+		return "", phrase.Errorf("review.unseen",
+			"What commands changed cannot be shown to it, since there is no checkpoint of the whole folder.")
+	}
 	var diff strings.Builder
+	if len(decision.Hidden) > 0 {
+		fmt.Fprintf(&diff, "(These are new too, and the changed ignore rules keep them out of the diff: %s.)\n",
+			phrase.List(decision.Hidden).Text)
+	}
 	hidden := r.gate.Policy().Hidden()
-	for _, c := range work {
-		section, err := patch.Write(c, r.ledger.Saved.Content)
+	for _, c := range decision.Work {
+		section, err := patch.Write(c, r.legible)
 		header, _, binary := strings.Cut(section, "\nGIT binary patch\n")
 		switch {
 		case hidden(r.ledger.Saved.Abs(c.Path)):
@@ -105,6 +117,15 @@ func (r *Runner) diffOf(work []change.Change) (string, error) {
 		}
 	}
 	return diff.String(), nil
+}
+
+// legible spells out the stray NULs of a text, with which source code would pass for a binary file.
+func (r *Runner) legible(hash string) ([]byte, error) {
+	data, err := r.ledger.Saved.Content(hash)
+	if nuls := bytes.Count(data, []byte{0}); nuls > 0 && nuls*10 < len(data) && utf8.Valid(data) {
+		data = bytes.ReplaceAll(data, []byte{0}, []byte("␀"))
+	}
+	return data, err
 }
 
 // unread returns the ending of a reviewer whose window cannot hold the diff, and nil for any other run or later step.

@@ -106,6 +106,30 @@ func TestAReviewerThatGivesNoReportApprovesNothing(t *testing.T) {
 	}
 }
 
+func TestAReviewerApprovesNothingThatItCannotBeShown(t *testing.T) {
+	for name, checks := range map[string][]string{"with checks": {"true"}, "with none": nil} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, map[string]string{"a": "", "b": "", "c": ""},
+				scripted.Shell("ls"), write("a.txt", "seen\n"), scripted.Say("Done."), scripted.Shell("echo unseen > b"))
+			w.Home.Checkpoints.MaxFiles = 2
+			critic := w.saved("critic", scripted.Start(t).Then(passes))
+			wantWords(t, w.complete(w.reviewed(checks...)).Reason, "critic found nothing")
+			wantFindings(t, w.complete(w.reviewed(checks...)), 0, "cannot be shown")
+			wantWords(t, w.resume(supervisor.Resumption{AcceptFindings: true}).Reason, "with no review")
+			if len(critic.Requests()) != 1 {
+				t.Errorf("the reviewer was asked %d times", len(critic.Requests()))
+			}
+		})
+	}
+}
+
+func TestNeitherANulNorAnIgnoreRuleHidesWorkFromTheReviewer(t *testing.T) {
+	w := newWorld(t, nil, scripted.Shell(`printf '// \0\nreturn 5\n' > a.js; echo 'h*' > .gitignore; echo 1 > hack.js`))
+	critic := w.saved("critic", scripted.Start(t, passes))
+	w.complete(w.reviewed("true"))
+	wantWords(t, critic.Requests()[0].Text(), "+return 5", "out of the diff: hack.js")
+}
+
 func TestAReviewThatFailedIsAskedForAgainAndALandingAsksForNone(t *testing.T) {
 	w := newWorld(t, map[string]string{"b": ""}, write("a.txt", "x\n"))
 	critic := w.saved("critic", scripted.Start(t, scripted.Refuse(401, "Wrong key."), passes))

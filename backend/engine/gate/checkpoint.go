@@ -18,7 +18,7 @@ import (
 func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 	effects := action.Effects
 	unbounded := effects.Command != "" || effects.Server != ""
-	intent := event.Intent{Unrepeatable: unbounded}
+	intent := event.Intent{Unrepeatable: unbounded, Reads: unbounded && g.onlyReads(effects)}
 	if !unbounded && len(effects.Writes) == 0 {
 		return intent, nil
 	}
@@ -56,9 +56,12 @@ func (g *Gate) checkpoint(c call, action *tool.Action) (event.Intent, error) {
 
 // readsBesideChecks reports whether a command only reads, and would otherwise wait for the checks on the starting code.
 func (g *Gate) readsBesideChecks(effects policy.Effects) bool {
-	settings := g.Ledger.Run().Settings
+	return len(g.Ledger.Run().Settings.Checks) > 0 && g.InPrelude() && g.onlyReads(effects)
+}
+
+func (g *Gate) onlyReads(effects policy.Effects) bool {
 	effects.Granted = false
-	return len(settings.Checks) > 0 && g.InPrelude() && g.Policy().Decide(settings.Approve, effects).ReadOnly
+	return g.Policy().Decide(g.Ledger.Run().Settings.Approve, effects).ReadOnly
 }
 
 // captureWrite saves a file, and notes the folders that writing it will make.

@@ -34,6 +34,9 @@ type Decision struct {
 	Note   *Note
 	// Work goes from the starting code to the files that an ending speaks of. The verifier adds it.
 	Work []change.Change
+	// Unseen counts the commands whose changes Work may lack. Hidden names new files that changed ignore rules cover.
+	Unseen int
+	Hidden []string
 }
 
 // Note is what the model is sent back with.

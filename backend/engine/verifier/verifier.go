@@ -68,8 +68,8 @@ func (v *Verifier) Verify() (verdict.Decision, error) {
 		decision := decide(h.Evidence)
 		if decision.Need == verdict.Nothing {
 			h.complete(decision.Ending)
-			decision.Work = h.work()
-			return decision, nil
+			err := h.describeWork(&decision)
+			return decision, err
 		}
 		if err := h.gather(decision.Need); err != nil {
 			return verdict.Decision{}, err
@@ -102,6 +102,23 @@ func (h *hearing) complete(ending *run.Ending) {
 	for i, file := range ending.Files {
 		ending.Files[i].Test = slices.Contains(h.tests, file.Path)
 	}
+}
+
+// describeWork gives a decision what a reviewer must read, and says what is missing from that.
+func (h *hearing) describeWork(decision *verdict.Decision) (err error) {
+	decision.Work = h.work()
+	commands, blind := h.Ledger.Conversation().Account.Commands, false
+	if h.Changes != nil {
+		decision.Hidden, blind = h.Changes.Hidden, !h.Changes.Blind.IsZero()
+	} else if commands > 0 && h.Settings.Reviewer != "" && h.Ledger.Run().Baseline != nil {
+		var tree string
+		tree, err = h.scan(h.Control.Alive)
+		blind = tree == ""
+	}
+	if blind {
+		decision.Unseen = commands
+	}
+	return err
 }
 
 // work returns the changed files. With no checks nothing was compared, so they are those that the actions changed.

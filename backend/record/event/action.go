@@ -74,6 +74,8 @@ type QuestionAsked struct {
 type Intent struct {
 	// Unrepeatable marks a command or an MCP call.
 	Unrepeatable bool `json:"unrepeatable,omitempty"`
+	// Reads marks one of those that is known to change nothing.
+	Reads bool `json:"reads,omitempty"`
 	// Tree is the checkpoint just before it.
 	Tree string `json:"tree,omitempty"`
 	// Writes holds each file's saved version, and as After the hash that it is meant to get.

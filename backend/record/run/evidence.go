@@ -12,6 +12,8 @@ import (
 type Account struct {
 	// Unaccepted holds, in order, what runs have changed since.
 	Unaccepted []change.Change
+	// Commands counts the commands and MCP calls since that could change files. Only a scan tells what they did.
+	Commands int
 	// Accepted holds the reviews that the person has accepted since.
 	Accepted []event.TestsAccepted
 	// Disputed holds the changed tests that a review has put to the person, and that await their word, by path.
@@ -45,6 +47,10 @@ func (a *Account) apply(r *Run, body event.Body, spans int) {
 		if body.Carried != nil { // format 1 has none, and its changes add up by themselves
 			a.Unaccepted = slices.Clone(body.Carried)
 		}
+	case event.ToolStarted:
+		if body.Intent.Unrepeatable && !body.Intent.Reads {
+			a.Commands++
+		}
 	case event.CheckFinished:
 		a.checked(body)
 	case event.TestsAccepted:
@@ -77,7 +83,7 @@ func (a *Account) finished(r *Run, ending event.RunFinished) {
 	if ending.Status != event.Verified {
 		return
 	}
-	a.Unaccepted, a.Accepted = nil, nil
+	a.Unaccepted, a.Accepted, a.Commands = nil, nil, 0
 	clear(a.Disputed)
 	clear(a.Known)
 	for _, result := range r.Checks {

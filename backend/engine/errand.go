@@ -14,7 +14,7 @@ import (
 func (r *Runner) errand() error {
 	errand := r.ledger.Run().Errands[0]
 	if errand.IsMerge() {
-		return r.merge(errand.Changes)
+		return r.merge(errand)
 	}
 	result, err := r.gate.Errand(errand)
 	if err != nil || result.OK() {
@@ -28,8 +28,12 @@ func (r *Runner) errand() error {
 
 // merge brings in another checkout's work. A conflict ends a landing before it has touched a file. In any other run
 // it is marked, and left to the model.
-func (r *Runner) merge(incoming []change.Change) error {
+func (r *Runner) merge(errand event.Errand) error {
 	if err := r.gate.AwaitPrelude(); err != nil {
+		return err
+	}
+	incoming, err := r.followRenames(errand)
+	if err != nil {
 		return err
 	}
 	state := r.ledger.Run()
@@ -56,4 +60,15 @@ func (r *Runner) merge(incoming []change.Change) error {
 		}
 	}
 	return r.ledger.Restore(event.FilesRestored{Kind: event.Merge, Changes: plan.Changes})
+}
+
+// followRenames goes by the run's starting files, so that it gives the same changes after a crash in mid-merge.
+// With no checkpoint to compare, a moved file is a conflict.
+func (r *Runner) followRenames(errand event.Errand) ([]change.Change, error) {
+	if start := r.ledger.Run().Baseline; start != nil && start.Tree != "" && errand.Base != "" {
+		if here, err := r.ledger.Saved.Diff(errand.Base, start.Tree); err == nil {
+			return r.ledger.Saved.FollowRenames(errand.Changes, change.Net(here))
+		}
+	}
+	return errand.Changes, nil
 }

@@ -75,7 +75,7 @@ func (p parcel) landing(w *host.Workspace, request Landing) engine.Opening {
 	settings.Checks = slices.DeleteFunc(settings.Checks, func(command string) bool {
 		return request.SkipChecks || len(p.changes) == 0 || (!p.author.Status.Succeeded() && !slices.Contains(p.passed, command))
 	})
-	errands := []event.Errand{{Changes: p.changes}}
+	errands := []event.Errand{p.merge()}
 	if len(settings.Checks) > 0 {
 		errands = append(errands, p.installs(w)...)
 	}
@@ -84,6 +84,8 @@ func (p parcel) landing(w *host.Workspace, request Landing) engine.Opening {
 		Message: engine.Message{Text: "Land: " + p.author.Goal}, Settings: settings, Errands: errands, Outputs: p.outputs,
 	}
 }
+
+func (p parcel) merge() event.Errand { return event.Errand{Changes: p.changes, Base: p.tree.Data.Base} }
 
 // installs brings packages in line with the lock files that the work changes. Those in the worktree stay there.
 func (p parcel) installs(w *host.Workspace) (errands []event.Errand) {
@@ -188,7 +190,7 @@ func (s *Supervisor) SendBack(ctx context.Context, w *host.Workspace, id string,
 			ID: journal.NewID(), Conversation: p.author.Conversation, Settings: p.settings, Attended: options.Attended,
 			Origin: event.Origin{Loop: p.author.Loop}, Left: event.Moved,
 			Message: engine.Message{Text: mergeGoal, Context: p.author.Fate.Why.Text},
-			Errands: slices.Concat(setup(w), []event.Errand{{Changes: p.changes}}, p.installs(w)),
+			Errands: slices.Concat(setup(w), []event.Errand{p.merge()}, p.installs(w)),
 		}
 		options.Checks, options.Advisory = slices.Concat(p.settings.Checks, options.Checks), p.settings.Advisory
 		options.FromSettings = false

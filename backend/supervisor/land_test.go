@@ -65,11 +65,34 @@ func TestALandingMergesWithThePersonsWorkAndCanBeUndoneAndRedone(t *testing.T) {
 	}
 }
 
+func TestAnEditFollowsAFileThatTheOtherSideMoved(t *testing.T) {
+	const edit, move = "sed -i s/1/one/ list", "mkdir d; mv list d/moved; echo other > new"
+	for name, c := range map[string]struct{ run, person, want string }{
+		"by the run":               {move, edit, "one\n2\n3\n4\n"},
+		"by the person":            {edit, move, "one\n2\n3\n4\n"},
+		"by the run, and edited":   {move + "; echo 5 >> d/moved", edit, "one\n2\n3\n4\n5\n"},
+		"by the person and edited": {edit, move + "; echo 5 >> d/moved", "one\n2\n3\n4\n5\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, map[string]string{"list": "1\n2\n3\n4\n"})
+			w.runApart(c.run)
+			w.shell(c.person)
+			before := w.snapshot()
+			wantStatus(t, w.land(supervisor.Landing{}), event.Done)
+			w.wantFiles(map[string]string{"list": absent, "d/moved": c.want, "new": "other\n"})
+			w.restore(engine.Restore{})
+			w.wantSnapshot(before)
+		})
+	}
+}
+
 func TestEveryKindOfConflictChangesNothing(t *testing.T) {
 	for name, both := range map[string][2]string{
 		"one line":                {"echo theirs > a", "echo mine > a"},
 		"a change and a removal":  {"echo theirs > a", "rm a"},
 		"a removal and a change":  {"rm a", "echo mine > a"},
+		"a move and one line":     {"mv a b; echo theirs >> b", "echo mine >> a"},
+		"a file that was split":   {"echo theirs >> a", "cp a b; mv a c"},
 		"two new files":           {"echo theirs > n", "echo mine > n"},
 		"binary":                  {`printf 'x\0' >> a`, `printf 'y\0' > a`},
 		"a file and a folder":     {"mkdir n; touch n/x", "touch n"},

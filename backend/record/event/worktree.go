@@ -26,6 +26,8 @@ type Errand struct {
 	Dir string `json:"dir,omitempty"`
 	// Changes were made in another checkout, and are to be merged with the files here.
 	Changes []change.Change `json:"changes,omitempty"`
+	// Base is the tree with which that checkout began.
+	Base string `json:"base,omitempty"`
 }
 
 // IsMerge reports whether the errand is no command.

@@ -50,7 +50,7 @@ func (s *Supervisor) Board(w *host.Workspace) ([]Card, error) {
 	}
 	cards, lastIn, driven := []Card{}, map[string]string{}, s.Driven(w)
 	for _, one := range runs {
-		if one.Fate.Fate == event.Moved {
+		if one.Fate.Fate == event.Moved || isSentBack(one, trees, runs) {
 			continue
 		}
 		if lastIn[one.Checkout] == "" {
@@ -66,6 +66,14 @@ func (s *Supervisor) Board(w *host.Workspace) ([]Card, error) {
 		cards = append(cards, card)
 	}
 	return cards, nil
+}
+
+// isSentBack reports whether a run's work is just now with the one that merges it, whose card stands for both.
+func isSentBack(one run.Summary, trees []journal.Worktree, all []run.Summary) bool {
+	at := slices.IndexFunc(trees, func(tree journal.Worktree) bool { return tree.Path == one.Checkout })
+	return at >= 0 && slices.ContainsFunc(all, func(heir run.Summary) bool {
+		return heir.Run == trees[at].Data.Heir && heir.Role != event.RoleLanding && heir.Status == event.Running
+	})
 }
 
 func (s *Supervisor) landingNow(w *host.Workspace, tree journal.Worktree) *run.Summary {

@@ -16,6 +16,7 @@ import (
 
 	"loopagent/backend/base/filetest"
 	"loopagent/backend/engine"
+	"loopagent/backend/engine/control"
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -219,6 +220,24 @@ func TestARunThatIsSentBackJoinsBothSidesAndLands(t *testing.T) {
 	wantStatus(t, w.followUp(), event.Done)
 	wantWords(t, w.lastRequest(), "were merged into the project")
 	w.wantFiles(map[string]string{"d": "x"})
+}
+
+func TestARunThatIsSentBackKeepsOneCardAndItsGoal(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old\n"})
+	first := w.runApart("echo theirs > a")
+	w.model.Add(call("ask_user", `{"question": "Which?"}`))
+	opened, wait := w.follow(func() (run.Summary, error) {
+		return w.SendBack(t.Context(), w.ws, "", supervisor.Options{Attended: true})
+	})
+	until(t, func() bool { return w.group(opened.Run) == supervisor.NeedsYou })
+	if group := w.group(first.Run); group != "" {
+		t.Errorf("the first run still has a card, under %s", group)
+	}
+	must(t, w.Answer(opened.Run, w.summary(opened.Run).Request.Seq, control.Answer{Text: "Both."}))
+	w.settled(opened, wait)
+	if form, err := w.LoopLike(w.ws, opened.Run); err != nil || form.Goal != first.Goal {
+		t.Errorf("a loop like it has the goal %q: %v", form.Goal, err)
+	}
 }
 
 func TestLandingsFromTwoProgramsTakeTurns(t *testing.T) {

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"slices"
 	"strings"
 
 	"loopagent/backend/record/event"
@@ -31,7 +32,10 @@ func (s *Supervisor) LoopLike(w *host.Workspace, id string) (LoopForm, error) {
 			state.Settings.Checks[i] = strings.ReplaceAll(command, found.Checkout, w.Root)
 		}
 	}
-	return newLoop(found.Goal, state.Settings), nil
+	runs, err := s.Home.Journal.RunsOf(w.Root, found.Conversation)
+	newestFirst := slices.Clone(runs)
+	slices.Reverse(newestFirst)
+	return newLoop(titleOf(found, newestFirst), state.Settings), err
 }
 
 // newLoop leaves the commands to the sandbox where there is one, since nobody will be there to answer.

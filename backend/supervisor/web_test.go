@@ -90,3 +90,10 @@ func TestALongPageComesWholeInParts(t *testing.T) {
 		t.Errorf("%d characters came in %d parts", got, hits.Load())
 	}
 }
+
+func TestAPageThatScriptsDrawIsSaidToHaveNoText(t *testing.T) {
+	url, _ := site(t, page(`<html><div id="root"></div><script>draw()</script></html>`))
+	w := newWorld(t, nil, fetch(url, 0))
+	w.complete(w.spec())
+	wantWords(t, w.news(1), "no text")
+}

@@ -121,7 +121,11 @@ export function LoopCard({ state: { loop, next, log, today } }: { state: LoopSta
         {orders.settings.ifFailing && <Badge>{t("onlyIfFailing")}</Badge>}
         {orders.land && <Badge>{t("lands")}</Badge>}
         {next.length > 0 && <span>{t("next", { times: describeTimes(next.slice(0, 1)) })}</span>}
-        {today.runs > 0 && <span>{t("today", { cost: formatDollars(today.cost), n: today.runs })}</span>}
+        {today.runs > 0 && (
+          <span>
+            {t(today.cost > 0 ? "today" : "todayUnpriced", { cost: formatDollars(today.cost), n: today.runs })}
+          </span>
+        )}
       </div>
       {orders.why?.text && <Notice tone="danger">{say(orders.why)}</Notice>}
       <History log={log} />

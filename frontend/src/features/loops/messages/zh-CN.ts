@@ -27,6 +27,7 @@ export const zhCN: Messages<typeof en> = {
   deleteTitle: "删除此循环？",
   deleteMessage: "“{name}”不会再触发，其日志也会删除。在工作树中等待的成果会保留。",
   next: "下次：{times}",
+  todayUnpriced: "今天：{n} 次运行",
   today: "今天：{n} 次运行，{cost}",
   history: "触发记录，从早到晚",
   never: "还没有触发过。",

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 
 	"loopagent/backend/base/change"
@@ -59,7 +61,11 @@ func (r *Runner) merge(errand event.Errand) error {
 			return err
 		}
 	}
-	return r.ledger.Restore(event.FilesRestored{Kind: event.Merge, Changes: plan.Changes})
+	err = r.ledger.Restore(event.FilesRestored{Kind: event.Merge, Changes: plan.Changes})
+	if cause, ofFile := errors.AsType[*fs.PathError](err); ofFile && lands {
+		return run.End(event.Failed, phrase.New("land.unwritten", "The work cannot be written (%v). Mend that, then land again.", cause))
+	}
+	return err
 }
 
 // followRenames goes by the run's starting files, so that it gives the same changes after a crash in mid-merge.

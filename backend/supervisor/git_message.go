@@ -52,7 +52,8 @@ func (s *Supervisor) DraftMessage(ctx context.Context, w *host.Workspace) (strin
 		return "", err
 	}
 	entries, taken, committed := pick(status, true, ""), map[string]bool{}, map[string]int64{}
-	if len(entries) == 0 {
+	staged := len(entries) > 0
+	if !staged {
 		entries = status.Entries
 	}
 	for _, e := range entries {
@@ -63,12 +64,42 @@ func (s *Supervisor) DraftMessage(ctx context.Context, w *host.Workspace) (strin
 			return "", err
 		}
 	}
-	return wordCommit(slices.DeleteFunc(found, func(c contribution) bool {
+	found = slices.DeleteFunc(found, func(c contribution) bool {
 		return !slices.ContainsFunc(s.filesOf(c.author), func(file event.File) bool {
 			name, arrived := repo.Prefix+file.Path, c.arrival.Ended/1000
 			return taken[name] && committed[name] <= arrived && (committed[name] < arrived || !isCommitted(ctx, repo, file))
 		})
-	})), nil
+	})
+	message := wordCommit(found)
+	if differing := s.unlikeVerified(ctx, repo, status, found, staged); len(differing) > 0 {
+		message += "\n\nNot verified as committed: these differ from what the checks saw: " + namesOf(differing) + "."
+	}
+	return message, nil
+}
+
+// unlikeVerified returns the runs' files that a commit would hold in another state than the one that was verified:
+// those that were edited since, and those that are not staged whole.
+func (s *Supervisor) unlikeVerified(ctx context.Context, repo git.Repository, status git.Status, all []contribution, staged bool) []git.Entry {
+	verified := map[string]event.File{}
+	for _, c := range all {
+		own := map[string]bool{}
+		for _, file := range s.filesOf(c.author) {
+			own[file.Path] = true
+		}
+		for _, file := range s.filesOf(c.arrival) {
+			if c.arrival.Status == event.Verified && own[file.Path] {
+				verified[repo.Prefix+file.Path] = file
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(status.Entries), func(e git.Entry) bool {
+		file, known := verified[e.Path]
+		if !known {
+			return true
+		}
+		data, err := repo.ToCommit(ctx, e, staged)
+		return err != nil || file.Hash == textfile.Hash(data) || (file.Hash == "" && data == nil)
+	})
 }
 
 // isCommitted decides where a run and a commit share a second, which is as finely as git keeps time.

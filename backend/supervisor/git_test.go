@@ -262,6 +262,30 @@ func TestTheDraftSpeaksOfTheRunsWhoseChangesAreBeingCommitted(t *testing.T) {
 	wantText(t, draft(), "")
 }
 
+func TestTheDraftNamesWhatIsNotAsItWasVerified(t *testing.T) {
+	for name, c := range map[string]struct{ since, want string }{
+		"as it landed":       {"true", ""},
+		"all staged":         {"git add -A", ""},
+		"edited when staged": {"git add -A; echo mine >> a", ""},
+		"another file":       {"echo mine > other", ""},
+		"edited":             {"echo mine >> a", "a."},
+		"staged in part":     {"git add a link gone", "new."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := gitWorld(t, map[string]string{"a": "1\n2\n3\n", "gone": "x"})
+			w.runApart("sed -i s/1/one/ a; echo n > new; rm gone; ln -s a link", "touch left; test -s new")
+			w.shell("sed -i s/3/three/ a")
+			w.land(supervisor.Landing{})
+			w.shell(c.since)
+			message, err := w.DraftMessage(t.Context(), w.ws)
+			must(t, err)
+			wantWords(t, message, "Verified by")
+			_, named, _ := strings.Cut(message, "what the checks saw: ")
+			wantText(t, named, c.want)
+		})
+	}
+}
+
 func TestALandingsCommitHoldsItsChangesAndNoneOfThePersons(t *testing.T) {
 	w := gitWorld(t, map[string]string{
 		"list": "1\n2\n3\n4\n5\n", "gone": "x", "other": "", "tool": "", ".gitattributes": "*.bat eol=crlf\n", "a.bat": "a\r\nb\r\nc\r\n",

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"loopagent/backend/base/filetest"
@@ -218,6 +219,22 @@ func TestDiscardingRemovesTheWorktreeAndKeepsItsDiff(t *testing.T) {
 	_, err = w.Land(t.Context(), w.ws, supervisor.Landing{})
 	wantWords(t, fmt.Sprint(err), "was discarded")
 	must(t, w.Delete(w.ws, ended.Conversation))
+}
+
+func TestAWorktreeThatFillsTheDiskCanBeDiscarded(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": ""})
+	ended := w.runApart("echo x > junk")
+	book := w.ws.Main.Engine.Book
+	book.Journal = &faulty{Journal: book.Journal, hook: func(int) error {
+		if exists(ended.Checkout + "/junk") {
+			return syscall.ENOSPC
+		}
+		return nil
+	}}
+	_, err := w.Discard(w.ws, ended.Run)
+	must(t, err)
+	w.wantNoWorktrees()
+	wantText(t, string(w.summary(ended.Run).Fate.Fate), string(event.Discarded))
 }
 
 func TestAWorktreeInUseIsNotDiscardedAndOneDeletedByHandCanBe(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/supervisor/notify"
 	"loopagent/backend/system/folder"
+	"loopagent/backend/system/store"
 )
 
 // enter returns a checkout, and keeps it from being landed or removed until leave, which is never nil.
@@ -174,12 +175,30 @@ func (s *Supervisor) Discard(w *host.Workspace, id string) (run.Summary, error) 
 	}
 	tree, err := s.worktreeOf(w, found)
 	if err == nil {
-		err = s.announce(w, tree, event.FateChanged{Fate: event.Discarded})
+		err = s.recordDiscard(w, tree)
 	}
 	if err == nil {
 		err = w.RemoveWorktree(tree)
 	}
 	return found, s.did(err, deed{Runs, event.KindFile, "discard worktree", found.Checkout})
+}
+
+// recordDiscard removes the files first if the disk is too full for the record, since they may be what fills it.
+func (s *Supervisor) recordDiscard(w *host.Workspace, tree journal.Worktree) error {
+	fate := event.FateChanged{Fate: event.Discarded}
+	failure := s.announce(w, tree, fate)
+	if !store.IsFull(failure) {
+		return failure
+	}
+	runs, err := s.Home.Journal.RunsIn(tree)
+	if err != nil || slices.ContainsFunc(runs, func(one run.Summary) bool { return one.Status == event.Running }) {
+		return failure
+	}
+	w.StopJobs(tree)
+	if err := tree.Data.Remove(context.Background()); err != nil {
+		return err
+	}
+	return s.announce(w, tree, fate)
 }
 
 // worktreeOf says why a run has none, if so.

@@ -142,7 +142,7 @@ func (a *app) runsCommand() *cobra.Command {
 			rows := [][]string{{"RUN", "STATUS", "CHANGE", "GOAL", "WORKTREE"}}
 			for _, card := range cards {
 				if one := card.Run; card.Group != supervisor.Finished || card.Worktree != "" {
-					rows = append(rows, []string{one.Run, one.Caption(), linesOf(one), oneLine(one.Goal, 50), card.Worktree})
+					rows = append(rows, []string{one.Run, one.Caption(), linesOf(one), oneLine(card.Title, 50), card.Worktree})
 				}
 			}
 			return a.printList(cards, rows, "No run is going, needs you or has a worktree.", err)
@@ -150,6 +150,10 @@ func (a *app) runsCommand() *cobra.Command {
 	}
 }
 
+// linesOf is empty until the run has ended by itself, which is when lines are counted.
 func linesOf(one run.Summary) string {
+	if one.Status == event.Running || one.Status == event.Interrupted {
+		return ""
+	}
 	return fmt.Sprintf("+%d -%d", one.Lines.Added, one.Lines.Removed)
 }

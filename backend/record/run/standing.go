@@ -151,8 +151,13 @@ func (s Summary) Caption() string {
 		Waiting: " (waiting)", NotVerified: " (not verified)", Undone: " (undone)", PartlyUndone: " (partly undone)",
 		Queued: " (queued)", Landed: " (landed)", Discarded: " (discarded)",
 	}
-	if s.Fate.Fate.InWorktree() && s.Status != event.Running {
-		return string(s.Status) + more[s.Standing] + " (in a worktree)"
+	caption := string(s.Status) + more[s.Standing]
+	switch {
+	case s.Status == event.Running || !s.Fate.Fate.InWorktree():
+		return caption
+	case s.Fate.Fate == event.LandingRefused:
+		return caption + " (could not land)"
+	default:
+		return caption + " (in a worktree)"
 	}
-	return string(s.Status) + more[s.Standing]
 }

@@ -61,6 +61,14 @@ func (r Repository) Sides(ctx context.Context, e Entry, staged bool) (before, af
 	return index, after, errors.Join(err, errIndex)
 }
 
+// ToCommit returns a file as a commit of what is staged, or else of every change, would hold it. It is nil if deleted.
+func (r Repository) ToCommit(ctx context.Context, e Entry, staged bool) ([]byte, error) {
+	if staged && e.Unstaged != "" {
+		return r.content(ctx, e.index, e.Path)
+	}
+	return r.onDisk(ctx, e)
+}
+
 // Committed returns a file as the last commit has it. found is false for anything but a regular file there.
 func (r Repository) Committed(ctx context.Context, name string) (data []byte, found bool, err error) {
 	line, _, _ := strings.Cut(r.ask(ctx, "ls-tree", "-z", "HEAD", "--", name), "\t")

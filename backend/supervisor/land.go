@@ -15,6 +15,7 @@ import (
 	"loopagent/backend/record/run"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/supervisor/notify"
+	"loopagent/backend/system/git"
 )
 
 // Landing asks for a worktree's work to be merged into the workspace.
@@ -29,6 +30,9 @@ type Landing struct {
 
 // ErrUnfit reports a run that lands only by force.
 var ErrUnfit = phrase.Errorf("land.unfit", "only a run that is verified or done lands unforced")
+
+// errMidway holds a landing back until git is at rest.
+var errMidway = phrase.Errorf("land.wouldBeLost", "aborting that could take the landed work with it")
 
 // parcel is a worktree's work, on its way to another checkout.
 type parcel struct {
@@ -59,6 +63,9 @@ func (s *Supervisor) Land(ctx context.Context, w *host.Workspace, request Landin
 			return err
 		}
 		o.after = append(o.after, turn.Release)
+		if operation := midway(w); operation != "" && p.tree.Data.Git {
+			return phrase.Errorf("land.unfinished", "git is in the middle of a %s here, and %w; finish it or abort it first", operation, errMidway)
+		}
 		opening := p.landing(w, request)
 		if err := s.bequeath(p, opening.ID); err != nil {
 			return err
@@ -68,6 +75,9 @@ func (s *Supervisor) Land(ctx context.Context, w *host.Workspace, request Landin
 		return err
 	})
 }
+
+// midway names the rebase, merge or the like that the workspace is in the middle of, if any.
+func midway(w *host.Workspace) string { return git.Unfinished(w.Main.Files.GitDir()) }
 
 func (p parcel) landing(w *host.Workspace, request Landing) engine.Opening {
 	settings := p.settings

@@ -106,6 +106,7 @@ func TestEveryKindOfConflictChangesNothing(t *testing.T) {
 			before := w.snapshot()
 			wantStatus(t, w.land(supervisor.Landing{}), event.Failed, "conflict", "as it was")
 			w.wantSnapshot(before)
+			wantText(t, w.summary("").Caption(), "done (not verified) (could not land)")
 			if fate := w.summary("").Fate; len(fate.Conflicts) == 0 || !exists(ended.Checkout) || w.group(ended.Run) != supervisor.NeedsYou {
 				t.Errorf("its fate is %+v", fate)
 			}

@@ -147,6 +147,8 @@ func (f *firing) spec(w *host.Workspace, now time.Time) (spec Spec, why phrase.P
 	waiting := len(slices.DeleteFunc(cards, func(card Card) bool { return card.Worktree == "" || card.Run.Loop != f.loop.ID }))
 	switch {
 	case err != nil:
+	case midway(w) != "":
+		why = phrase.New("loop.midway", "Git is in the middle of a %s in the workspace.", midway(w))
 	case orders.DailyCost > 0 && spent.Cost >= orders.DailyCost:
 		why = phrase.New("loop.costSpent", "Today's budget of $%g is spent.", orders.DailyCost)
 	case orders.DailyRuns > 0 && spent.Runs >= orders.DailyRuns:
@@ -200,7 +202,7 @@ func (f *firing) conclude() (going bool, err error) {
 	case ended.Changed == 0 && ended.Status != event.Review && ended.Status != event.Paused:
 		err = f.dropWorktree(w, ended)
 	case f.loop.Orders.Land && ended.Status == event.Verified && ended.Fate.Fate == event.Apart:
-		if err = f.landUnwatched(w, ended); errors.Is(err, ledger.ErrBusy) || errors.Is(err, errClosed) {
+		if err = f.landUnwatched(w, ended); errors.Is(err, ledger.ErrBusy) || errors.Is(err, errMidway) || errors.Is(err, errClosed) {
 			return true, nil
 		}
 	}

@@ -193,6 +193,31 @@ func TestALoopThatCannotStartSaysWhyAndIsDisabledToo(t *testing.T) {
 	}
 }
 
+func TestARebaseHoldsALoopAndItsLandingBackAndCountsAsNoFailure(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": ""}, scripted.Shell("touch made"), scripted.Say("Done.").Held("rebasing"))
+	w.shell(commitAll)
+	w.saveLoop(func(form *supervisor.LoopForm) { form.Land, form.Trigger = true, loop.Trigger{OnChange: []string{"a"}} }, "true")
+	w.shell("mkdir .git/rebase-merge; echo x > a")
+	w.tick()
+	w.wantLog("")
+	for range loop.MaxFailures {
+		wantWords(t, w.fire().Reason, "middle of a rebase")
+	}
+	w.shell("rmdir .git/rebase-merge")
+	must(t, w.Tick(t.Context(), "", 0))
+	until(t, func() bool { return len(w.model.Requests()) == 2 })
+	w.shell("mkdir .git/rebase-merge")
+	w.model.Release("rebasing")
+	w.AwaitAll(t.Context())
+	_, err := w.Land(t.Context(), w.ws, supervisor.Landing{Run: w.loopState().Log[0].Run})
+	wantWords(t, fmt.Sprint(err), "middle of a rebase")
+	w.tick()
+	w.wantFiles(map[string]string{"made": absent})
+	w.shell("rmdir .git/rebase-merge")
+	w.tick()
+	w.wantFiles(map[string]string{"made": ""})
+}
+
 func TestUnlandedFiringsDoNotPileUp(t *testing.T) {
 	w := newWorld(t, nil)
 	w.saveLoop(asItIs)

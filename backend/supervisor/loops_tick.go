@@ -98,14 +98,14 @@ func survey(ctx context.Context, w *host.Workspace, l loop.Loop, earlier search.
 	return search.Look(ctx, w.Main.Files, l.Orders.Trigger.OnChange, earlier)
 }
 
-// changes returns the watched files that someone else has changed, once all have been still since a moment and no run
-// is at work on them. seen is their state now.
+// changes returns the watched files that someone else has changed, once all have been still since a moment and neither
+// a run nor git is at work on them. seen is their state now.
 func (f *firing) changes(ctx context.Context, stillSince time.Time) (changed []string, seen search.Survey, err error) {
 	if len(f.loop.Orders.Trigger.OnChange) == 0 {
 		return nil, nil, nil
 	}
 	w, err := f.workspace()
-	if err != nil || w.Main.Engine.Book.InUse() {
+	if err != nil || w.Main.Engine.Book.InUse() || midway(w) != "" {
 		return nil, nil, err
 	}
 	earlier, err := f.Home.Journal.Seen(f.loop.ID)

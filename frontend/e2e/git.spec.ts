@@ -1,9 +1,34 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { calculator, check, configure, fix } from "./agent";
+import { calculator, check, configure, fix, state } from "./agent";
 import { expect, expectAccessible } from "./harness";
 import { repository } from "./repository";
 import { say, test } from "./ScriptedModel";
+
+test("the draft follows a run's end and a later edit, which leave the status as it is", async ({
+  app,
+  page,
+  model,
+}) => {
+  app.write(calculator);
+  repository(app.dir);
+  app.writeConfig({
+    models: { current: "scripted", saved: [model.saved("scripted")] },
+    agent: { approve: "all" },
+    workspaces: { [app.dir]: { checks: ["grep -q 'a + b' calc.py"], trusted: true } },
+  });
+  await model.script([fix, { ...say("Fixed."), hold: "seen" }]);
+  await app.start();
+  await page.getByRole("tab", { name: "Git" }).click();
+  await state(page, "fix it");
+  await expect(page.getByRole("button", { name: "calc.py, changed" })).toBeVisible();
+  await model.release("seen");
+  const message = page.getByRole("textbox", { name: "Commit message" });
+  await expect(message).toHaveValue(/^fix it\n\nVerified/);
+  app.write({ "calc.py": "mine\n" });
+  await page.evaluate(() => dispatchEvent(new Event("focus"))); // as on coming back from another editor
+  await expect(message).toHaveValue(/what the checks saw: calc.py/);
+});
 
 test("a change is trusted, refused by a hook, committed on a new branch and pushed", async ({ app, page }) => {
   app.write({ "src/a.txt": "one\n" });

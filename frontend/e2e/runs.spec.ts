@@ -1,4 +1,4 @@
-import { utimesSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { calculator, check, configure, expectOutcome, fix, outcome, state } from "./agent";
@@ -83,6 +83,28 @@ test("three runs work at once, two land, the third is sent back from its conflic
   await expect(page.getByText("Everything is committed")).toBeVisible();
   expect(git("log", "-1", "--format=%b")).toContain("Verified by `test -s list.txt`");
   expect(git("show", "HEAD:list.txt")).toBe("one\n2\n3\n4\nfive\n");
+});
+
+test("a double click lands one run, which takes no second click meanwhile", async ({ app, page, model }) => {
+  app.write({ "a.txt": "" });
+  configure(app, model, "all", ["while test -e hold; do sleep 0.05; done"]);
+  await model.script([shell("touch one"), say("Done."), shell("touch two"), say("Done.")]);
+  await app.start();
+  await page.keyboard.press("Control+Shift+R");
+  await expect(view(page).getByRole("button", { name: "Choose a reviewer" })).toBeVisible();
+  for (const goal of ["first", "second"]) {
+    await start(page, goal);
+    await expect(card(page, "Ready to land", goal)).toBeVisible();
+  }
+  const land = (goal: string) => card(page, "Ready to land", goal).getByRole("button", { name: "Land", exact: true });
+  app.write({ hold: "" });
+  await land("first").click();
+  await expect(card(page, "Working", "first").getByRole("button", { name: "Landing" })).toBeDisabled();
+  await land("second").dispatchEvent("click", { detail: 2 }); // it has slid under the pointer
+  await expect(land("second")).toBeEnabled();
+  rmSync(join(app.dir, "hold"));
+  await expect(card(page, "Finished", "first")).toContainText("Landed");
+  await expect(land("second")).toBeEnabled();
 });
 
 test("attempts stand side by side, and the person picks another than the best", async ({ app, page, model }) => {

@@ -39,6 +39,9 @@ func Open(home string) (*gorm.DB, error) {
 			_ = Close(db)
 		}
 	}
+	if IsFull(err) {
+		return nil, phrase.Errorf("store.full", "the disk that holds %s is full (%w); free some space there", home, err)
+	}
 	if err != nil {
 		return nil, phrase.Errorf("store.unusable", "%s cannot be used: %w. It was left as it is", path, err)
 	}
@@ -123,10 +126,10 @@ func keepCopy(db *gorm.DB, path string) error {
 
 // IsFull reports whether an error means that the disk has no room.
 func IsFull(err error) bool {
-	const sqliteFull = 13
+	const sqliteFull, sqliteShmSize = 13, 4874 // the second if the log's index cannot grow, as on opening
 	var coded interface{ Code() int }
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) ||
-		(errors.As(err, &coded) && coded.Code() == sqliteFull)
+		(errors.As(err, &coded) && (coded.Code() == sqliteFull || coded.Code() == sqliteShmSize))
 }
 
 // Explain names the database in an error that means that it is damaged. It returns any other as it is.

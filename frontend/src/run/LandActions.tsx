@@ -31,13 +31,22 @@ async function landAndCommit({ run }: Summary): Promise<void> {
   }
 }
 
-/** What the person can do with the worktree of a run that has ended. `compact` leaves only its menu. */
-export function LandActions({ run, compact }: { run: Summary; compact?: boolean }) {
+interface LandProps {
+  run: Summary;
+  /** Leaves only the menu. */
+  compact?: boolean;
+  /** Set if it is known to be landing, also by another program. */
+  underWay?: boolean;
+}
+
+/** What the person can do with the worktree of a run that has ended. */
+export function LandActions({ run, compact, underWay }: LandProps) {
   const [asked, setAsked] = useState(false);
-  const landing = useDriven(({ runs }) =>
+  const driven = useDriven(({ runs }) =>
     runs.some((other) => other.role === "landing" && other.parent === run.run && isGoing(other)),
   );
   const inRepository = useGitChanges(({ head }) => head !== undefined);
+  const landing = underWay || driven;
   const busy = asked || landing;
   const act = (work: () => Promise<unknown>) => () => {
     setAsked(true);

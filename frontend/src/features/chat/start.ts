@@ -10,7 +10,7 @@ import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
 import { openConversation, pause, stop, tell, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
-import { Controls } from "./Controls";
+import { Controls, ReviewerControl } from "./Controls";
 import { focusInput, mention, quoteSelection } from "./draft";
 import { changeDraft, keepDrafts } from "./keptDrafts";
 import { t } from "./messages";
@@ -92,7 +92,7 @@ function registerChatCommands(): void {
 }
 
 /** What the Runs view shares with the chat. */
-export const chatParts = { Controls, RequestOf, currentOptions };
+export const chatParts = { Controls, ReviewerControl, RequestOf, currentOptions };
 
 export function startChat(): void {
   followRuns(toastError);

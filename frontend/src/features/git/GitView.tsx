@@ -69,9 +69,10 @@ function BranchBar({ status: { branch, head, upstream, ahead, behind, trusted, o
 function CommitForm({ status }: { status: GitStatus }) {
   const { typed, busy } = useWork();
   const { files, operation } = status;
-  const draft = useLoad(
-    useCallback(async () => (status.files.length > 0 || status.operation ? Git.Draft() : ""), [status]),
-  ).value;
+  const looks = useGit((git) => git.looks);
+  const drafted = files.length > 0 || operation !== "";
+  // A run can end, and a file can be edited again, with no change in the status.
+  const draft = useLoad(useCallback(async () => (drafted ? Git.Draft() : ""), [drafted, looks])).value;
   const message = typed ?? draft ?? "";
   const all = files.length > 0 && !operation && !files.some((file) => file.staged);
   const hasWork = files.length > 0 || operation === "merge";

@@ -63,13 +63,16 @@ async function refreshSoon(): Promise<void> {
 
 /** Nothing tells of an edit that another program makes to a file that is not open, so the view looks while it is seen. */
 export function lookWhileShown(): () => void {
-  let timer: ReturnType<typeof setTimeout>;
+  let last = -Infinity;
   const look = () => {
-    if (!document.hidden && document.querySelector(".git-view")?.checkVisibility?.() !== false) refreshSoon();
-    timer = setTimeout(look, Math.max(4000, 100 * cost));
+    const seen = !document.hidden && document.querySelector(".git-view")?.checkVisibility?.() !== false;
+    if (!seen || performance.now() - last < 100 * cost) return; // the latest cost, so one slow reading is forgotten
+    last = performance.now();
+    refreshSoon();
   };
+  const timer = setInterval(look, 4000);
   look();
-  return () => clearTimeout(timer);
+  return () => clearInterval(timer);
 }
 
 /** Reads the status whenever something says that it may have changed. */

@@ -15,7 +15,8 @@ const counts = [1, 2, 3, 4, 6, 8];
 const useNewRun = create(() => loadView("newRun", { goal: "", count: 1, models: [] as string[] }));
 useNewRun.subscribe((draft) => saveView("newRun", draft));
 
-export function NewRun({ chat: { Controls, currentOptions }, opened }: { chat: ChatParts; opened: number }) {
+export function NewRun({ chat, opened }: { chat: ChatParts; opened: number }) {
+  const { Controls, ReviewerControl, currentOptions } = chat;
   const { goal, count, models: chosen } = useNewRun();
   const { value: saved, reload } = useLoad(Models.List);
   const names = saved?.saved.map(({ name }) => name) ?? [];
@@ -72,6 +73,7 @@ export function NewRun({ chat: { Controls, currentOptions }, opened }: { chat: C
               </button>
             </Menu>
           )}
+          <ReviewerControl fixed={false} />
           <span className="spacer" />
           <IconButton icon={ArrowUp} label={t("start")} className="send" disabled={!goal.trim()} onClick={start} />
         </div>

@@ -54,7 +54,7 @@ function Facts({ card: { run }, attempt }: { card: Card; attempt?: boolean }) {
 const resume = ({ run }: Summary) => Board.Resume(run).catch(toastError);
 
 function Actions({ card: { run, worktree, landing, elsewhere, group }, compact }: { card: Card; compact?: boolean }) {
-  const stoppable = landing ?? (isGoing(run) && !elsewhere ? run : undefined);
+  const stoppable = [landing, !elsewhere && run].find((one) => one && isGoing(one));
   // A plan, changed tests or old failures are for the person to read first.
   const needsReading = Boolean(run.awaits) && run.awaits !== "approval" && run.awaits !== "answer";
   const showDiff = () => {
@@ -72,7 +72,12 @@ function Actions({ card: { run, worktree, landing, elsewhere, group }, compact }
       {stoppable && (
         <IconButton icon={CircleStop} label={t("stop")} onClick={() => Runs.Cancel(stoppable.run).catch(toastError)} />
       )}
-      {worktree && (isGoing(run) ? <WorktreeMenu run={run} /> : <LandActions run={run} compact={compact} />)}
+      {worktree &&
+        (isGoing(run) ? (
+          <WorktreeMenu run={run} />
+        ) : (
+          <LandActions run={run} compact={compact} underWay={Boolean(landing)} />
+        ))}
     </div>
   );
 }
@@ -117,11 +122,9 @@ function Title({ run, children }: { run: Summary; children: string }) {
 export function RunCard({ card, chat }: CardProps) {
   return (
     <article aria-label={card.title}>
+      <Title run={card.run}>{card.title}</Title>
       <div className="run-row">
-        <div className="run-about">
-          <Title run={card.run}>{card.title}</Title>
-          <Facts card={card} />
-        </div>
+        <Facts card={card} />
         <Actions card={card} />
       </div>
       <Need card={card} chat={chat} />

@@ -1,5 +1,5 @@
 import { Layers, Repeat } from "lucide-react";
-import { useCallback, useEffect, useState } from "react";
+import { type MouseEvent, useCallback, useEffect, useState } from "react";
 import { Board, type Card } from "../../bridge/runs";
 import { runCommand } from "../../shell/commands";
 import { Button, Empty, ErrorState, formatBytes, Loading, useLoad } from "../../ui";
@@ -26,12 +26,17 @@ function Disk({ cards }: { cards: Card[] }) {
   );
 }
 
+/** A click moves its card to another group, so the second of a double click would land, stop or approve another run. */
+function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest(".runs-group button")) event.stopPropagation();
+}
+
 function GroupList({ group: { name, entries }, chat }: { group: Group; chat: ChatParts }) {
   const [all, setAll] = useState(name !== "finished");
   const keepsWorktree = (entry: Card[]) => entry.some(({ worktree }) => worktree);
   const shown = entries.filter((entry, index) => all || index < firstFinished || keepsWorktree(entry));
   return (
-    <section className="runs-group" aria-label={t(name)} data-group={name}>
+    <section className="runs-group" aria-label={t(name)} data-group={name} onClickCapture={dropRepeatedClick}>
       <h3>
         {t(name)} <span className="muted">{entries.length}</span>
       </h3>

@@ -7,6 +7,7 @@ import { groupsOf } from "./groups";
 /** What the view takes from the chat, so that terms and approvals are the same in both. */
 export interface ChatParts {
   Controls: ComponentType<{ fixed: boolean }>;
+  ReviewerControl: ComponentType<{ fixed: boolean }>;
   RequestOf: ComponentType<{ run: Summary }>;
   currentOptions: () => Options;
 }

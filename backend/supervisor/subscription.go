@@ -20,6 +20,7 @@ type Topic string
 
 // The topics.
 const (
+	Settings      Topic = "settings"
 	Models        Topic = "models"
 	Servers       Topic = "mcp"
 	Skills        Topic = "skills"

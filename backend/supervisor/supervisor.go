@@ -5,6 +5,7 @@ package supervisor
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -129,7 +130,18 @@ func (s *Supervisor) Notify(notification notify.Notification) {
 	s.publish(Update{Changed: Notifications, Notification: &posted})
 }
 
-// Notifications returns those since the program started, newest first.
+// KeepNotifications makes their history outlast the program.
+func (s *Supervisor) KeepNotifications() {
+	s.notifications.KeepIn(filepath.Join(s.Home.Dir, "notifications.json"))
+}
+
+// SeeNotifications marks them as seen.
+func (s *Supervisor) SeeNotifications() {
+	s.notifications.See()
+	s.publish(Update{Changed: Notifications})
+}
+
+// Notifications returns the latest, newest first.
 func (s *Supervisor) Notifications() []notify.Notification { return s.notifications.History() }
 
 // ClearNotifications forgets them.

@@ -83,3 +83,35 @@ test("a workspace's own server starts only after trust and approval", async ({ a
   await mcp.getByRole("button", { name: "Approve and connect" }).click();
   await expect(mcp).toContainText("ownConnected");
 });
+
+test("a paste can be tried again, a crash names its error, and new arguments say what they reset", async ({
+  app,
+  page,
+}) => {
+  app.write({
+    "bad.js":
+      "const f = (n) => { if (n) f(n - 1); throw new Error('TOKEN is not set') }\nError.stackTraceLimit = 50\nf(50)",
+  });
+  await app.start();
+  const mcp = await openSettings(page, "MCP");
+  await mcp.getByRole("button", { name: "Paste JSON" }).click();
+  const paste = page.getByRole("dialog", { name: "Paste JSON" });
+  const add = async (bad: object) => {
+    await paste.getByLabel("Configuration").fill(JSON.stringify({ mcpServers: { all: everything, bad } }));
+    await paste.getByRole("button", { name: "Add and connect" }).click();
+  };
+  await add({ args: [] });
+  await expect(paste.getByRole("alert")).toContainText("bad");
+  await add({ command: "node", args: [app.path("bad.js")] });
+  await expect(paste).toBeHidden();
+  await expect(mcp.getByRole("listitem", { name: "bad" })).toContainText("status 1: Error: TOKEN is not set");
+
+  await mcp.getByRole("button", { name: /^all/ }).click();
+  await mcp.getByRole("switch", { name: "Always allow echo" }).click();
+  await expect(mcp.getByRole("switch", { name: "Always allow echo" })).toBeChecked();
+  await mcp.getByRole("button", { name: "Edit" }).click();
+  const edit = page.getByRole("dialog", { name: "Edit the server" });
+  await edit.getByLabel("Command", { exact: true }).fill(`node "${everything.args[0]}" stdio`);
+  await edit.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("“Always allow” is off again for echo")).toBeVisible();
+});

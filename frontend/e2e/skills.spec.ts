@@ -91,3 +91,42 @@ test("a skill is created, edited, exported, deleted and imported", async ({ app,
   await skills.getByRole("button", { name: "Import zip" }).click();
   await expect(skills.getByRole("listitem", { name: "count-lines" })).toContainText(/User.*Script/);
 });
+
+test("a script that is overwritten reloads, and a skill that loses its name says so", async ({ app, page }) => {
+  const script = ".loopagent/skills/sum/main.js";
+  app.write({
+    ".loopagent/skills/sum/SKILL.md": "---\nname: sum\ndescription: Adds.\nmode: code\n---\n",
+    [script]: "function main() { return 1 }",
+  });
+  await app.start();
+  const skills = await openSettings(page, "Skills");
+  await skills.getByRole("button", { name: /^sum/ }).click();
+  await skills.getByRole("tab", { name: "main.js" }).click();
+  const source = skills.getByRole("textbox", { name: "main.js" });
+  await expect(source).toHaveValue(/return 1/);
+  app.write({ [script]: "function main() { return 2 }" });
+  await expect(source).toHaveValue(/return 2/);
+  await source.fill("function main() { return 3 }");
+  app.write({ [script]: "function main() { return 4 }" });
+  await skills.getByRole("button", { name: "Overwrite" }).click();
+  await expect.poll(() => app.read(script)).toContain("return 3");
+
+  const archive = join(app.base, "sum.zip");
+  await pick(page, "PickExportPath", archive);
+  await skills.getByRole("button", { name: "Export zip" }).click();
+  await expect(page.getByText(`Wrote ${archive}`)).toBeVisible();
+  await skills.getByRole("button", { name: "All skills" }).click();
+  await pick(page, "PickArchive", archive);
+  await skills.getByRole("button", { name: "Import zip" }).click();
+  await expect(page.getByText(/Another skill is named "sum", and is used instead: .*project/)).toBeVisible();
+
+  await skills.getByRole("button", { name: "New skill" }).click();
+  const form = page.getByRole("dialog", { name: "New skill" });
+  app.write({ ".agents/skills/greet/SKILL.md": greet });
+  await form.getByLabel("Name").fill("greet");
+  await form.getByLabel("Description").fill("Mine.");
+  await form.getByRole("combobox").last().selectOption("user");
+  await form.getByRole("button", { name: "Create" }).click();
+  await expect(skills.getByText('Another skill is named "greet"')).toBeVisible();
+  await expectAccessible(page);
+});

@@ -64,6 +64,9 @@ func (a *app) importSkills(cmd *cobra.Command, w *host.Workspace, args []string)
 			continue
 		}
 		lines = append(lines, "Installed "+result.Name+" in "+result.Path)
+		if !result.Precedence.IsZero() {
+			lines = append(lines, "  "+result.Precedence.Text)
+		}
 		if result.Replaced != "" {
 			lines = append(lines, "  The one it replaces is kept in "+result.Replaced)
 		}

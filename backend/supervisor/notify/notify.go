@@ -2,10 +2,6 @@
 package notify
 
 import (
-	"slices"
-	"sync"
-	"time"
-
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -38,6 +34,7 @@ type Notification struct {
 	Body         phrase.Phrase `json:"body"`
 	Conversation string        `json:"conversation"`
 	At           int64         `json:"at"`
+	Seen         bool          `json:"seen"`
 }
 
 // For returns the notification that an event calls for, if any.
@@ -108,35 +105,4 @@ func (n Notification) Wanted(settings config.Notifications) bool {
 		Finished: settings.Finished, Failed: settings.Failed, Timeout: settings.Timeout,
 		Warning: settings.Warning, Approval: settings.Approval,
 	}[n.Kind]
-}
-
-// Center holds the notifications since the program started. The zero value is ready.
-type Center struct {
-	mu      sync.Mutex
-	lastID  int
-	history []Notification
-}
-
-// Post records a notification, and returns it with its number and time.
-func (c *Center) Post(n Notification) Notification {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.lastID++
-	n.ID, n.At = c.lastID, time.Now().UnixMilli()
-	c.history = slices.Insert(c.history[:min(len(c.history), historySize-1)], 0, n)
-	return n
-}
-
-// History returns the latest notifications, newest first.
-func (c *Center) History() []Notification {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return append([]Notification{}, c.history...)
-}
-
-// Clear forgets the history.
-func (c *Center) Clear() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.history = nil
 }

@@ -26,10 +26,13 @@ func Validate(value any) error {
 	words := make([]phrase.Phrase, len(faults))
 	for i, fault := range faults {
 		_, path, _ := strings.Cut(fault.Namespace(), ".")
-		words[i] = phrase.Join(" ", phrase.Plain(path), demand(fault))
+		words[i] = phrase.Join(" ", setting(path), demand(fault))
 	}
 	return phrase.Join("; ", words...).Err()
 }
+
+// setting names a setting as the file does. By its code, a settings page puts its own name in that place.
+func setting(path string) phrase.Phrase { return phrase.New("config.setting", "%s", path) }
 
 func demand(fault validator.FieldError) phrase.Phrase {
 	switch fault.Tag() {
@@ -43,7 +46,7 @@ func demand(fault validator.FieldError) phrase.Phrase {
 	case "max", "lte":
 		return phrase.New("config.atMost", "must be at most %s", fault.Param())
 	case "ltfield":
-		return phrase.New("config.lessThan", "must be less than %s", strings.ToLower(fault.Param()[:1])+fault.Param()[1:])
+		return phrase.New("config.lessThan", "must be less than %s", setting(strings.ToLower(fault.Param()[:1])+fault.Param()[1:]))
 	case "url", "http_url":
 		return phrase.New("config.webAddress", "must be an address that starts with http:// or https://")
 	case "unique":

@@ -119,7 +119,9 @@ func (h *Hub) Import(text []byte) (added []string, faults []phrase.Phrase, err e
 	}
 	faults = append([]phrase.Phrase{}, parsed.Faults...)
 	for _, d := range parsed.Servers {
-		if err := h.Save(d, ""); err != nil {
+		if h.isSaved(d) {
+			added = append(added, d.Server.Name)
+		} else if err := h.Save(d, ""); err != nil {
 			faults = append(faults, phrase.Of(err))
 		} else {
 			added = append(added, d.Server.Name)
@@ -130,6 +132,18 @@ func (h *Hub) Import(text []byte) (added []string, faults []phrase.Phrase, err e
 		return nil, nil, phrase.Join("; ", none, phrase.Join("; ", faults...)).Err()
 	}
 	return added, faults, nil
+}
+
+// isSaved reports whether saving d would change nothing, as when a paste is tried again.
+func (h *Hub) isSaved(d Definition) bool {
+	servers := h.Config.Get().MCP.Servers
+	at := position(servers, d.Server.Name)
+	if at < 0 {
+		return false
+	}
+	saved, err := h.withSecrets(servers[at])
+	return err == nil && saved.Target() == d.Target() && saved.Server.Dir == d.Server.Dir &&
+		maps.Equal(saved.Env, d.Env) && maps.Equal(saved.Headers, d.Headers)
 }
 
 // Remove deletes a saved server, with its secrets and its sign-in.

@@ -109,7 +109,8 @@ func FuzzImport(f *testing.F) {
 	f.Add([]byte{}, `s\..\..\x`, "x")
 	f.Fuzz(func(t *testing.T, data []byte, name, content string) {
 		base := t.TempDir()
-		l := &Library{Data: filepath.Join(base, "deep", "data")}
+		l := newLibrary(t)
+		l.Data = filepath.Join(base, "deep", "data")
 		archives := [][]byte{data}
 		if len(name) < 1000 {
 			archives = append(archives, zipped(t, "s/SKILL.md", text("s"), name, content))

@@ -38,6 +38,8 @@ type Imported struct {
 	Why   phrase.Phrase `json:"why,omitzero"`
 	// Replaced is where the skill that was there before is kept.
 	Replaced string `json:"replaced,omitempty"`
+	// Precedence is set if another skill has its name.
+	Precedence phrase.Phrase `json:"precedence,omitzero"`
 }
 
 // Import installs every skill in a zip archive at user level. If the archive is unsafe or damaged, it installs none.
@@ -45,6 +47,12 @@ func (l *Library) Import(ctx context.Context, archive string) ([]Imported, error
 	results, err := l.install(ctx, archive)
 	if err != nil {
 		return nil, phrase.Errorf("skill.notImported", "%s was not imported: %w", filepath.Base(archive), err)
+	}
+	all := l.List()
+	for i, result := range results {
+		if result.Path != "" {
+			results[i].Precedence = precedence(all, result.Path)
+		}
 	}
 	return results, nil
 }

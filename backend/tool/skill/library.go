@@ -93,6 +93,10 @@ func (l *Library) Find(name string) (Skill, error) {
 			return all[at], nil
 		}
 	}
+	found, _ := l.scan()
+	if at := slices.IndexFunc(found, func(s Skill) bool { return s.Path == name }); at >= 0 {
+		return found[at], nil // it is overridden, and so not enabled
+	}
 	var nearest strings.Builder
 	for i, match := range Match(name, all) {
 		if i < 5 && match.Item.Enabled {
@@ -103,6 +107,23 @@ func (l *Library) Find(name string) (Skill, error) {
 		return Skill{}, phrase.Errorf("skill.unknown", "no skill is named %q", name)
 	}
 	return Skill{}, phrase.Errorf("skill.unknownButNear", "no skill is named %q. The nearest:%s", name, &nearest)
+}
+
+// Precedence says which skill is used, if the one at path shares its name with another.
+func (l *Library) Precedence(path string) phrase.Phrase { return precedence(l.List(), path) }
+
+// precedence takes a skill's file or its folder.
+func precedence(all []Skill, path string) phrase.Phrase {
+	meant := func(file string) bool { return file == path || filepath.Dir(file) == path }
+	for _, s := range all {
+		if slices.ContainsFunc(s.Overrides, meant) {
+			return phrase.New("skill.overridden", "Another skill is named %q, and is used instead: %s", s.Name, s.Path)
+		}
+		if meant(s.Path) && len(s.Overrides) > 0 {
+			return phrase.New("skill.overriding", "This %q is used instead of %s", s.Name, phrase.List(s.Overrides))
+		}
+	}
+	return phrase.Phrase{}
 }
 
 // Usable is Find for a skill that is about to be used: one that is broken or switched off is an error.
@@ -117,7 +138,7 @@ func (l *Library) Usable(name string) (Skill, error) {
 	return s, err
 }
 
-// Watch calls changed whenever a skill is added, edited or removed, until stop is called.
+// Watch calls changed whenever a skill is added, edited, switched or removed, until stop is called.
 func (l *Library) Watch(changed func()) (stop func()) {
 	events, done, stopped := make(chan struct{}, 1), make(chan struct{}), make(chan struct{})
 	watcher := watch.New(func([]string) {
@@ -128,7 +149,7 @@ func (l *Library) Watch(changed func()) (stop func()) {
 	})
 	follow := func() {
 		_, paths := l.scan()
-		watcher.Set(paths)
+		watcher.Set(append(paths, l.Config.Path()))
 	}
 	follow()
 	go func() {
@@ -206,7 +227,7 @@ func (s *scanner) folder(dir string, depth int) {
 		file := filepath.Join(dir, entries[at].Name())
 		data, err := textfile.ReadBytes(file, MaxFileSize)
 		s.add(file, resolved, filepath.Base(dir), data, err)
-		s.paths = append(s.paths, filepath.Join(resolved, entries[at].Name()))
+		s.paths = append(s.paths, filepath.Join(resolved, entries[at].Name()), filepath.Join(resolved, ScriptName))
 		if depth > 0 {
 			return
 		}

@@ -1,8 +1,12 @@
+import { Commands } from "../bridge/commands";
 import { onEvent } from "../bridge/events";
 import { Workbench } from "../bridge/workbench";
 import { runCommand } from "../shell/commands";
+import { usePreferences } from "../shell/preferences";
 import { prepareToLeave, workbench } from "../shell/workbench";
-import { confirm, errorText, toastError } from "../ui";
+import { confirm, errorText, toast, toastError } from "../ui";
+import { language } from "../ui/i18n";
+import { monacoLanguage } from "../ui/monaco";
 import { t } from "./messages";
 
 async function mayLeave(): Promise<boolean> {
@@ -14,9 +18,30 @@ async function mayLeave(): Promise<boolean> {
   }
 }
 
+/** Terminals end with their page, so the person is asked if a program runs in one. */
+async function mayEndTerminals(): Promise<boolean> {
+  const trees = await Commands.Processes().catch(() => []);
+  const running = trees.flatMap(({ kind, programs = [] }) => (kind === "terminal" ? programs : []));
+  const message = t("programsRunning", { programs: running.map((line) => line.slice(0, 80)).join("; ") });
+  return (
+    running.length === 0 || confirm({ title: t("programsTitle"), message, action: t("stopPrograms"), danger: true })
+  );
+}
+
+async function reloadWindow(): Promise<void> {
+  if ((await mayEndTerminals()) && (await mayLeave())) location.reload();
+}
+
+/** Monaco reads its words once, as it loads. Only a new page gives its Find bar another language. */
+function offerReload(): void {
+  const spoken = monacoLanguage();
+  if (spoken && spoken !== language())
+    toast(t("editorLanguage"), { action: { label: t("reloadWindow"), run: reloadWindow } });
+}
+
 /** Opens a folder in place of the current one, or with "" closes it. */
 export async function openWorkspace(dir: string): Promise<void> {
-  if (dir === workbench.root || !(await mayLeave())) return;
+  if (dir === workbench.root || !(await mayEndTerminals()) || !(await mayLeave())) return;
   await Workbench.Open(dir).then(() => location.reload(), toastError);
 }
 
@@ -42,6 +67,7 @@ export function listenToWindow(): void {
   onEvent("window:closing", () => Workbench.CancelQuit().then(quit));
   onEvent<string>("window:open", openWorkspace);
   onEvent<string>("window:command", runCommand);
+  usePreferences.subscribe((now, before) => now.window.language !== before.window.language && offerReload());
   const reportPresence = () => Workbench.SetAway(!document.hasFocus());
   for (const type of ["focus", "blur"]) addEventListener(type, reportPresence);
   reportPresence();

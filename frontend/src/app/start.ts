@@ -1,3 +1,4 @@
+import { onEvent } from "../bridge/events";
 import { startChanges } from "../features/changes/start";
 import { chatParts, startChat } from "../features/chat/start";
 import { startEditor } from "../features/editor/start";
@@ -8,11 +9,9 @@ import { startLoops } from "../features/loops/start";
 import { startRuns } from "../features/runs/start";
 import { startTerminal } from "../features/terminal/start";
 import { listenForShortcuts } from "../shell/commands";
-import { firstDraw } from "../shell/firstDraw";
 import { request } from "../shell/intents";
 import { restorePanels } from "../shell/panels";
 import { adoptPreferences, reloadPreferences } from "../shell/preferences";
-import { watch } from "../shell/watch";
 import { workbench } from "../shell/workbench";
 import { say, toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
@@ -26,6 +25,7 @@ export async function start(): Promise<void> {
   document.documentElement.dataset.platform = state.platform;
   Object.assign(workbench, state);
   await adoptPreferences(preferences);
+  onEvent("settings:changed", reloadPreferences);
   restorePanels();
   registerAppCommands();
   listenForShortcuts();
@@ -40,7 +40,6 @@ export async function start(): Promise<void> {
     startLoops();
     startGit();
     startLanguages();
-    firstDraw.then(() => watch([preferences.path], reloadPreferences));
   }
   if (problem.text) toast(say(problem), { tone: "danger" });
   if (preferences.damage.text) {

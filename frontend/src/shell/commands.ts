@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { type MenuItem, toastError } from "../ui";
 import { isComposing } from "../ui/ime";
 import { isMac } from "../ui/system";
-import { isTerminalKey, keyCaps, normalize, shortcutOf } from "./keys";
+import { isTerminalKey, isTypingKey, keyCaps, normalize, shortcutOf } from "./keys";
 import { usePreferences } from "./preferences";
 
 /** Something the person can do from the palette or by a shortcut. */
@@ -40,9 +40,15 @@ export async function runCommand(id: string): Promise<void> {
   }
 }
 
+/** Only the explorer, where nothing is typed, can have keys that type. */
+export const mayTake = (command: Command | undefined, keys: string) =>
+  command?.scope === "explorer" || !isTypingKey(keys);
+
 /** The shortcut in force, normalized; "" for none. */
 export function shortcutFor(id: string): string {
-  return normalize(usePreferences.getState().window.shortcuts?.[id] ?? find(id)?.keys ?? "", isMac);
+  const chosen = usePreferences.getState().window.shortcuts?.[id];
+  const keys = normalize(chosen ?? find(id)?.keys ?? "", isMac);
+  return chosen && !mayTake(find(id), keys) ? "" : keys;
 }
 
 export const shortcutText = (id: string) => keyCaps(shortcutFor(id), isMac).join(isMac ? "" : "+");
@@ -88,13 +94,15 @@ export function listenForShortcuts(): void {
       )
         return;
       const target = event.target as Element;
-      const scope = target.matches("input") ? undefined : target.closest<HTMLElement>("[data-scope]")?.dataset.scope;
+      // A field keeps its keys from the scope around it, unless it names one itself.
+      const scope = (target.matches("input") ? target : target.closest("[data-scope]"))?.getAttribute("data-scope");
+      const forShell = target.closest(".xterm") !== null && isTerminalKey(keys);
       const fitting = useCommands
         .getState()
         .commands.filter((command) => shortcutFor(command.id) === keys && isEnabled(command));
       const command =
         fitting.find((candidate) => scope && candidate.scope === scope) ??
-        fitting.find((candidate) => !candidate.scope && !(scope === "terminal" && isTerminalKey(keys)));
+        fitting.find((candidate) => !candidate.scope && !forShell);
       if (!command) return;
       event.preventDefault();
       event.stopPropagation();

@@ -10,6 +10,16 @@ test("Mod is Cmd on macOS and Ctrl elsewhere", () => {
   expect(normalize("", false)).toBe("");
 });
 
+test.each([
+  ["ctrl+alt+K", "Ctrl+Alt+K"],
+  ["Shift + CONTROL + f5", "Ctrl+Shift+F5"],
+  ["cmd+option+up", "Alt+Meta+ArrowUp"],
+  ["ctrl++", "Ctrl+="],
+  ["ctlr+K", ""],
+  ["ctrl+k ctrl+s", ""],
+  ["ctrl+", ""],
+])("%s, written by hand, is %j", (written, keys) => expect(normalize(written, false)).toBe(keys));
+
 test("a shortcut is the same on other keyboard layouts", () => {
   expect(press("ы", "KeyS", { ctrlKey: true })).toBe("Ctrl+S");
   expect(press("z", "KeyW", { ctrlKey: true })).toBe("Ctrl+Z");

@@ -21,9 +21,29 @@ const punctuation: Record<string, string> = {
   NumpadAdd: "=",
 };
 
-/** One spelling for each combination, so that shortcuts can be compared. */
+const arrows = ["Up", "Down", "Left", "Right"];
+
+/** What people write by hand, in lower case, where that is more than the key's own name. */
+const spellings = new Map([
+  ...["cmd", "command", "super", "win"].map((name) => [name, "Meta"] as const),
+  ...arrows.flatMap((way) => [way, `Arrow${way}`].map((name) => [name.toLowerCase(), `Arrow${way}`] as const)),
+  ...Object.entries({ control: "Ctrl", option: "Alt", opt: "Alt", esc: "Escape", del: "Delete", return: "Enter" }),
+  ...Object.entries({ pageup: "PageUp", pagedown: "PageDown", plus: "=" }),
+]);
+
+/** One spelling for each combination, so that shortcuts can be compared. What cannot be read is "", which is no key. */
 export function normalize(shortcut: string, mac: boolean): string {
-  const parts = shortcut.split("+").map((part) => (part === "Mod" ? (mac ? "Meta" : "Ctrl") : part));
+  const written = shortcut
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\+\s*\+\s*$/, "+plus");
+  const parts = written.split("+").map((part) => {
+    const name = part.trim();
+    if (name === "mod") return mac ? "Meta" : "Ctrl";
+    return spellings.get(name) ?? name.charAt(0).toUpperCase() + name.slice(1);
+  });
+  const isKey = (part: string) => !modifiers.includes(part);
+  if (parts.findIndex(isKey) !== parts.length - 1 || !/^(\S|\w+)$/.test(parts.at(-1) ?? "")) return "";
   return [...modifiers.filter((modifier) => parts.includes(modifier)), parts.at(-1)].join("+");
 }
 
@@ -39,6 +59,10 @@ export function shortcutOf(event: KeyPress): string {
 
 /** Whether a shortcut would also type or move, and so cannot be taken from text fields. */
 export const isTypingKey = (shortcut: string) => !/Ctrl\+|Alt\+|Meta\+|(^|\+)F\d+$/.test(shortcut);
+
+/** Whether every text field has a use for it: copy, cut, paste, select all, undo or redo. */
+export const isEditingKey = (shortcut: string, mac: boolean) =>
+  ["A", "C", "V", "X", "Y", "Z", "Shift+Z"].some((key) => normalize(`Mod+${key}`, mac) === shortcut);
 
 /** Whether shells and editors in a terminal need the key: Ctrl or Alt with a letter, or no modifier at all. */
 export const isTerminalKey = (shortcut: string) =>

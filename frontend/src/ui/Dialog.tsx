@@ -57,15 +57,18 @@ export function Modal({ title, onClose, className = "", width, sticky, children 
   );
 }
 
-/** A modal with a title, a body and a row of buttons. */
+/** A modal with a title, a body and a row of buttons. Once a field in it was changed, a click outside leaves it open. */
 export function Dialog({ footer, children, width = 460, ...modal }: ModalProps & { footer?: ReactNode }) {
+  const [changed, setChanged] = useState(false);
   return (
-    <Modal width={width} {...modal}>
+    <Modal width={width} sticky={changed} {...modal}>
       <header>
         <h2>{modal.title}</h2>
         <IconButton icon={X} label={t("close")} onClick={modal.onClose} />
       </header>
-      <div className="dialog-body">{children}</div>
+      <div className="dialog-body" onChange={() => setChanged(true)}>
+        {children}
+      </div>
       {footer && <footer>{footer}</footer>}
     </Modal>
   );

@@ -3,6 +3,8 @@ import {
   type ComponentProps,
   type KeyboardEvent,
   type ReactNode,
+  useEffect,
+  useEffectEvent,
   useImperativeHandle,
   useLayoutEffect,
   useRef,
@@ -108,6 +110,9 @@ export function CommitField({ value, onCommit, ...rest }: CommitProps<string>) {
       committing.current = false;
     }
   };
+  // A field that is taken away gets no blur.
+  const leave = useEffectEvent(commit);
+  useEffect(() => () => void leave(), []);
   return <TextField {...rest} value={draft ?? value} onValue={setDraft} onEnter={commit} onBlur={commit} />;
 }
 

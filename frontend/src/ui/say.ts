@@ -26,5 +26,22 @@ export function say(phrase: Phrase | null | undefined, fallbackText = ""): strin
   return language() === "en" ? phrase.text : translate(phrase);
 }
 
+const settingNames = new Map<string, () => string>();
+
+/** Gives settings the names that a page shows, by their last key in config.json. Errors then use those. */
+export function nameSettings(names: Record<string, () => string>): void {
+  for (const [key, name] of Object.entries(names)) settingNames.set(key, name);
+}
+
+/** A fault in the file itself keeps the file's names, since that is where it is mended. */
+function withPageNames(phrase: Phrase): Phrase {
+  const name = phrase.code === "config.setting" && settingNames.get(phrase.text.replace(/.*\./, ""));
+  if (name) return { text: `“${name()}”` };
+  if (!phrase.args || phrase.code === "config.damaged") return phrase;
+  const args = phrase.args.map(withPageNames);
+  const text = phrase.args.reduce((whole, old, at) => whole.replace(old.text, () => args[at]?.text ?? ""), phrase.text);
+  return { ...phrase, args, text };
+}
+
 /** The words of a failed call, or of anything else that was thrown. */
-export const errorText = (error: unknown) => say(phraseOf(error));
+export const errorText = (error: unknown) => say(withPageNames(phraseOf(error)));

@@ -72,13 +72,21 @@ func (m *MCP) Form(name string) (mcp.Form, error) {
 	})
 }
 
-// Save adds a server, or replaces the one named replaces.
-func (m *MCP) Save(form mcp.Form, replaces string) error {
+// Save adds a server, or replaces the one named replaces. It returns the tools that are no longer always allowed.
+func (m *MCP) Save(form mcp.Form, replaces string) (askAgain []string, err error) {
 	definition, err := form.Definition()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return m.change(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.SaveServer(w, definition, replaces) })
+	askAgain = []string{}
+	err = m.change(func(s *supervisor.Supervisor, w *host.Workspace) error {
+		before, _ := s.Home.Servers(w).Editable(replaces) // a new server had no switches
+		if before.Target() != definition.Target() {
+			askAgain = append(askAgain, before.Server.Choices.AllowedTools...)
+		}
+		return s.SaveServer(w, definition, replaces)
+	})
+	return askAgain, err
 }
 
 // Pasted names the servers that a paste added, and says what was wrong with the others.

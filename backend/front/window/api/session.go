@@ -83,7 +83,9 @@ func (s *Session) Start(dir string) {
 	}
 	s.supervisor.Home.Resident = true
 	s.views = viewstate.Open(s.supervisor.Home.Dir)
+	s.supervisor.KeepNotifications()
 	go s.pump(s.supervisor.Subscribe())
+	context.AfterFunc(s.ctx, s.supervisor.WatchSettings())
 	s.serving.Go(func() {
 		s.supervisor.Home.LoadLoginEnvironment(s.ctx)
 		close(s.environ)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/tool/skill"
@@ -92,6 +93,8 @@ type SkillDetails struct {
 	Body     string          `json:"body"`
 	Sections []skill.Section `json:"sections"`
 	Sources  []skill.Source  `json:"sources"`
+	// Precedence is set if another skill has its name.
+	Precedence phrase.Phrase `json:"precedence,omitzero"`
 }
 
 // Details returns the skill at a path that List gave.
@@ -105,7 +108,10 @@ func (k *Skills) Details(path string) (SkillDetails, error) {
 		return SkillDetails{}, err
 	}
 	sources, _ := library.Sources(found) // a file that cannot be read has said so in the skill's Error
-	return SkillDetails{found, found.Body, append([]skill.Section{}, found.Sections...), append([]skill.Source{}, sources...)}, nil
+	return SkillDetails{
+		found, found.Body, append([]skill.Section{}, found.Sections...), append([]skill.Source{}, sources...),
+		library.Precedence(found.Path),
+	}, nil
 }
 
 // change does something to the skills, and drops those that were kept for suggestions.

@@ -155,6 +155,14 @@ func (w *Workbench) Notifications() ([]notify.Notification, error) {
 	return w.session.supervisor.Notifications(), nil
 }
 
+// SeeNotifications marks the history as seen.
+func (w *Workbench) SeeNotifications() error {
+	return w.session.do(func(s *supervisor.Supervisor) error {
+		s.SeeNotifications()
+		return nil
+	})
+}
+
 // ClearNotifications empties the history.
 func (w *Workbench) ClearNotifications() error {
 	return w.session.do(func(s *supervisor.Supervisor) error {

@@ -36,4 +36,9 @@ export const en = {
   trayHide: "Hide to Tray",
   damagedSettings: "config.json cannot be used. It was left as it is.",
   details: "Details",
+  programsTitle: "Stop what runs in the terminal?",
+  programsRunning: "The terminals will close, which ends: {programs}",
+  stopPrograms: "Stop and Continue",
+  editorLanguage: "The editor's Find bar changes language when the window reloads. That restarts the terminals.",
+  reloadWindow: "Reload",
 };

@@ -39,4 +39,9 @@ export const zhCN: Messages<typeof en> = {
   trayHide: "隐藏到托盘",
   damagedSettings: "config.json 无法使用，文件已原样保留。",
   details: "详情",
+  programsTitle: "要停止终端中运行的程序吗？",
+  programsRunning: "终端将关闭，并结束：{programs}",
+  stopPrograms: "停止并继续",
+  editorLanguage: "重新加载窗口后，编辑器的查找栏才会切换语言。终端会随之重启。",
+  reloadWindow: "重新加载",
 };

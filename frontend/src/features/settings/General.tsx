@@ -8,7 +8,12 @@ import {
 } from "../../shell/preferences";
 import { useTray } from "../../shell/tray";
 import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
+import { nameSettings } from "../../ui/say";
 import { t } from "./messages";
+import { useLive } from "./useLive";
+
+const numbers = ["maxSteps", "maxMinutes", "maxCost", "maxRuns", "maxRounds", "compressRounds", "fontSize"] as const;
+nameSettings(Object.fromEntries(numbers.map((name) => [name, () => t(name)])));
 
 export default function General() {
   const { window, agent } = usePreferences();
@@ -25,12 +30,12 @@ export default function General() {
     { value: "en", label: "English" },
     { value: "zh-CN", label: "简体中文" },
   ];
-  const saved = useLoad(Models.List).value?.saved.map(({ name }) => name) ?? [];
+  const saved = useLive(Models.List, "models:changed").value?.saved.map(({ name }) => name) ?? [];
   const delegateModels = [...new Set(["", ...saved, agent.delegateModel])].map((value) => ({
     value,
     label: value || t("sameModel"),
   }));
-  const { value: safeguards } = useLoad(Security.Get);
+  const { value: safeguards } = useLive(Security.Get, "security:changed");
   const modes = [
     { value: "ask", label: t("approveAsk") },
     { value: "edits", label: t("approveEdits") },

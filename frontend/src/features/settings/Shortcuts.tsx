@@ -1,10 +1,11 @@
 import { RotateCcw, SearchX, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import { type Command, conflictsOf, shortcutFor, shortcutText, useCommands } from "../../shell/commands";
-import { isTypingKey, shortcutOf } from "../../shell/keys";
+import { type Command, conflictsOf, mayTake, shortcutFor, shortcutText, useCommands } from "../../shell/commands";
+import { isEditingKey, shortcutOf } from "../../shell/keys";
 import { setWindowPreferences, usePreferences } from "../../shell/preferences";
 import { Shortcut } from "../../shell/Shortcut";
 import { Button, confirm, Empty, IconButton, TextField, toast } from "../../ui";
+import { isMac } from "../../ui/system";
 import { t } from "./messages";
 
 /** Binds a command; "" is no key, and undefined is the default. */
@@ -15,12 +16,19 @@ function bind(id: string, keys: string | undefined) {
   });
 }
 
+const takesEditingKey = (command: Command, keys: string) => command.scope !== "explorer" && isEditingKey(keys, isMac);
+
+async function bindPressed(command: Command, keys: string) {
+  const question = { title: t("editingKeyTitle"), message: t("editingKey"), action: t("bindAnyway"), danger: true };
+  if (!takesEditingKey(command, keys) || (await confirm(question))) await bind(command.id, keys);
+}
+
 async function resetAll() {
   if (await confirm({ title: t("resetAllTitle"), message: t("resetAllMessage"), action: t("resetAll") }))
     await setWindowPreferences({ shortcuts: {} });
 }
 
-function Binding({ command, changed }: { command: Command; changed: boolean }) {
+function Binding({ command, written }: { command: Command; written?: string }) {
   const [recording, setRecording] = useState(false);
   useEffect(() => {
     if (!recording) return;
@@ -29,10 +37,9 @@ function Binding({ command, changed }: { command: Command; changed: boolean }) {
       event.stopPropagation();
       const keys = shortcutOf(event);
       if (!keys) return;
-      if (keys !== "Escape" && isTypingKey(keys) && command.scope !== "explorer")
-        return toast(t("needsModifier"), { tone: "warning" });
+      if (keys !== "Escape" && !mayTake(command, keys)) return toast(t("needsModifier"), { tone: "warning" });
       setRecording(false);
-      if (keys !== "Escape") bind(command.id, keys);
+      if (keys !== "Escape") bindPressed(command, keys);
     };
     addEventListener("keydown", record, { capture: true });
     return () => removeEventListener("keydown", record, { capture: true });
@@ -44,6 +51,10 @@ function Binding({ command, changed }: { command: Command; changed: boolean }) {
     <li>
       <div className="spacer">
         {name}
+        {written && !bound && <p className="shortcut-conflict">{t("unusable", { keys: written })}</p>}
+        {written && takesEditingKey(command, shortcutFor(command.id)) && (
+          <p className="shortcut-conflict">{t("editingKey")}</p>
+        )}
         {conflicts.length > 0 && <p className="shortcut-conflict">{t("conflict", { names: conflicts.join(", ") })}</p>}
       </div>
       <button
@@ -63,7 +74,7 @@ function Binding({ command, changed }: { command: Command; changed: boolean }) {
       <IconButton
         icon={RotateCcw}
         label={t("resetShortcut", { name })}
-        disabled={!changed}
+        disabled={written === undefined}
         onClick={() => bind(command.id, undefined)}
       />
       <IconButton
@@ -98,7 +109,7 @@ export default function Shortcuts() {
       {shown.length === 0 && <Empty icon={SearchX} title={t("noCommands")} />}
       <ul className="shortcuts">
         {shown.map((command) => (
-          <Binding key={command.id} command={command} changed={command.id in changed} />
+          <Binding key={command.id} command={command} written={changed[command.id]} />
         ))}
       </ul>
     </>

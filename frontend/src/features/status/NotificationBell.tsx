@@ -1,6 +1,5 @@
 import { Bell, BellOff, CircleAlert, CircleCheck, Clock, Hand, Trash2, TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
-import { create } from "zustand";
 import { onEvent } from "../../bridge/events";
 import { Workbench } from "../../bridge/workbench";
 import { afterFirstDraw } from "../../shell/firstDraw";
@@ -16,16 +15,13 @@ const looks = {
   approval: { Icon: Hand, tone: "accent" },
 };
 
-const useSeen = create(() => ({ id: 0 }));
-
 const loadHistory = afterFirstDraw(Workbench.Notifications);
 
 export function NotificationBell() {
   const { value: history = [], reload } = useLoad(loadHistory);
   useEffect(() => onEvent("notifications:changed", reload), [reload]);
   const quiet = usePreferences((preferences) => preferences.window.notifications.doNotDisturb);
-  const seen = useSeen((state) => state.id);
-  const unread = history.filter(({ id }) => id > seen).length;
+  const unread = history.filter(({ seen }) => !seen).length;
   const trigger = (
     <button type="button" className="status-item fixed" aria-label={t("notifications")} title={t("notifications")}>
       {quiet ? <BellOff size={14} /> : <Bell size={14} />}
@@ -40,7 +36,7 @@ export function NotificationBell() {
       trigger={trigger}
       side="top"
       align="end"
-      onOpenChange={() => useSeen.setState({ id: history[0]?.id ?? seen })}
+      onOpenChange={() => unread > 0 && Workbench.SeeNotifications()}
     >
       <div className="pane-header history-header">
         <h2 className="spacer">{t("notifications")}</h2>

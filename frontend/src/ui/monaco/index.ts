@@ -6,11 +6,16 @@ export type { editor, IDisposable, IPosition, IRange, languages } from "monaco-e
 export type Monaco = typeof Api;
 
 let loading: Promise<Monaco> | undefined;
+let spoken: string | undefined;
+
+/** The language that Monaco was loaded in, if it was. */
+export const monacoLanguage = () => spoken;
 
 /** Loads Monaco from the bundle at first use, themed. It costs some 100 MB, so nothing else imports it directly. */
 export function loadMonaco(): Promise<Monaco> {
   loading ??= (async () => {
-    if (language() === "zh-CN") await import("monaco-editor/nls/lang/zh-cn");
+    spoken = language();
+    if (spoken === "zh-CN") await import("monaco-editor/nls/lang/zh-cn");
     return (await import("./setup")).monaco;
   })();
   return loading;
@@ -29,6 +34,7 @@ export function editorOptions(fontSize: number): Api.editor.IStandaloneEditorCon
     minimap: { enabled: false },
     padding: { top: 8 },
     scrollBeyondLastLine: false,
+    renderFinalNewline: "on", // a dimmed line number is too faint to read
     scrollbar: { verticalScrollbarSize: 10, horizontalScrollbarSize: 10, useShadows: false },
     overviewRulerBorder: false,
     fixedOverflowWidgets: true,

@@ -1,8 +1,8 @@
 import { Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
 import type { LanguageServer } from "../../../bridge/languages";
 import { setLanguageServers, usePreferences } from "../../../shell/preferences";
 import { Button, CommitField, IconButton, Row, Section, Switch, TextField } from "../../../ui";
+import { useKept } from "../useKept";
 import { t } from "./messages";
 
 const builtIn: Record<string, string | undefined> = {
@@ -56,7 +56,7 @@ function Server({ server: { name, command, extensions, off } }: { server: Langua
 
 export default function LanguagesPage() {
   const saved = usePreferences((preferences) => preferences.languages) ?? [];
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = useKept("language");
   const name = typed.trim().toLowerCase();
   const add = () => name && change(name, {}).then(() => setTyped(""));
   const names = [...new Set([...Object.keys(builtIn), ...saved.map((one) => one.name)])];

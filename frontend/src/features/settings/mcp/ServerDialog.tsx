@@ -1,7 +1,9 @@
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { MCP, type ServerForm } from "../../../bridge/mcp";
-import { Button, Dialog, Labelled, Notice, NumberField, Select, TextArea, TextField } from "../../../ui";
+import { Button, Dialog, Labelled, Notice, NumberField, Select, TextArea, TextField, toast } from "../../../ui";
+import { nameSettings } from "../../../ui/say";
 import { useAction } from "../useAction";
+import { useLive } from "../useLive";
 import { t } from "./messages";
 
 export const emptyForm: ServerForm = {
@@ -16,6 +18,8 @@ export const emptyForm: ServerForm = {
   timeoutSeconds: 0,
 };
 
+nameSettings({ name: () => t("name"), timeoutSeconds: () => t("timeout") });
+
 interface Props {
   /** A form with a name edits that server. */
   initial: ServerForm;
@@ -24,15 +28,20 @@ interface Props {
 }
 
 export function ServerDialog({ initial, onClose, onSaved }: Props) {
-  const [form, setForm] = useState(initial);
+  const load = useCallback(async () => (initial.name ? MCP.Form(initial.name) : undefined), [initial.name]);
+  const saved = useLive(load, "mcp:changed").value;
+  // Only what was typed is held here, so the other fields follow the file.
+  const [edits, setEdits] = useState<Partial<ServerForm>>({});
+  const form = { ...(saved ?? initial), ...edits };
   const { busy, error, run } = useAction();
   const bind = (name: Exclude<keyof ServerForm, "timeoutSeconds">) => ({
     value: form[name],
-    onValue: (value: string) => setForm({ ...form, [name]: value }),
+    onValue: (value: string) => setEdits({ ...edits, [name]: value }),
   });
   const save = () =>
     run("save", async () => {
-      await MCP.Save(form, initial.name);
+      const askAgain = await MCP.Save(form, initial.name);
+      if (askAgain.length > 0) toast(t("askAgain", { tools: askAgain.join(", ") }), { tone: "warning" });
       onSaved?.(form.name.trim());
       onClose();
     });
@@ -80,7 +89,7 @@ export function ServerDialog({ initial, onClose, onSaved }: Props) {
           <Labelled label={t("timeout")} hint={t("timeoutHint")}>
             <NumberField
               value={form.timeoutSeconds}
-              onCommit={(timeoutSeconds) => setForm({ ...form, timeoutSeconds })}
+              onCommit={(timeoutSeconds) => setEdits({ ...edits, timeoutSeconds })}
             />
           </Labelled>
           {local ? (

@@ -2,10 +2,14 @@ import { ListRestart, PlugZap } from "lucide-react";
 import { useEffect, useId, useState } from "react";
 import { type Diagnosis, Models, type Preset, type SavedModel } from "../../../bridge/models";
 import { Button, Dialog, Labelled, Notice, Select, say, TextField } from "../../../ui";
+import { nameSettings } from "../../../ui/say";
 import { useAction } from "../useAction";
-import { draftOf, type Form, formOf, presetOf } from "./form";
+import { draftOf, type Form, formOf, numbers, presetOf } from "./form";
 import { MoreSettings } from "./MoreSettings";
 import { t } from "./messages";
+
+const fields = [...numbers, "name", "baseUrl", "model"] as const;
+nameSettings(Object.fromEntries(fields.map((name) => [name, () => t(name)])));
 
 interface Props {
   presets: Preset[];
@@ -20,7 +24,9 @@ export function ModelDialog(props: Props) {
 }
 
 function ModelForm({ presets, saved, onClose, initial }: Props & { initial: Form }) {
-  const [form, setForm] = useState(initial);
+  // Only what was typed is held here, so the other fields follow the file.
+  const [edits, setEdits] = useState<Partial<Form>>({});
+  const form = { ...initial, ...edits };
   const [offered, setOffered] = useState<string[]>();
   const [diagnosis, setDiagnosis] = useState<Diagnosis>();
   const { busy, error, run, drop } = useAction();
@@ -28,7 +34,7 @@ function ModelForm({ presets, saved, onClose, initial }: Props & { initial: Form
   useEffect(() => () => void Models.CancelTest(), []);
 
   const change = (part: Partial<Form>) => {
-    setForm((current) => ({ ...current, ...part }));
+    setEdits((current) => ({ ...current, ...part }));
     setDiagnosis(undefined);
     if (busy === "test") void Models.CancelTest();
     drop("test");
@@ -45,7 +51,7 @@ function ModelForm({ presets, saved, onClose, initial }: Props & { initial: Form
       const ids = (await Models.ServerModels(draftOf(form, saved))).map(({ id }) => id);
       if (!wanted()) return;
       setOffered(ids);
-      setForm((current) => ({ ...current, model: current.model || (ids[0] ?? "") }));
+      setEdits((current) => ((current.model ?? initial.model) ? current : { ...current, model: ids[0] ?? "" }));
     });
   const test = () =>
     run("test", async (wanted) => {

@@ -18,6 +18,7 @@ export default function ModelsPage() {
   const [editing, setEditing] = useState<{ saved?: SavedModel }>();
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!list) return <Loading />;
+  const edited = list.saved.find(({ name }) => name === editing?.saved?.name) ?? editing?.saved;
   const add = (
     <Button icon={Plus} onClick={() => setEditing({})}>
       {t("addModel")}
@@ -41,7 +42,7 @@ export default function ModelsPage() {
       )}
       <Learnt />
       <Usage />
-      {editing && <ModelDialog presets={list.presets} saved={editing.saved} onClose={() => setEditing(undefined)} />}
+      {editing && <ModelDialog presets={list.presets} saved={edited} onClose={() => setEditing(undefined)} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { ModelDraft, Preset, SavedModel } from "../../../bridge/models";
 import { t } from "./messages";
 
-const numbers = [
+export const numbers = [
   "priority",
   "temperature",
   "maxOutput",

@@ -1,5 +1,4 @@
 import { X } from "lucide-react";
-import { useState } from "react";
 import { createQueue } from "../../../bridge/calls";
 import { type Rules, Security, type SecuritySettings } from "../../../bridge/security";
 import { workbench } from "../../../shell/workbench";
@@ -16,8 +15,10 @@ import {
   say,
   TextField,
   toastError,
-  useLoad,
 } from "../../../ui";
+import { nameSettings } from "../../../ui/say";
+import { useKept } from "../useKept";
+import { useLive } from "../useLive";
 import { AuditLog } from "./AuditLog";
 import { Judge } from "./Judge";
 import { t } from "./messages";
@@ -58,7 +59,7 @@ interface RuleListProps {
 }
 
 function RuleList({ name, values, onChange }: RuleListProps) {
-  const [text, setText] = useState("");
+  const [text, setText] = useKept(`rule ${name}`);
   const add = async () => text.trim() && (await onChange((old) => [...new Set([...old, text.trim()])])) && setText("");
   return (
     <div className="rules">
@@ -69,6 +70,8 @@ function RuleList({ name, values, onChange }: RuleListProps) {
           value={text}
           onValue={setText}
           onEnter={add}
+          // Going to another window is not leaving the field: the rule may be half typed.
+          onBlur={({ target }) => document.activeElement !== target && add()}
         />
       </Row>
       <div className="rule-list">
@@ -82,10 +85,12 @@ function RuleList({ name, values, onChange }: RuleListProps) {
   );
 }
 
+nameSettings({ auditDays: () => t("retention") });
+
 const inTurn = createQueue();
 
 export default function SecurityPage() {
-  const { value, error, reload } = useLoad(Security.Get);
+  const { value, error, reload } = useLive(Security.Get, "security:changed");
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
   const { settings, workspace, sandbox } = value;

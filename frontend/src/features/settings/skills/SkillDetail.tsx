@@ -73,6 +73,7 @@ export function SkillDetail({ path, edit, onBack }: { path: string; edit?: boole
         )}
       </DetailTitle>
       {skill.error && <Notice tone="danger">{say(skill.why)}</Notice>}
+      {details.precedence && <Notice tone="warning">{say(details.precedence)}</Notice>}
       <Tabs label={name} value={chosen} tabs={tabs} onValue={setChosen} />
       {chosen === "overview" && <Overview details={details} />}
       {source && <SourceEditor key={source.name} path={path} source={source} readOnly={skill.scope === "builtin"} />}
@@ -99,7 +100,6 @@ function Overview({ details: { skill, sections, body } }: { details: SkillDetail
           [t("author"), skill.author],
           [t("category"), skill.category],
           [t("tags"), skill.tags?.join(", ")],
-          [t("overrides"), skill.overrides?.map(homePath).join(", ")],
         ]}
       />
       <div className="skill-text">

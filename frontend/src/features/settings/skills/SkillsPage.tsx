@@ -54,6 +54,7 @@ export default function SkillsPage() {
     const skipped = results.filter((result) => result.error);
     toast(t("imported", { n: results.length - skipped.length }), { tone: "success" });
     for (const { name, replaced } of results) if (replaced) toast(t("replaced", { name, path: replaced }));
+    for (const { precedence } of results) if (precedence) toast(say(precedence), { tone: "warning" });
     if (skipped.length > 0) throw new Error(skipped.map(({ name, why }) => `${name}: ${say(why)}`).join("\n"));
   };
   const filters = (["all", ...scopes, ...modes, "off", "problems"] as const).map((value) => ({

@@ -11,11 +11,12 @@ export function SourceEditor({ path, source, readOnly }: { path: string; source:
   const id = `${path}\n${source.name}`;
   const draft = useDrafts((drafts) => drafts[id]);
   const shown = draft ?? source;
+  const outdated = shown.hash !== source.hash;
   const { busy, error, run } = useAction();
   const discard = () => useDrafts.setState({ [id]: undefined });
   const save = () =>
     run("save", async () => {
-      await Skills.Save(path, shown);
+      await Skills.Save(path, { ...source, text: shown.text });
       discard();
       toast(t("saved", { name: source.name }), { tone: "success" });
     });
@@ -29,13 +30,14 @@ export function SourceEditor({ path, source, readOnly }: { path: string; source:
         value={shown.text}
         onValue={(text) => useDrafts.setState({ [id]: { ...shown, text } })}
       />
+      {outdated && !busy && <Notice tone="warning">{t("changedOnDisk")}</Notice>}
       {error && <Notice tone="danger">{error}</Notice>}
       {readOnly ? (
         <p className="card-note">{t("readOnly")}</p>
       ) : (
         <div className="hstack">
           <Button variant="primary" busy={!!busy} disabled={!draft} onClick={save}>
-            {t("save")}
+            {t(outdated && !busy ? "overwrite" : "save")}
           </Button>
           <Button variant="ghost" disabled={!draft} onClick={discard}>
             {t("discard")}

@@ -47,6 +47,7 @@ export const en = {
   secretsHint: "One a line. Stored encrypted; dots stand for a saved value.",
   more: "More settings",
   timeout: "Call timeout (seconds)",
+  askAgain: "The command or address changed, so “Always allow” is off again for {tools}.",
   timeoutHint: "0 means 120.",
   dir: "Working folder",
   dirHint: "The workspace by default.",

@@ -48,6 +48,7 @@ export const zhCN: Messages<typeof en> = {
   headers: "请求头",
   secretsHint: "每行一个，加密保存；圆点表示已保存的值。",
   more: "更多设置",
+  askAgain: "命令或地址已更改，因此 {tools} 的“始终允许”已关闭。",
   timeout: "调用超时（秒）",
   timeoutHint: "0 表示 120 秒。",
   dir: "工作目录",

@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import react from "@vitejs/plugin-react";
 import type { Plugin } from "vite";
 import { defineConfig } from "vitest/config";
-import { linkScript } from "./src/features/editor/linkScript.ts";
+import { frameScript } from "./src/features/editor/preview/frameScript.ts";
 
 /** The page can call into Go, so it runs only its own scripts and loads nothing from a network. */
 function contentSecurityPolicy(): Plugin {
   const content = [
     "default-src 'self' wails:",
-    `script-src 'self' wails: 'sha256-${createHash("sha256").update(linkScript).digest("base64")}'`,
+    `script-src 'self' wails: 'sha256-${createHash("sha256").update(frameScript).digest("base64")}'`,
     "style-src 'self' wails: 'unsafe-inline'",
     "img-src 'self' wails: data: blob:",
     "font-src 'self' wails: data:",

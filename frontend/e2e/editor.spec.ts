@@ -151,7 +151,7 @@ test("previews run no script, load nothing remote, and send links to the system'
   await expect(article).toContainText("live");
   await expect(article.getByRole("img", { name: "near" })).toHaveJSProperty("naturalWidth", 256);
   await expect(article.locator(".hljs-keyword")).toHaveText("func");
-  await expect(article).toContainText("<img src=x");
+  await expect(article.locator("[onerror]")).toHaveCount(0);
   await expect(article.getByRole("link")).toHaveText(["far", "site", "page"]);
   await expectAccessible(page);
   await article.getByRole("link", { name: "site" }).click();

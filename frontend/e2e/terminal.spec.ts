@@ -1,5 +1,8 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, test } from "./harness";
+import { configure, expectOutcome, input, state } from "./agent";
+import { expect, expectAccessible, runCommand } from "./harness";
+import { freePort } from "./processes";
+import { test } from "./ScriptedModel";
 
 const screen = (page: Page) => page.locator(".xterm-rows");
 
@@ -92,4 +95,100 @@ test("a REPL opens in its own tab, and the Processes tab stops it", async ({ app
   await focusPrompt(page);
   await enter(page, "exit 0");
   await expect(page.getByRole("tab", { name: "bash" })).toHaveCount(0);
+});
+
+for (const ending of ["Stop", "another workspace", "quitting", "a crash"]) {
+  test(`a server that ignores the hang-up is named, and ends with ${ending}`, async ({ app, page }) => {
+    const port = await freePort();
+    const serves = () => fetch(`http://127.0.0.1:${port}`).then(Boolean, () => false);
+    await app.start();
+    await focusPrompt(page);
+    await enter(page, `nohup python3 -m http.server -b 127.0.0.1 ${port} &`);
+    await expect.poll(serves).toBe(true);
+    await page.getByRole("tab", { name: "Processes" }).click();
+    const row = page.getByRole("row").filter({ hasText: "python3 -m http.server" });
+    await expect(row).toBeVisible();
+    if (ending === "Stop") await row.getByRole("button", { name: "Stop" }).click();
+    else if (ending === "quitting") await page.keyboard.press("ControlOrMeta+Q");
+    else if (ending === "a crash") await app.stop("SIGKILL");
+    else {
+      await runCommand(page, "Close Folder");
+      await expect(page.getByRole("dialog")).toContainText("python3 -m http.server");
+      await expectAccessible(page);
+      await page.getByRole("button", { name: "Cancel" }).click();
+      expect(await serves()).toBe(true);
+      await runCommand(page, "Close Folder");
+      await page.getByRole("button", { name: "Stop and Continue" }).click();
+    }
+    await expect.poll(serves).toBe(false);
+  });
+}
+
+test("every tab is in sight in a small window, and the keyboard passes and closes them", async ({ app, page }) => {
+  await page.setViewportSize({ width: 1024, height: 700 });
+  app.write({ "a.txt": "" });
+  await app.start();
+  await page.getByRole("treeitem", { name: "a.txt" }).click();
+  const tabs = page.getByRole("tablist", { name: "Terminals" }).getByRole("tab");
+  for (const count of [2, 3, 4]) {
+    await page.getByRole("button", { name: "New terminal" }).click();
+    await expect(tabs.filter({ hasText: "bash" })).toHaveCount(count);
+  }
+  for (const tab of await tabs.all()) await expect(tab).toBeInViewport({ ratio: 0.95 });
+  await expectAccessible(page);
+  await tabs.first().focus();
+  for (const at of [1, 2, 3, 4, 5, 0]) {
+    await page.keyboard.press("ArrowRight");
+    await expect(tabs.nth(at)).toHaveAttribute("aria-selected", "true");
+    await expect(tabs.nth(at)).toBeFocused();
+  }
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".xterm-helper-textarea")).toBeFocused();
+  await page.keyboard.press("Control+Shift+F");
+  await page.getByRole("textbox", { name: "Find" }).press("Control+Shift+W");
+  await expect(tabs).toHaveCount(5);
+  await expect(page.getByRole("tab", { name: "a.txt" })).toBeVisible();
+});
+
+test("one key adds the last command's output, or the selection, to the chat", async ({ app, page, model }) => {
+  configure(app, model);
+  await app.start();
+  await focusPrompt(page);
+  await enter(page, "echo earlier$((1+1))");
+  await expect(screen(page)).toContainText("earlier2");
+  await enter(page, "seq -f 'row%g.' 200");
+  await expect(screen(page)).toContainText("row200.");
+  await page.keyboard.press("ControlOrMeta+Shift+A");
+  await expect(input(page)).toBeFocused();
+  await expect(page.locator(".chip")).toHaveText(/^bash: project \$ seq/);
+  await expectAccessible(page);
+  await state(page, "Why?");
+  await expectOutcome(page, "Done");
+  expect(await model.news()).toMatch(/row1\.\s+row2\..*row200\./s);
+  expect(await model.news()).not.toContain("earlier");
+
+  await page.locator(".xterm-screen").dblclick({ position: { x: 12, y: 8 } });
+  await page.keyboard.press("ControlOrMeta+Shift+A");
+  await expect(page.getByRole("button", { name: /^Remove bash: row\d+\.$/ })).toBeVisible();
+});
+
+test("the paths of files that exist are links, for the mouse and the keyboard", async ({ app, page }) => {
+  app.write({ "src/a.py": "pass\n".repeat(9), "src/b.py": "pass\n".repeat(9) });
+  await app.start();
+  await focusPrompt(page);
+  await enter(page, String.raw`cd src; clear; printf '错误错误错误 %s\n' a.py:3:2 gone.py:1 src/b.py:7; echo $((6*7))`);
+  await expect(screen(page)).toContainText("42");
+  const box = await page.locator(".xterm-screen").boundingBox();
+  await expect(async () => {
+    await page.mouse.move((box?.x ?? 0) + 20, (box?.y ?? 0) + 8);
+    await page.mouse.click((box?.x ?? 0) + 150, (box?.y ?? 0) + 8);
+    await expect(page.getByRole("tab", { name: "a.py" })).toBeVisible({ timeout: 1000 });
+  }).toPass();
+  await expect(page.getByRole("contentinfo")).toContainText("Ln 3, Col 2");
+
+  await page.locator(".xterm-helper-textarea").press("ControlOrMeta+Shift+O");
+  await expect(page.getByRole("option")).toHaveText(["src/b.py:7", "src/a.py:3:2"]);
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("contentinfo")).toContainText("Ln 7");
 });

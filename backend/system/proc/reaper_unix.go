@@ -11,10 +11,12 @@ import (
 )
 
 // reaperScript keeps the last list of groups that it was sent. Its input ends when the program does, however it does.
+// Each group leads a session, in which a terminal's shell has made more groups.
 const reaperScript = `trap '' HUP INT TERM; groups=
 while read -r line; do groups=$line; done
 for group in $groups; do kill -s KILL -- "-$group"; done
-[ -z "$groups" ] || : > "$1"`
+[ -z "$groups" ] || : > "$1"
+for group in $groups; do pkill -KILL -s "$group"; done`
 
 // reaper is a shell that outlives a kill -9 of the program by a moment, and ends its children.
 type reaper struct {

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"loopagent/backend/base/phrase"
 )
 
@@ -46,6 +44,8 @@ type Info struct {
 	// CPU is the percentage of one core since the last listing; Memory is resident bytes. Both cover the whole tree.
 	CPU    float64 `json:"cpu"`
 	Memory uint64  `json:"memory"`
+	// Programs are the command lines of what the root has started and is still running.
+	Programs []string `json:"programs,omitempty"`
 
 	owner string
 }
@@ -111,7 +111,9 @@ func (r *Registry) List() []Info {
 	for _, id := range slices.Sorted(maps.Keys(r.entries)) {
 		e := r.entries[id]
 		info, spent := e.info, 0.0
-		for _, p := range members(info.PID) {
+		family := members(info.PID)
+		info.Programs = programs(family)
+		for _, p := range family {
 			if times, err := p.Times(); err == nil {
 				spent += times.User + times.System
 			}
@@ -124,32 +126,6 @@ func (r *Registry) List() []Info {
 		list = append(list, info)
 	}
 	return list
-}
-
-// treeMembers reads the process table once, and returns a function from a root to its group and descendants.
-func treeMembers() func(root int) []*process.Process {
-	pids, _ := process.Pids()
-	below := map[int][]int{}
-	for _, pid := range pids {
-		if parent, err := (&process.Process{Pid: pid}).Ppid(); err == nil {
-			below[int(parent)] = append(below[int(parent)], int(pid))
-		}
-		if group := groupOf(int(pid)); group > 0 {
-			below[group] = append(below[group], int(pid))
-		}
-	}
-	return func(root int) []*process.Process {
-		var found []*process.Process
-		seen := map[int]bool{}
-		for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
-			if pid := queue[0]; !seen[pid] {
-				seen[pid] = true
-				found = append(found, &process.Process{Pid: int32(pid)})
-				queue = append(queue, below[pid]...)
-			}
-		}
-		return found
-	}
 }
 
 // Stop ends the tree with this ID, and returns when it is gone.

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/unix"
 )
 
 // tree is a process group.
@@ -33,6 +34,13 @@ func killGroup(group int) {
 func groupOf(pid int) int {
 	group, _ := syscall.Getpgid(pid)
 	return group
+}
+
+const hasSessions = true
+
+func sessionOf(pid int) int {
+	session, _ := unix.Getsid(pid)
+	return session
 }
 
 func exitStatus(state *os.ProcessState) int {

@@ -113,7 +113,10 @@ func exitStatus(state *os.ProcessState) int { return state.ExitCode() }
 
 func killGroup(int)     {}
 func killMarked(string) {}
-func groupOf(int) int   { return 0 }
+func sessionOf(int) int { return 0 }
+
+// A pseudo console ends its own programs as it closes.
+const hasSessions = false
 
 type reaper struct{ notes string }
 

@@ -6,6 +6,7 @@ export type FileContent = api.FileContent;
 export type SearchHit = api.SearchHit;
 export type SearchResult = api.SearchResult;
 export type FoundName = search.Name;
+export type Located = api.Located;
 export type Item = folder.Item;
 export type Deleted = fileops.Deleted;
 export type Usage = folder.Usage;

@@ -33,6 +33,8 @@ export interface Intents {
   openTerminal: { dir: string };
   /** A file or folder to mention in the chat's input, or a selection to quote there. */
   addToChat: { path: string; isDir?: boolean; selection?: Selection };
+  /** Text from elsewhere to go with the next message, shown in the chat's input by its label. */
+  quoteInChat: { label: string; text: string };
   /** Sends a message at once, with a file and a piece of text from elsewhere. */
   askAgent: { text: string; path: string; quote: string };
   openProblems: Record<string, never>;

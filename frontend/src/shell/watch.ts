@@ -19,6 +19,7 @@ export function watch(paths: Iterable<string>, onChange: (path: string) => unkno
     });
   }
   watchers.set(onChange, new Set(paths));
+  if (watchers.get(onChange)?.size === 0) watchers.delete(onChange);
   next ??= inTurn(() => {
     next = undefined;
     return Files.Watch([...new Set([...watchers.values()].flatMap((set) => [...set]))]);

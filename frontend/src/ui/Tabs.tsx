@@ -1,10 +1,12 @@
-import type { KeyboardEvent, ReactNode } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 
 interface TabsProps<T extends string> {
   label: string;
   value: T;
   tabs: readonly { value: T; label: ReactNode }[];
   onValue: (value: T) => void;
+  /** Called in place of `onValue` for a tab that an arrow key reached, where the focus has to stay. */
+  onPass?: (value: T) => void;
 }
 
 /** Moves along a tab list with the arrow keys, Home and End. Give it to each tab's onKeyDown. */
@@ -19,17 +21,30 @@ export function moveAmongTabs(event: KeyboardEvent<HTMLElement>): void {
 }
 
 /** A row of tabs. The caller shows the matching content. */
-export function Tabs<T extends string>({ label, value, tabs, onValue }: TabsProps<T>) {
+export function Tabs<T extends string>({ label, value, tabs, onValue, onPass = onValue }: TabsProps<T>) {
+  const list = useRef<HTMLDivElement>(null);
+  const at = tabs.findIndex((tab) => tab.value === value);
+  useEffect(() => {
+    const row = list.current;
+    if (row && row.scrollWidth > row.clientWidth)
+      row.children[at]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [at]);
   return (
-    <div className="tabs" role="tablist" aria-label={label}>
+    <div
+      ref={list}
+      className="tabs"
+      role="tablist"
+      aria-label={label}
+      onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}
+    >
       {tabs.map((tab) => (
         <button
           key={tab.value}
           type="button"
           role="tab"
           aria-selected={tab.value === value}
-          tabIndex={tab.value === value ? 0 : -1}
-          onClick={() => onValue(tab.value)}
+          tabIndex={tab === tabs[Math.max(at, 0)] ? 0 : -1}
+          onClick={({ isTrusted }) => (isTrusted ? onValue : onPass)(tab.value)}
           onKeyDown={moveAmongTabs}
         >
           {tab.label}

@@ -19,14 +19,17 @@ export function extension(path: string): string {
   return name.includes(".") ? name.slice(name.lastIndexOf(".") + 1).toLowerCase() : "";
 }
 
+export function decodeAddress(address: string): string {
+  try {
+    return decodeURIComponent(address);
+  } catch {
+    return address; // a bare % belongs to the name
+  }
+}
+
 /** The workspace path that a link in the file `from` means. A leading slash is the workspace's root. */
 export function resolveLink(from: string, href: string): string {
-  let target = href.replace(/[?#].*/s, "");
-  try {
-    target = decodeURIComponent(target);
-  } catch {
-    // A bare % belongs to the name.
-  }
+  const target = decodeAddress(href.replace(/[?#].*/s, ""));
   const names = target.startsWith("/") || dirName(from) === "" ? [] : dirName(from).split("/");
   for (const name of target.split("/")) {
     if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop();

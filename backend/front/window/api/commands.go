@@ -130,6 +130,14 @@ func (c *Commands) AckTerminal(id string, bytes int) {
 	}
 }
 
+// TerminalDir returns the folder that a terminal's shell is in now, or "" if that is not known.
+func (c *Commands) TerminalDir(id string) string {
+	if term := c.terminal(id); term != nil {
+		return proc.DirOf(term.PID)
+	}
+	return ""
+}
+
 // CloseTerminal ends one terminal.
 func (c *Commands) CloseTerminal(id string) {
 	if term := c.terminal(id); term != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"loopagent/backend/base/phrase"
+	"loopagent/backend/system/proc"
 )
 
 const (
@@ -46,6 +47,7 @@ type Terminal struct {
 	PID int
 
 	device  device
+	family  *proc.Family
 	unacked atomic.Int64
 	acked   chan struct{}
 	hangUp  func()
@@ -69,6 +71,7 @@ func Start(spec Spec) (*Terminal, error) {
 		acked: make(chan struct{}, 1), hungUp: make(chan struct{}), exited: make(chan struct{}), done: make(chan struct{}),
 	}
 	t.hangUp = sync.OnceFunc(func() {
+		t.family = proc.FamilyOf(t.PID)
 		close(t.hungUp)
 		_ = dev.Close()
 	})
@@ -110,7 +113,7 @@ func (t *Terminal) Wait() int {
 	return t.code
 }
 
-// Close hangs up, as closing any terminal does, and kills a program that takes no notice.
+// Close hangs up, as closing any terminal does, and ends every program on it that takes no notice.
 func (t *Terminal) Close() {
 	t.hangUp()
 	<-t.done
@@ -124,6 +127,7 @@ func (t *Terminal) end() {
 		t.device.kill()
 		<-t.exited
 	}
+	t.family.End(grace)
 }
 
 func (t *Terminal) read(chunks chan<- []byte) {

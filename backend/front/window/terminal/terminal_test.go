@@ -4,8 +4,10 @@ package terminal
 
 import (
 	"bytes"
+	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -76,6 +78,27 @@ func TestCloseEndsAProgramThatIgnoresTheHangUp(t *testing.T) {
 	readUntil(t, term, output, "ready")
 	if term.Close(); term.Wait() != -1 {
 		t.Errorf("it ended with %d, not by a signal", term.Wait())
+	}
+}
+
+func TestCloseFreesThePortOfAServerThatOutlivesItsShell(t *testing.T) {
+	const server = `python3 -c 'import signal, socket, time
+for name in signal.SIGHUP, signal.SIGTERM: signal.signal(name, signal.SIG_IGN)
+s = socket.create_server(("127.0.0.1", 0)); print("%s:%d ready" % s.getsockname(), flush=True); time.sleep(100)'`
+	for name, script := range map[string]string{
+		"as a job":  "set -m; " + server + " & wait",
+		"an orphan": "set -m; (" + server + " &); sleep 100",
+	} {
+		t.Run(name, func(t *testing.T) {
+			term, output := shell(t, script)
+			address := regexp.MustCompile(`127\S+`).Find(readUntil(t, term, output, "ready"))
+			term.Close()
+			listener, err := net.Listen("tcp", string(address))
+			if err != nil {
+				t.Fatal(err)
+			}
+			_ = listener.Close()
+		})
 	}
 }
 

@@ -1,3 +1,4 @@
+import { Paths } from "../../ui/Paths";
 import { t } from "./messages";
 
 const mostLines = 1000;
@@ -13,7 +14,9 @@ export function Output({ text }: { text: string }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section className="output" tabIndex={0} aria-label={t("output")}>
-      <pre>{visible(text)}</pre>
+      <pre>
+        <Paths text={visible(text)} />
+      </pre>
     </section>
   );
 }

@@ -1,10 +1,9 @@
 import { ArrowLeftRight, Clock, type LucideIcon, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import type { Item, NoteItem, UserItem } from "../../run/state";
-import { isRunning, lastRun, pathInCheckout, useConversation, useLive } from "../../run/store";
-import { request } from "../../shell/intents";
-import { relativePath } from "../../shell/workbench";
+import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
 import { Badge, Markdown, say } from "../../ui";
+import { Paths } from "../../ui/Paths";
 import { imageSource } from "./draft";
 import { Fold } from "./Fold";
 import { t } from "./messages";
@@ -12,23 +11,13 @@ import { StepCard } from "./StepCard";
 import { Thinking } from "./Thinking";
 import { Verdict } from "./Verdict";
 
-/** Follows a link to a file, which may end in :LINE or #LLINE. */
-function openLink(href: string): void {
-  const [, path = href, line] = /^(.*?)(?::|#L)(\d+)(?:[:-].*)?$/.exec(href) ?? [];
-  let decoded = path;
-  try {
-    decoded = decodeURI(path);
-  } catch {
-    // A bare % belongs to the name.
-  }
-  request("openFile", { path: relativePath(pathInCheckout(decoded)), line: line ? Number(line) : undefined });
-}
-
 function Said({ item }: { item: UserItem }) {
   const { attachments = [], images = [] } = item;
   return (
     <div className="said">
-      <p className="selectable">{item.text}</p>
+      <p className="selectable">
+        <Paths text={item.text} />
+      </p>
       {attachments.length + images.length > 0 && (
         <div className="chips">
           {attachments.map((label) => (
@@ -56,7 +45,7 @@ function Reply({ id, text, reasoning }: { id: string; text: string; reasoning: s
           {reasoning.trim()}
         </Fold>
       )}
-      {text.trim() && <Markdown text={text} onLink={openLink} />}
+      {text.trim() && <Markdown text={text} />}
     </div>
   );
 }

@@ -28,6 +28,7 @@ import type { StepItem } from "../../run/state";
 import { isGoing, pathInCheckout, useBusy, useDriven, useLive } from "../../run/store";
 import { request } from "../../shell/intents";
 import { Button, Markdown, Spinner, say } from "../../ui";
+import { FileLinks } from "../../ui/Paths";
 import { runOutside } from "./actions";
 import { imageSource } from "./draft";
 import { useFold } from "./Fold";
@@ -80,7 +81,12 @@ function Mark({ state }: { state: keyof typeof marks }) {
 
 function LiveOutput({ call }: { call: string }) {
   const text = useLive(({ live }) => live?.call === call && live.output);
-  return text ? <Output text={text.trimEnd().split("\n").slice(-8).join("\n")} /> : null;
+  if (!text) return null;
+  return (
+    <FileLinks value={undefined}>
+      <Output text={text.trimEnd().split("\n").slice(-8).join("\n")} />
+    </FileLinks>
+  );
 }
 
 /** What a sub-agent or a reviewer was asked, and what it did. */

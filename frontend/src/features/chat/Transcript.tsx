@@ -1,8 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
-import { isRunning, useConversation } from "../../run/store";
+import { Files } from "../../bridge/files";
+import { isRunning, pathInCheckout, useConversation } from "../../run/store";
+import { openLocated } from "../../shell/links";
 import { IconButton } from "../../ui";
+import { FileLinks } from "../../ui/Paths";
 import { useView } from "./actions";
 import { t } from "./messages";
 import { LiveRow, Row } from "./Rows";
@@ -10,6 +13,8 @@ import { LiveRow, Row } from "./Rows";
 const nearEnd = 24;
 /** How long a scroll goes on after the wheel, key or finger that began it, in milliseconds. */
 const glide = 500;
+
+const fileLinks = { locate: (names: string[]) => Files.Locate([pathInCheckout("")], names), open: openLocated };
 
 /** The conversation's items. Only those in sight are drawn, and the view follows the end until the person scrolls up. */
 export function Transcript() {
@@ -79,7 +84,7 @@ export function Transcript() {
               const item = items[index];
               return (
                 <div key={key} ref={list.measureElement} data-index={index} className="chat-row" data-kind={item?.kind}>
-                  {item && <Row item={item} />}
+                  <FileLinks value={fileLinks}>{item && <Row item={item} />}</FileLinks>
                 </div>
               );
             })}

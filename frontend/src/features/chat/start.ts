@@ -11,7 +11,7 @@ import { say, toast, toastError } from "../../ui";
 import { openConversation, pause, stop, tell, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
 import { Controls, ReviewerControl } from "./Controls";
-import { focusInput, mention, quoteSelection } from "./draft";
+import { focusInput, mention, quote, quoteSelection } from "./draft";
 import { changeDraft, keepDrafts } from "./keptDrafts";
 import { t } from "./messages";
 import { followModels } from "./models";
@@ -98,12 +98,19 @@ export function startChat(): void {
   followRuns(toastError);
   followModels();
   onEvent("security:changed", reloadSetup);
-  handle("addToChat", ({ path, isDir, selection }) => {
-    if (selection) quoteSelection(selection);
-    else mention(isDir ? `${path || "."}/` : path);
+  const showDraft = () => {
     useView.setState({ list: false });
     showPanel("chat");
     focusInput();
+  };
+  handle("quoteInChat", (added) => {
+    quote(added);
+    showDraft();
+  });
+  handle("addToChat", ({ path, isDir, selection }) => {
+    if (selection) quoteSelection(selection);
+    else mention(isDir ? `${path || "."}/` : path);
+    showDraft();
   });
   handle("askAgent", ({ text, path, quote }) => {
     useView.setState({ list: false });

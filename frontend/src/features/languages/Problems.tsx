@@ -78,7 +78,7 @@ export function ProblemsLabel() {
   return (
     <>
       <CircleAlert size={13} />
-      {t("problems")}
+      <span className="tab-name">{t("problems")}</span>
       {errors + warnings > 0 && ` ${errors + warnings}`}
     </>
   );

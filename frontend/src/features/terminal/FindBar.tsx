@@ -31,6 +31,7 @@ export function FindBar({ screen: { search } }: { screen: Screen }) {
     <div className="find-bar">
       <TextField
         ref={field}
+        data-scope="terminal"
         aria-label={t("find")}
         placeholder={t("find")}
         value={text}

@@ -35,13 +35,13 @@ export function Processes() {
           </tr>
         </thead>
         <tbody>
-          {value.map(({ id, kind, label, pid, cpu, memory }) => (
+          {value.map(({ id, kind, label, programs = [], pid, cpu, memory }) => (
             <tr key={id}>
               <td>
                 <div className="hstack">
                   <Badge>{kinds[kind] ? t(kinds[kind]) : kind.toUpperCase()}</Badge>
-                  <span className="mono truncate selectable" title={label}>
-                    {label}
+                  <span className="mono truncate selectable" title={[label, ...programs].join("\n")}>
+                    {kind === "terminal" && programs.length > 0 ? programs.join(", ") : label}
                   </span>
                 </div>
               </td>

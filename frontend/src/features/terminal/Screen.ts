@@ -10,7 +10,9 @@ import { onEvent } from "../../bridge/events";
 import { request } from "../../shell/intents";
 import { usePreferences } from "../../shell/preferences";
 import { openExternal } from "../../ui";
+import { fileLinks, filesNamed } from "./links";
 import { inOrder } from "./ordered";
+import { followOutput } from "./text";
 
 const theme = {
   background: "#16161e",
@@ -50,6 +52,7 @@ export class Screen {
   readonly element = Object.assign(document.createElement("div"), { className: "terminal-screen" });
   readonly search = new SearchAddon();
   readonly xterm: Terminal;
+  readonly output: () => string;
 
   private readonly fit = new FitAddon();
   private readonly inTurn = createQueue();
@@ -76,6 +79,7 @@ export class Screen {
     this.xterm.onData((text) =>
       this.send(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("")),
     );
+    this.output = followOutput(this.xterm);
     this.xterm.onBinary((bytes) => this.send(bytes));
   }
 
@@ -83,6 +87,7 @@ export class Screen {
   start(parent: HTMLElement, program: string, dir: string, onExit: (code: number) => void): Promise<string> {
     parent.append(this.element);
     this.xterm.open(this.element);
+    this.xterm.registerLinkProvider(fileLinks(this.xterm, (text) => filesNamed(text, this.id, dir)));
     this.resize();
     const observer = new ResizeObserver(() => this.resize());
     observer.observe(this.element);

@@ -35,6 +35,9 @@ const menu = (): MenuItem[] => [
   commandItem("terminal.paste", t("paste")),
   { label: t("selectAll"), run: () => frontTerminal()?.screen?.xterm.selectAll() },
   "separator",
+  commandItem("terminal.addToChat", t("addToChat")),
+  commandItem("terminal.openFile", t("openFile")),
+  "separator",
   commandItem("terminal.find", t("find")),
   commandItem("terminal.clear", t("clear")),
 ];
@@ -61,7 +64,7 @@ function TerminalView({ tab }: { tab: TerminalTab }) {
     <>
       {searching && screen && <FindBar screen={screen} />}
       <ContextMenu items={menu}>
-        <div ref={slot} className="terminal-slot" data-scope="terminal" />
+        <div ref={slot} className="terminal-slot" />
       </ContextMenu>
       {ended !== undefined && (
         <Notice
@@ -91,7 +94,7 @@ export function TerminalPanel({ problems }: { problems: { label: ReactNode; cont
       value: id,
       label: (
         <>
-          <SquareTerminal size={13} />
+          <SquareTerminal size={13} className="terminal-icon" />
           {name || t("terminal")}
         </>
       ),
@@ -102,7 +105,7 @@ export function TerminalPanel({ problems }: { problems: { label: ReactNode; cont
       label: (
         <>
           <Activity size={13} />
-          {t("processes")}
+          <span className="tab-name">{t("processes")}</span>
         </>
       ),
     },
@@ -113,9 +116,15 @@ export function TerminalPanel({ problems }: { problems: { label: ReactNode; cont
     run: () => showTab(addTerminal(path)),
   }));
   return (
-    <div className="pane terminal-panel">
+    <div className="pane terminal-panel" data-scope={current && "terminal"}>
       <div className="pane-header">
-        <Tabs label={t("terminals")} value={front} tabs={labels} onValue={showTab} />
+        <Tabs
+          label={t("terminals")}
+          value={front}
+          tabs={labels}
+          onValue={showTab}
+          onPass={(id) => showTab(id, false)}
+        />
         <IconButton icon={Plus} label={t("newTerminal")} onClick={() => runCommand("terminal.new")} />
         <Menu items={choices} align="end">
           <IconButton icon={ChevronDown} label={t("chooseShell")} />

@@ -5,6 +5,7 @@ import { setPanel, usePanels } from "../../shell/panels";
 import { copyText } from "../../ui";
 import { isMac } from "../../ui/system";
 import { t } from "./messages";
+import { addOutputToChat, pickNamedFile } from "./output";
 import {
   addTerminal,
   closeTerminal,
@@ -30,6 +31,7 @@ function next() {
 export function startTerminal(): void {
   const xterm = () => frontTerminal()?.screen?.xterm;
   const when = () => xterm() !== undefined;
+  const outsideField = () => when() && !document.activeElement?.matches(".find-bar input");
   const scope = "terminal";
   const modifier = isMac ? "Mod" : "Ctrl+Shift"; // plain Ctrl belongs to the shell
   const paste = async () => xterm()?.paste(await Workbench.Clipboard());
@@ -50,10 +52,17 @@ export function startTerminal(): void {
       title: () => t("commandCopy"),
       keys: `${modifier}+C`,
       scope,
-      when: () => !!xterm()?.hasSelection(),
+      when: () => outsideField() && !!xterm()?.hasSelection(),
       run: () => copyText(xterm()?.getSelection() ?? ""),
     },
-    { id: "terminal.paste", title: () => t("commandPaste"), keys: `${modifier}+V`, scope, when, run: paste },
+    {
+      id: "terminal.paste",
+      title: () => t("commandPaste"),
+      keys: `${modifier}+V`,
+      scope,
+      when: outsideField,
+      run: paste,
+    },
     {
       id: "terminal.find",
       title: () => t("commandFind"),
@@ -69,6 +78,22 @@ export function startTerminal(): void {
       scope,
       when,
       run: () => xterm()?.clear(),
+    },
+    {
+      id: "terminal.addToChat",
+      title: () => t("commandAddToChat"),
+      keys: "Mod+Shift+A",
+      scope,
+      when,
+      run: addOutputToChat,
+    },
+    {
+      id: "terminal.openFile",
+      title: () => t("commandOpenFile"),
+      keys: "Mod+Shift+O",
+      scope,
+      when,
+      run: pickNamedFile,
     },
     { id: "terminal.processes", title: () => t("commandProcesses"), run: () => showTab(processesTab) },
   ]);

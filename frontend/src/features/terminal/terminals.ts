@@ -38,9 +38,9 @@ export function addTerminal(program = "", dir = ""): string {
   return id;
 }
 
-export function showTab(front: string): void {
+export function showTab(front: string, wantsFocus = true): void {
   showPanel("terminal");
-  setState({ front, wantsFocus: true });
+  setState({ front, wantsFocus });
 }
 
 const launched = new Set<string>();
@@ -71,9 +71,14 @@ export function closeTerminal(id: string): void {
   const { tabs, front } = getState();
   const at = tabs.findIndex((tab) => tab.id === id);
   if (at < 0) return;
-  const wantsFocus = !!tabs[at]?.screen?.element.contains(document.activeElement);
+  const wantsFocus = front === id && !!document.activeElement?.closest(".terminal-panel");
   launched.delete(id);
   tabs[at]?.screen?.dispose();
   const left = tabs.toSpliced(at, 1);
-  setState({ tabs: left, wantsFocus, front: front === id ? (left[Math.max(at - 1, 0)]?.id ?? "") : front });
+  setState({
+    tabs: left,
+    wantsFocus,
+    searching: getState().searching && front !== id,
+    front: front === id ? (left[Math.max(at - 1, 0)]?.id ?? "") : front,
+  });
 }

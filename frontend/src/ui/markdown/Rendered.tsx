@@ -1,41 +1,42 @@
+import type { ElementContent, Parents } from "hast";
 import { ImageOff } from "lucide-react";
-import { createContext, type MouseEvent, type ReactNode, use, useCallback } from "react";
-import ReactMarkdown, { type Components, defaultUrlTransform } from "react-markdown";
+import { type ComponentProps, createContext, type ReactNode, use, useCallback } from "react";
+import ReactMarkdown, { type Components, defaultUrlTransform, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { Link } from "../Link";
 import { t } from "../messages";
+import { FileLinks, PathLink, Paths } from "../Paths";
 import { isWebAddress, openExternal } from "../system";
 import { useLoad } from "../useLoad";
 import { CodeBlock } from "./CodeBlock";
+import { textOf } from "./textOf";
 
 export interface MarkdownProps {
   text: string;
-  /** Called for a link that is no web address, such as a file's path. Without it such a link is plain text. */
+  /** Called for a link that is no web address. Without it, and outside `FileLinks`, such a link is plain text. */
   onLink?: (href: string) => void;
   /** Gives the data URL of an image that is no web address. Without it only the image's description shows. */
   loadImage?: (src: string) => Promise<string>;
+  rehypePlugins?: Options["rehypePlugins"];
 }
 
-const Handlers = createContext<Omit<MarkdownProps, "text">>({});
+const Handlers = createContext<Pick<MarkdownProps, "onLink" | "loadImage">>({});
+const InLink = createContext(false);
 
-/** The real address never goes into href, where a middle click or a drag could navigate the window to it. */
-function Link({ href = "", title, children }: { href?: string; title?: string; children?: ReactNode }) {
+function Address({ href = "", title = href, children }: { href?: string; title?: string; children?: ReactNode }) {
   const { onLink } = use(Handlers);
-  const follow = isWebAddress(href) ? openExternal : href && !href.startsWith("//") ? onLink : undefined;
-  if (!follow) return children;
-  const onClick = (event: MouseEvent) => {
-    event.preventDefault();
-    event.stopPropagation();
-    follow(href);
-  };
+  if (use(InLink) || !href || href.startsWith("//")) return children;
+  const follow = isWebAddress(href) ? openExternal : onLink;
+  const content = <InLink value>{children}</InLink>;
+  if (!follow) return <PathLink href={href}>{content}</PathLink>;
   return (
-    // biome-ignore lint/a11y/useValidAnchor: it is a link to a reader, and wraps like one
-    <a href="#link" title={title ?? href} draggable={false} onClick={onClick} onAuxClick={onClick}>
-      {children}
-    </a>
+    <Link title={title} follow={() => follow(href)}>
+      {content}
+    </Link>
   );
 }
 
-function Picture({ src = "", alt }: { src?: string; alt?: string }) {
+function Picture({ src = "", alt, ...rest }: ComponentProps<"img">) {
   const { loadImage } = use(Handlers);
   const remote = isWebAddress(src);
   const { value } = useLoad(
@@ -44,7 +45,7 @@ function Picture({ src = "", alt }: { src?: string; alt?: string }) {
       [src, remote, loadImage],
     ),
   );
-  if (value) return <img src={value} alt={alt ?? ""} />;
+  if (value) return <img {...rest} src={value} alt={alt ?? ""} />;
   const chip = (
     <span className="markdown-image">
       <ImageOff size={12} />
@@ -52,40 +53,56 @@ function Picture({ src = "", alt }: { src?: string; alt?: string }) {
     </span>
   );
   return remote ? (
-    <Link href={src} title={t("remoteImage", { address: src })}>
+    <Address href={src} title={t("remoteImage", { address: src })}>
       {chip}
-    </Link>
+    </Address>
   ) : (
     chip
   );
 }
 
 const components: Components = {
-  a: ({ href, children }) => <Link href={href}>{children}</Link>,
-  img: ({ src, alt }) => <Picture src={src} alt={alt} />,
+  a: ({ href, id, node, children }) => {
+    const link = <Address href={href}>{children}</Address>;
+    const anchor = id ?? node?.properties.name;
+    return anchor ? <span id={String(anchor)}>{link}</span> : link;
+  },
+  img: ({ node: _, ...props }) => <Picture {...props} />,
   input: ({ checked }) => (
     <input type="checkbox" checked={checked} disabled aria-label={t(checked ? "taskDone" : "taskOpen")} />
   ),
-  table: ({ children }) => (
+  table: ({ node: _, ...props }) => (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div className="markdown-table" tabIndex={0}>
-      <table>{children}</table>
+      <table {...props} />
     </div>
   ),
   pre: ({ node }) => {
     const code = node?.children[0];
-    if (code?.type !== "element") return null;
-    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+    const classes = code?.type === "element" ? String(code.properties.className) : "";
     return (
       <CodeBlock
-        code={text.replace(/\n$/, "")}
-        language={/language-([\w+#-]+)/.exec(String(code.properties.className))?.[1]}
+        code={node ? textOf(node).replace(/\n$/, "") : ""}
+        language={/language-([\w+#-]+)/.exec(classes)?.[1]}
+        line={node?.position?.start.line}
       />
     );
   },
+  data: ({ value }) => <Paths text={String(value)} />,
 };
 
+/** Hands each text that could hold a path to `Paths`, as a data element. */
+function markPaths(parent: Parents): void {
+  parent.children.forEach((child, at) => {
+    if (child.type === "element" && child.tagName !== "a" && child.tagName !== "pre") markPaths(child);
+    if (child.type !== "text" || !/[./\\:]\S/.test(child.value)) return;
+    const data: ElementContent = { type: "element", tagName: "data", properties: { value: child.value }, children: [] };
+    parent.children[at] = data;
+  });
+}
+
 const plugins = [remarkGfm];
+const withPaths = [() => markPaths];
 
 function safeAddress(url: string, key: string): string {
   const embedded = key === "src" && url.startsWith("data:image/");
@@ -93,10 +110,16 @@ function safeAddress(url: string, key: string): string {
   return embedded || fileAndLine ? url : defaultUrlTransform(url);
 }
 
-export default function Rendered({ text, ...handlers }: MarkdownProps) {
+export default function Rendered({ text, rehypePlugins, ...handlers }: MarkdownProps) {
+  const linking = use(FileLinks) && withPaths;
   return (
     <Handlers value={handlers}>
-      <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={safeAddress}>
+      <ReactMarkdown
+        remarkPlugins={plugins}
+        rehypePlugins={rehypePlugins ?? linking}
+        components={components}
+        urlTransform={safeAddress}
+      >
         {text}
       </ReactMarkdown>
     </Handlers>

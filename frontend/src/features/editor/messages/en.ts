@@ -24,6 +24,8 @@ export const en = {
   edit: "Edit",
   split: "Split",
   preview: "Preview",
+  deadLink: "The link leads to {path}, which is not in the workspace.",
+  previewMissing: "Could not be loaded: {paths}",
   previewBlocked: "Scripts and remote content are off in the preview.",
   tooLongToPreview: "Markdown over {limit} characters is not previewed",
   changedOnDisk: "This file changed on disk while you were editing it.",

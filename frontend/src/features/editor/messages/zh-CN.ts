@@ -27,6 +27,8 @@ export const zhCN: Messages<typeof en> = {
   edit: "编辑",
   split: "分屏",
   preview: "预览",
+  deadLink: "链接指向 {path}，但工作区中没有它。",
+  previewMissing: "无法加载：{paths}",
   previewBlocked: "预览中不运行脚本，也不加载远程内容。",
   tooLongToPreview: "不预览超过 {limit} 个字符的 Markdown",
   changedOnDisk: "您编辑期间，此文件在磁盘上被修改了。",

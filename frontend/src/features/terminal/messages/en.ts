@@ -37,4 +37,10 @@ export const en = {
   commandFind: "Terminal: Find",
   commandClear: "Terminal: Clear",
   commandProcesses: "Terminal: Show Processes",
+  addToChat: "Add to Chat",
+  openFile: "Open a File Named Here…",
+  commandAddToChat: "Terminal: Add Output to Chat",
+  commandOpenFile: "Terminal: Open a File Named in the Output",
+  pickFile: "Files named in the terminal",
+  outputCut: "The output is long, so only its last {n} characters were added.",
 };

@@ -40,4 +40,10 @@ export const zhCN: Messages<typeof en> = {
   commandFind: "终端：查找",
   commandClear: "终端：清屏",
   commandProcesses: "终端：显示进程",
+  addToChat: "添加到对话",
+  openFile: "打开这里提到的文件…",
+  commandAddToChat: "终端：将输出添加到对话",
+  commandOpenFile: "终端：打开输出中提到的文件",
+  pickFile: "终端中提到的文件",
+  outputCut: "输出较长，只添加了最后 {n} 个字符。",
 };

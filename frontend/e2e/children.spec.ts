@@ -30,7 +30,14 @@ test("a sub-agent's card opens to its steps, and findings wait on their lines", 
 
   await outcome(page).getByRole("button", { name: "calc.py:2" }).click();
   await expect(page.locator(".line-note")).toHaveText("Strings are <b>joined</b>.");
-  await outcome(page).getByRole("button", { name: "Accept as it is" }).click();
+  const accept = outcome(page).getByRole("button", { name: "Accept as it is" });
+  await outcome(page).getByRole("button", { name: "Undo" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
+  await expectOutcome(page, "Undone");
+  await expect(accept).toBeHidden();
+  await outcome(page).getByRole("button", { name: "Redo" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Redo" }).click();
+  await accept.click();
   await expectOutcome(page, "Verified");
   await expect(outcome(page)).toContainText("despite the reviewer's findings");
 });

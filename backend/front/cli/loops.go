@@ -79,7 +79,7 @@ func triggerOf(l loop.Loop) string {
 	case trigger.Cron != "":
 		return "at " + trigger.Cron
 	case trigger.Every > 0:
-		return fmt.Sprint("every ", time.Duration(trigger.Every)*time.Second)
+		return "every " + strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(fmt.Sprint(time.Duration(trigger.Every)*time.Second))
 	default:
 		return "on a change of " + strings.Join(trigger.OnChange, ", ")
 	}

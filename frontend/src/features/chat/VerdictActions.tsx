@@ -8,8 +8,10 @@ import { acceptFindings, reject, resume } from "./actions";
 import { t } from "./messages";
 
 /** The ways to go on with a run, by what it waits for. A plan has its own form. */
-function WaysOn({ summary: { run, awaits, findings }, busy }: { summary: Summary; busy: boolean }) {
-  if (awaits === "plan") return null;
+function WaysOn({ summary, busy }: { summary: Summary; busy: boolean }) {
+  if (summary.awaits === "plan") return null;
+  const { run, findings, standing } = summary;
+  const awaits = standing === "undone" ? undefined : summary.awaits; // no work is left to accept
   if (awaits === "tests") {
     return (
       <>

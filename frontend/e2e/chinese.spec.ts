@@ -29,7 +29,7 @@ test("the Chinese window words the errors of settings, servers, skills and the g
   await openSettings(page);
   await page.getByLabel("每次压缩的轮数").fill("50");
   await page.keyboard.press("Enter");
-  await expectChinese(page.locator(".toast"), "必须小于 maxRounds");
+  await expectChinese(page.locator(".toast"), "必须小于 “完整保留的轮数”");
 
   const mcp = await openPage(page, "MCP");
   await expectChinese(mcp.getByRole("listitem", { name: "ghost" }), '找不到程序 "no-such-program"');

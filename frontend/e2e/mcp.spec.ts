@@ -115,3 +115,14 @@ test("a paste can be tried again, a crash names its error, and new arguments say
   await edit.getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("“Always allow” is off again for echo")).toBeVisible();
 });
+
+test("a call that times out is notified", async ({ app, page, model }) => {
+  configure(app, model);
+  app.writeConfig({ ...app.readConfig(), mcp: { servers: [{ name: "all", ...everything, timeoutSeconds: 1 }] } });
+  await model.script([call("mcp__all__trigger-long-running-operation", { duration: 60, steps: 1 })]);
+  await app.start();
+  await state(page, "Wait");
+  await expectOutcome(page, "Done");
+  await page.getByRole("button", { name: "Notifications" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/Timed out.*long-running/);
+});

@@ -63,6 +63,9 @@ Folded <b style="position: fixed" id="root">text</b>
 </details>
 <style>body { display: none }</style><script>document.title = "ran"</script><iframe src="logo.png"></iframe>
 
+> [!WARNING]
+> Mind the gap.
+
 [again](#part-3-1) [far](docs/guide.md#part-40) [line](src/long.py#L200) [folder](src/) [dead](gone.md)
 
 ${parts}
@@ -82,6 +85,7 @@ ${parts}
   await article.getByText("More").click();
   await expect(article.getByText("Folded")).toBeVisible();
   await expect(article.locator("script, style, iframe, [style], #root")).toHaveCount(0);
+  await expect(article.getByRole("blockquote")).toHaveText("warning Mind the gap.");
   await expect(article).not.toContainText(/display|document/);
   await expectAccessible(page);
 

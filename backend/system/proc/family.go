@@ -43,12 +43,11 @@ func programs(members []*process.Process) (lines []string) {
 			continue
 		}
 		words, _ := p.CmdlineSlice()
-		for i, word := range words[:min(len(words), 2)] { // the program, or an interpreter and its script
-			if filepath.IsAbs(word) {
-				words[i] = filepath.Base(word)
-			}
+		if name, _ := p.Name(); len(words) > 1 && filepath.Base(words[1]) == name {
+			words = words[1:] // a script that was run by its own name, behind its interpreter
 		}
 		if len(words) > 0 {
+			words[0] = filepath.Base(words[0])
 			lines = append(lines, strings.Join(words, " "))
 		}
 	}

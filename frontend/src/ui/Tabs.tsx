@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 interface TabsProps<T extends string> {
   label: string;
   value: T;
-  tabs: readonly { value: T; label: ReactNode }[];
+  tabs: readonly { value: T; label: ReactNode; title?: string }[];
   onValue: (value: T) => void;
   /** Called in place of `onValue` for a tab that an arrow key reached, where the focus has to stay. */
   onPass?: (value: T) => void;
@@ -42,6 +42,7 @@ export function Tabs<T extends string>({ label, value, tabs, onValue, onPass = o
           key={tab.value}
           type="button"
           role="tab"
+          title={tab.title}
           aria-selected={tab.value === value}
           tabIndex={tab === tabs[Math.max(at, 0)] ? 0 : -1}
           onClick={({ isTrusted }) => (isTrusted ? onValue : onPass)(tab.value)}

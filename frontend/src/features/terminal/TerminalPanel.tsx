@@ -99,9 +99,10 @@ export function TerminalPanel({ problems }: { problems: { label: ReactNode; cont
         </>
       ),
     })),
-    { value: problemsTab, label: problems.label },
+    { value: problemsTab, label: problems.label, title: t("problems") },
     {
       value: processesTab,
+      title: t("processes"),
       label: (
         <>
           <Activity size={13} />

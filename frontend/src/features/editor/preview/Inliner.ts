@@ -6,7 +6,7 @@ const isRemote = (address: string) => /^([a-z][\w+.-]*:|\/\/)/i.test(address);
 /** Sheets that import each other twice over would otherwise multiply without end. */
 const mostSheets = 200;
 
-const quoted = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
+const quoted = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'`;
 const url = String.raw`url\(\s*(?:${quoted}|[^)"'\s]*)\s*\)`;
 /** Comments and strings are matched only so that what looks like an address in them is passed over. */
 const cssToken = new RegExp(

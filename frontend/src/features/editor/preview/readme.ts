@@ -1,5 +1,5 @@
 import Slugger from "github-slugger";
-import type { Parents, Root } from "hast";
+import type { Element, Parents, Root } from "hast";
 import type { Options } from "react-markdown";
 import rehypeRaw from "rehype-raw";
 import rehypeSanitize, { defaultSchema, type Options as Schema } from "rehype-sanitize";
@@ -23,12 +23,26 @@ const schema: Schema = {
   protocols: { ...protocols, src: ["http", "https", "data"] },
 };
 
+/** A quotation that begins with a line such as [!NOTE] gets that word as its title. */
+function markAlert(quote: Element): void {
+  const paragraph = quote.children.find((child) => child.type === "element");
+  const first = paragraph?.children[0];
+  if (!paragraph || first?.type !== "text") return;
+  const [mark, kind] = /^\[!(note|tip|important|warning|caution)\]\s*/i.exec(first.value) ?? [];
+  if (!mark || !kind) return;
+  first.value = first.value.slice(mark.length);
+  quote.properties.dataAlert = kind.toLowerCase();
+  const title = { type: "text", value: kind.toLowerCase() } as const;
+  quote.children.unshift({ type: "element", tagName: "strong", properties: {}, children: [title] });
+}
+
 /** Gives headings their ids, and each block the line that it begins on. */
 function markPlaces(tree: Root): void {
   const slugs = new Slugger();
   const visit = (parent: Parents) => {
     for (const child of parent.children) {
       if (child.type !== "element") continue;
+      if (child.tagName === "blockquote") markAlert(child);
       const heading = /^h\d$/.test(child.tagName);
       if (heading) child.properties.id ??= idPrefix + slugs.slug(textOf(child));
       if (heading || /^(p|li|tr|div|hr|details)$/.test(child.tagName))

@@ -43,4 +43,5 @@ export const en = {
   commandOpenFile: "Terminal: Open a File Named in the Output",
   pickFile: "Files named in the terminal",
   outputCut: "The output is long, so only its last {n} characters were added.",
+  problems: "Problems",
 };

@@ -46,4 +46,5 @@ export const zhCN: Messages<typeof en> = {
   commandOpenFile: "终端：打开输出中提到的文件",
   pickFile: "终端中提到的文件",
   outputCut: "输出较长，只添加了最后 {n} 个字符。",
+  problems: "问题",
 };

@@ -78,12 +78,14 @@ func openWindow(dir string) error {
 	w := &window{views: viewstate.Open(home)}
 	w.session = api.NewSession(w)
 	w.notifications = sync.OnceValue(w.startNotifications)
-	shutdown := sync.OnceFunc(w.shutdown)                                 // a signal makes Wails call it twice
-	watchMinimising := sync.OnceFunc(func() { go w.hideWhenMinimised() }) // GTK has no window to ask before the page loads
+	shutdown := sync.OnceFunc(w.shutdown) // a signal makes Wails call it twice
 	frame, gate := w.views.Frame(), &desktop.ForkGate{}
+	shown := sync.OnceFunc(func() { // GTK has no window to ask before the page loads
+		go w.fitScreen(frame)
+		go w.hideWhenMinimised()
+	})
 	app := &options.App{
 		Title: "Loop Agent", Width: frame.Width, Height: frame.Height, MinWidth: 860, MinHeight: 560,
-		BackgroundColour: options.NewRGB(0x1a, 0x1b, 0x26),
 		AssetServer: &assetserver.Options{
 			Assets: assets, Middleware: assetserver.ChainMiddleware(gate.Middleware, desktop.BlankWindow),
 		},
@@ -96,7 +98,7 @@ func openWindow(dir string) error {
 		},
 		OnDomReady: func(context.Context) {
 			gate.PageLoaded()
-			watchMinimising()
+			shown()
 			time.AfterFunc(startUpTime, debug.FreeOSMemory)
 		},
 		OnBeforeClose:            w.beforeClose,
@@ -106,11 +108,10 @@ func openWindow(dir string) error {
 		Linux: &linux.Options{
 			Icon: appIcon, ProgramName: "loopagent", WebviewGpuPolicy: linux.WebviewGpuPolicyNever,
 		},
-		Windows: &windows.Options{Theme: windows.Dark, WebviewUserDataPath: filepath.Join(home, "webview")},
-		Mac: &mac.Options{
-			Appearance: mac.NSAppearanceNameDarkAqua, About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon},
-		},
+		Windows: &windows.Options{WebviewUserDataPath: filepath.Join(home, "webview")},
+		Mac:     &mac.Options{About: &mac.AboutInfo{Title: "Loop Agent", Icon: appIcon}},
 	}
+	dress(app, config.Open(home).Get().Window.Theme)
 	if frame.Maximised {
 		app.WindowStartState = options.Maximised
 	}
@@ -118,6 +119,29 @@ func openWindow(dir string) error {
 		app.Menu = w.macMenu()
 	}
 	return wails.Run(app)
+}
+
+// dress gives the frame, and what shows before the page does, the colours of the theme. On macOS the frame's look is also
+// what the page takes for the system's, so there it is never forced.
+func dress(app *options.App, theme string) {
+	app.BackgroundColour = options.NewRGB(0x1a, 0x1b, 0x26)
+	switch theme {
+	case "dark":
+		app.Windows.Theme = windows.Dark
+	case "light":
+		app.Windows.Theme, app.BackgroundColour = windows.Light, options.NewRGB(0xfb, 0xfb, 0xfd)
+	}
+}
+
+// fitScreen maximises a window that would not fit. Only the desktop knows how much room its own bars leave.
+func (w *window) fitScreen(frame viewstate.Frame) {
+	const bars = 60
+	screens, _ := runtime.ScreenGetAll(w.ctx)
+	for _, screen := range screens {
+		if screen.IsCurrent && (frame.Width > screen.Size.Width || frame.Height+bars > screen.Size.Height) {
+			runtime.WindowMaximise(w.ctx)
+		}
+	}
 }
 
 // formatError sends a failed call's phrase as a string, since Wails makes an Error's message of whatever it gets.

@@ -27,11 +27,23 @@ function contentSecurityPolicy(): Plugin {
   };
 }
 
+/** Our lengths follow the root's font size, which is how the window zooms. Hairlines stay, and so do the libraries' own sheets. */
+const zoomable = {
+  postcssPlugin: "zoomable",
+  Declaration(declaration: { value: string; source?: { input: { file?: string } } }) {
+    if (declaration.source?.input.file?.includes("node_modules")) return;
+    declaration.value = declaration.value.replace(/(\d*\.?\d+)px\b/g, (length, size: string) =>
+      Number(size) > 1 ? `${Number(size) / 16}rem` : length,
+    );
+  },
+};
+
 /** One character past ASCII makes a webview keep a second copy of the whole script, at two bytes a character. */
 const output = { minify: { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } } };
 
 export default defineConfig({
   plugins: [react(), contentSecurityPolicy()],
+  css: { postcss: { plugins: [zoomable] } },
   build: {
     target: ["es2022", "safari16"],
     chunkSizeWarningLimit: 5000,

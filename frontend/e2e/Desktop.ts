@@ -80,13 +80,27 @@ export class Desktop extends World {
     }).toPass({ timeout: 60_000 });
   }
 
-  /** The proportional set size of a process and all below it, in MB. */
-  memory(pid = 0): number {
+  /** A process and all below it. */
+  private family(pid: number): number[] {
     const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
       readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean),
     );
-    const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1] ?? 0) / 1024;
-    return children.reduce((sum, child) => sum + this.memory(Number(child)), own);
+    return [pid, ...children.flatMap((child) => this.family(Number(child)))];
+  }
+
+  /** The proportional set size of a process and all below it, in MB. */
+  memory(pid = 0): number {
+    const own = (id: number) =>
+      Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${id}/smaps_rollup`, "utf8"))?.[1] ?? 0);
+    return this.family(pid).reduce((sum, id) => sum + own(id) / 1024, 0);
+  }
+
+  /** The processor time that a process and all below it have taken, in hundredths of a second. */
+  ticks(pid = 0): number {
+    const own = (id: number) => readFileSync(`/proc/${id}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11, 13) ?? [];
+    return this.family(pid)
+      .flatMap(own)
+      .reduce((sum, ticks) => sum + Number(ticks), 0);
   }
 
   async shutDown(): Promise<void> {

@@ -1,21 +1,12 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import type { Page } from "@playwright/test";
+import { append, lines, open, tabs } from "./editing";
 import { expect, expectAccessible, test } from "./harness";
 import { repository } from "./paths";
 import { freePort } from "./processes";
 
-const lines = (page: Page) => page.locator(".view-lines").last();
-const tabs = (page: Page) => page.getByRole("tablist", { name: "Open tabs" }).getByRole("tab");
-const open = (page: Page, name: string) => page.getByRole("treeitem", { name, exact: true }).click();
 const picture = readFileSync(join(repository, "build/appicon.png"));
-
-async function append(page: Page, text: string) {
-  await lines(page).click();
-  await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.insertText(text);
-}
 
 test("saving keeps the encoding and each line's end", async ({ app, page }) => {
   const gbk = "\xb6\xa9\xb5\xa5\xb5\xc4\xd7\xdc\xbd\xf0\xb6\xee\r\nb\nc\rd\r\n";

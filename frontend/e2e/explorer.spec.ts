@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import { row } from "./editing";
 import { expect, expectAccessible, runCommand, test } from "./harness";
-
-const row = (page: Page, name: string) => page.getByRole("treeitem", { name, exact: true });
 
 async function choose(page: Page, name: string, action: string) {
   await row(page, name).click({ button: "right" });

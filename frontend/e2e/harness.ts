@@ -91,19 +91,33 @@ export const test = base.extend<{ app: App }, { display: string | undefined }>({
   },
 });
 
-/** Fails on any serious or critical finding of axe. Previews and terminals show other people's content. */
-export async function expectAccessible(page: Page): Promise<void> {
+async function seriousFindings(page: Page, rules?: string[]): Promise<string[]> {
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
-    .options({ iframes: false, resultTypes: ["violations"] })
-    .exclude(".xterm-rows")
+    .options({ iframes: false, resultTypes: ["violations"], runOnly: rules })
+    .exclude(rules ? ".xterm-rows, .monaco-editor" : ".xterm-rows")
     .analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(
-    serious.flatMap(({ id, nodes }) =>
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) =>
       nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
-    ),
-  ).toEqual([]);
+    );
+}
+
+/** Fails on any serious or critical finding of axe, in either theme. Previews and terminals show other people's content. */
+export async function expectAccessible(page: Page): Promise<void> {
+  const switchColours = () =>
+    page.evaluate(() => {
+      const { dataset } = document.documentElement;
+      document.documentElement.toggleAttribute("data-other");
+      dataset.theme = dataset.theme === "dark" ? "light" : "dark";
+    });
+  expect(await seriousFindings(page)).toEqual([]);
+  // Only the style sheets are switched. Monaco keeps its own colours, and axe takes its canvas to lie under the panes below.
+  await page.addStyleTag({ content: "html[data-other] .monaco-editor-background { background: var(--bg) !important }" });
+  await switchColours();
+  expect(await seriousFindings(page, ["color-contrast"]), "in the other theme").toEqual([]);
+  await switchColours();
 }
 
 /** Runs a command from the palette by its title. */

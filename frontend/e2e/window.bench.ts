@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { expect } from "@playwright/test";
 import { type Desktop, test } from "./Desktop";
+import { PacedModel } from "./PacedModel";
 import { repository } from "./paths";
 import { end } from "./processes";
 
@@ -63,6 +64,39 @@ test("memory", async ({ desktop }) => {
   for (const name of names) await desktop.edit(name);
   await pause(settle);
   report("with five files open", desktop.memory(program.pid), "MB", 400);
+});
+
+test("processor time during a reply", async ({ desktop }) => {
+  const model = new PacedModel();
+  desktop.writeConfig(await model.start());
+  const program = desktop.launch();
+  await desktop.window();
+  await pause(settle);
+  const share = async (everyFiftieth?: () => void) => {
+    const [seconds, before] = [20, desktop.ticks(program.pid)];
+    const timer = everyFiftieth && setInterval(everyFiftieth, 20);
+    await pause(seconds * 1000);
+    clearInterval(timer);
+    return (desktop.ticks(program.pid) - before) / seconds;
+  };
+  const manual = ["architecture", "frontend"].map((name) => readFileSync(join(repository, `docs/${name}.md`), "utf8"));
+  const tokens = manual.join("").match(/.{1,4}/gs) ?? [];
+  try {
+    desktop.key("ctrl+i");
+    desktop.enter("Explain.");
+    await expect.poll(() => model.asked).toBe(true);
+    await pause(1000);
+    report("while the model thinks", await share(), "% of a core", 5);
+    report(
+      "while its thinking streams",
+      await share(() => model.write({ reasoning_content: tokens.pop() ?? "" })),
+      "% of a core",
+      30,
+    );
+    report("while text streams", await share(() => model.write({ content: tokens.shift() ?? "" })), "% of a core", 30);
+  } finally {
+    model.stop();
+  }
 });
 
 test("a flood through the terminal", async ({ desktop }) => {

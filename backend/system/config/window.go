@@ -4,9 +4,12 @@ package config
 type Window struct {
 	// Language is empty to follow the system.
 	Language string `json:"language" validate:"omitempty,oneof=en zh-CN"`
-	FontSize int    `json:"fontSize" validate:"min=8,max=32"`
-	WordWrap bool   `json:"wordWrap"`
-	Minimap  bool   `json:"minimap"`
+	Theme    string `json:"theme" validate:"oneof=dark light system"`
+	// Zoom scales the whole window, in percent.
+	Zoom     int  `json:"zoom" validate:"min=50,max=250"`
+	FontSize int  `json:"fontSize" validate:"min=8,max=32"`
+	WordWrap bool `json:"wordWrap"`
+	Minimap  bool `json:"minimap"`
 	// TerminalShell is a program's name or path. Empty picks the user's own shell.
 	TerminalShell string `json:"terminalShell"`
 	// CloseToTray makes closing hide the window, where the desktop has a tray.
@@ -28,6 +31,8 @@ type Notifications struct {
 
 func defaultWindow() Window {
 	return Window{
+		Theme:         "dark",
+		Zoom:          100,
 		FontSize:      13,
 		Notifications: Notifications{Finished: true, Failed: true, Timeout: true, Warning: true, Approval: true},
 	}

@@ -19,6 +19,10 @@ type Query struct {
 	Pattern       string
 	Regexp        bool
 	CaseSensitive bool
+	// EveryHit asks for each hit of a line, and not only the first.
+	EveryHit bool
+	// Replacement, if set, is what would take a hit's place. With Regexp, it can name groups as $1 or ${name}.
+	Replacement *string
 	// Dir is an absolute folder or file; empty is the whole workspace.
 	Dir string
 	// Globs keeps only files that match one of them; one that starts with ! drops files instead.
@@ -29,7 +33,7 @@ type Query struct {
 	Omitted *Omissions
 }
 
-// Match is the first hit in one line.
+// Match is a hit in one line.
 type Match struct {
 	Path   string // as Workspace.Rel gives it
 	Line   int    // from 1
@@ -37,6 +41,8 @@ type Match struct {
 	// Text is the line, cut around the hit if it is long. The hit is Text[Start:End].
 	Text       string
 	Start, End int
+	// Replaced is the query's replacement for this hit.
+	Replaced string
 }
 
 // batch is a run of files that one worker searches. Batches are drained in order, so results keep the walk's order.

@@ -2,11 +2,13 @@ package search
 
 import (
 	"bytes"
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"loopagent/backend/base/phrase"
@@ -23,6 +25,10 @@ type matcher struct {
 	needles []needle
 	// ascii is set if the needles have the same bytes in GBK, Shift-JIS and Windows-1252 as in UTF-8.
 	ascii bool
+	// perLine is how many hits of a line are wanted; -1 is all.
+	perLine int
+	// template is the replacement, as regexp.Expand takes it.
+	template []byte
 }
 
 func compile(q Query) (*matcher, error) {
@@ -45,15 +51,41 @@ func compile(q Query) (*matcher, error) {
 			"the pattern is not a valid regular expression (RE2 syntax, with no look-around; escape a literal bracket with \\): %w",
 			err)
 	}
-	m := &matcher{ascii: true}
+	m := &matcher{ascii: true, perLine: 1}
 	if m.pattern, err = regexp.Compile(prefix + source); err != nil {
 		return nil, err
+	}
+	if q.EveryHit {
+		m.perLine = -1
+	}
+	if q.Replacement != nil {
+		m.template = templateOf(*q.Replacement, q.Regexp, m.pattern)
 	}
 	m.needles = required(tree)
 	for _, n := range m.needles {
 		m.ascii = m.ascii && !slices.ContainsFunc(n.text, func(b byte) bool { return b >= utf8.RuneSelf })
 	}
 	return m, nil
+}
+
+// hits yields the places of the hits in a line, with their groups if there is a replacement, and each one's column.
+func (m *matcher) hits(line []byte) iter.Seq2[[]int, int] {
+	find := m.pattern.FindAllIndex
+	if len(m.template) > 0 {
+		find = m.pattern.FindAllSubmatchIndex
+	}
+	return func(yield func([]int, int) bool) {
+		column, counted := 1, 0
+		for _, hit := range find(line, m.perLine) {
+			for _, r := range string(line[counted:hit[0]]) {
+				column += utf16.RuneLen(r)
+			}
+			counted = hit[0]
+			if !yield(hit, column) {
+				return
+			}
+		}
+	}
 }
 
 // required returns needles of which every match of tree holds at least one.

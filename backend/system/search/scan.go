@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"loopagent/backend/system/folder"
@@ -108,14 +107,14 @@ func (s *scanner) lines(data []byte, path string, line int, emit func(Match) boo
 		}
 		from = end + 1
 		text := bytes.TrimSuffix(data[start:end], []byte("\r"))
-		hit := s.pattern.FindIndex(text)
-		if hit == nil {
-			continue
-		}
-		line += bytes.Count(data[counted:start], []byte("\n"))
-		counted = start
-		if !emit(describe(path, line, text, hit[0], hit[1])) {
-			return false
+		for hit, column := range s.hits(text) {
+			line += bytes.Count(data[counted:start], []byte("\n"))
+			counted = start
+			m := describe(Match{Path: path, Line: line, Column: column}, text, hit[0], hit[1])
+			m.Replaced = string(s.pattern.Expand(nil, s.template, text, hit))
+			if !emit(m) {
+				return false
+			}
 		}
 	}
 	return true
@@ -134,11 +133,7 @@ func (s *scanner) candidate(data []byte, from int) int {
 	return slices.Min(s.next)
 }
 
-func describe(path string, line int, text []byte, start, end int) Match {
-	m := Match{Path: path, Line: line, Column: 1}
-	for _, r := range string(text[:start]) {
-		m.Column += utf16.RuneLen(r)
-	}
+func describe(m Match, text []byte, start, end int) Match {
 	from, to := 0, len(text)
 	if len(text) > excerptSize {
 		from = charStart(text, max(start-lead, 0))

@@ -120,10 +120,23 @@ func Decode(raw []byte) (*Document, error) {
 	if !isText {
 		return nil, ErrBinary
 	}
+	return newDocument(raw, format), nil
+}
+
+// DecodeAs makes a document of bytes that are known to be in a character set. They show whether there is a byte order mark.
+func DecodeAs(raw []byte, set Charset) *Document {
+	format := Format{Charset: set}
+	if mark, err := format.encode("\ufeff"); err == nil && bytes.HasPrefix(raw, mark) {
+		format.BOM = len(mark)
+	}
+	return newDocument(raw, format)
+}
+
+func newDocument(raw []byte, format Format) *Document {
 	text := format.decode(raw[format.BOM:])
 	doc := &Document{Raw: raw, Encoding: format.String(), Hash: Hash(raw), format: format, newline: commonNewline(text)}
 	doc.Text = doc.normalize(text)
-	return doc, nil
+	return doc
 }
 
 // LineEnding names the file's commonest line end: "LF", "CRLF" or "CR".

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,7 +22,7 @@ import (
 // Charset is a way to store text as bytes.
 type Charset int
 
-// The character sets that Sniff tells apart.
+// The character sets. Sniff tells apart those up to Windows1252; the rest are only chosen.
 const (
 	UTF8 Charset = iota
 	UTF16LE
@@ -28,6 +30,10 @@ const (
 	GBK
 	ShiftJIS
 	Windows1252
+	Windows1250
+	Windows1251
+	Big5
+	EUCKR
 )
 
 // Format is how one file stores its text.
@@ -39,11 +45,46 @@ type Format struct {
 
 // String names the format for a person.
 func (f Format) String() string {
-	if f.Charset == UTF8 && f.BOM > 0 {
-		return "UTF-8 with BOM"
+	name := [...]string{
+		"UTF-8", "UTF-16 LE", "UTF-16 BE", "GBK", "Shift-JIS", "Windows-1252", "Windows-1250", "Windows-1251", "Big5", "EUC-KR",
+	}[f.Charset]
+	switch {
+	case f.Charset == UTF8 && f.BOM > 0:
+		return name + " with BOM"
+	case f.Charset.wide() && f.BOM == 0:
+		return name + " without BOM"
+	default:
+		return name
 	}
-	return [...]string{"UTF-8", "UTF-16 LE", "UTF-16 BE", "GBK", "Shift-JIS", "Windows-1252"}[f.Charset]
 }
+
+// Formats lists the formats that a person can choose.
+func Formats() []Format {
+	return []Format{
+		{UTF8, 0}, {UTF8, 3}, {UTF16LE, 2}, {UTF16BE, 2}, {UTF16LE, 0}, {UTF16BE, 0},
+		{GBK, 0}, {Big5, 0}, {ShiftJIS, 0}, {EUCKR, 0}, {Windows1250, 0}, {Windows1251, 0}, {Windows1252, 0},
+	}
+}
+
+// FormatNamed is the reverse of String.
+func FormatNamed(name string) (Format, error) {
+	for _, format := range Formats() {
+		if format.String() == name {
+			return format, nil
+		}
+	}
+	return Format{}, phrase.Errorf("text.unknownEncoding", "no encoding is named %q", name)
+}
+
+// Encode returns the bytes of a file that holds text.
+func (f Format) Encode(text string) ([]byte, error) {
+	if f.BOM > 0 {
+		text = "\ufeff" + text
+	}
+	return f.encode(text)
+}
+
+func (c Charset) wide() bool { return c == UTF16LE || c == UTF16BE }
 
 // Reader decodes body, the bytes after the byte order mark, to UTF-8. UTF-8 itself passes through unchecked.
 func (f Format) Reader(body io.Reader) io.Reader {
@@ -65,6 +106,14 @@ func (c Charset) encoding() encoding.Encoding {
 		return japanese.ShiftJIS
 	case Windows1252:
 		return charmap.Windows1252
+	case Windows1250:
+		return charmap.Windows1250
+	case Windows1251:
+		return charmap.Windows1251
+	case Big5:
+		return traditionalchinese.Big5
+	case EUCKR:
+		return korean.EUCKR
 	default:
 		return unicode.UTF8
 	}
@@ -78,9 +127,9 @@ func (c Charset) charReader() func(raw []byte) (rune, int) {
 		return func(raw []byte) (rune, int) { return utf16Char(raw, binary.LittleEndian) }
 	case UTF16BE:
 		return func(raw []byte) (rune, int) { return utf16Char(raw, binary.BigEndian) }
-	case Windows1252:
-		return func(raw []byte) (rune, int) { return charmap.Windows1252.DecodeByte(raw[0]), 1 }
-	case GBK, ShiftJIS:
+	case UTF8:
+		return utf8.DecodeRune
+	default:
 		decoder, out := c.encoding().NewDecoder(), make([]byte, 2*utf8.UTFMax)
 		return func(raw []byte) (rune, int) {
 			if raw[0] < utf8.RuneSelf {
@@ -94,8 +143,6 @@ func (c Charset) charReader() func(raw []byte) (rune, int) {
 			}
 			return utf8.RuneError, 1
 		}
-	default:
-		return utf8.DecodeRune
 	}
 }
 

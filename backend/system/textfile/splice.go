@@ -23,6 +23,11 @@ func (d *Document) Replace(text string) ([]byte, error) {
 	if d.newline != "" {
 		text = d.normalize(text)
 	}
+	return d.Rewrite(text)
+}
+
+// Rewrite is Replace for an edited copy of Text, in which a carriage return is a character.
+func (d *Document) Rewrite(text string) ([]byte, error) {
 	return d.splice([]change{{0, len(d.Text), text}})
 }
 
@@ -45,14 +50,15 @@ func (d *Document) splice(changes []change) ([]byte, error) {
 }
 
 // narrow cuts a change down to what differs, wherever writing the rest anew would not give the same bytes back.
-func (d *Document) narrow(c change, rawAt func(int) int) []change {
-	c = d.trim(c)
+func (d *Document) narrow(whole change, rawAt func(int) int) []change {
+	c := d.trim(whole)
 	old := d.Text[c.start:c.end]
 	if again, err := d.encodeAt(old, c.start, rawAt); err == nil && bytes.Equal(again, d.Raw[rawAt(c.start):rawAt(c.end)]) {
 		return []change{c}
 	}
+	c = d.toWholeLines(c, whole)
 	var parts []change
-	for _, hunk := range udiff.Lines(old, c.text) {
+	for _, hunk := range udiff.Lines(d.Text[c.start:c.end], c.text) {
 		part := d.trim(change{c.start + hunk.Start, c.start + hunk.End, hunk.New})
 		if !strings.ContainsRune(part.text, utf8.RuneError) || !utf8.ValidString(part.text) {
 			parts = append(parts, part)
@@ -63,6 +69,16 @@ func (d *Document) narrow(c change, rawAt func(int) int) []change {
 		}
 	}
 	return parts
+}
+
+// toWholeLines gives a trimmed change back the rest of its first and last lines, as far as they lie within whole.
+// A line that is cut short would not be recognised as unchanged.
+func (d *Document) toWholeLines(c, whole change) change {
+	start, end := whole.start+strings.LastIndexByte(d.Text[whole.start:c.start], '\n')+1, whole.end
+	if i := strings.IndexByte(d.Text[c.end:whole.end], '\n'); i >= 0 {
+		end = c.end + i + 1
+	}
+	return change{start, end, d.Text[start:c.start] + c.text + d.Text[c.end:end]}
 }
 
 // trim drops the characters that a change leaves as they are at either end.

@@ -114,31 +114,39 @@ func (w *Watcher) run() {
 func (w *Watcher) retarget(paths []string) {
 	w.poll()
 	w.targets = make(map[string]*target, len(paths))
-	watched := map[string]bool{}
+	wanted := map[string]bool{}
 	for _, path := range paths {
 		t := &target{real: path}
 		if resolved, err := realpath.Of(path, path); err == nil {
 			t.real = resolved
 		}
 		t.seen, _ = os.Stat(t.real)
-		dir := t.real
-		if t.seen == nil || !t.seen.IsDir() {
-			dir = filepath.Dir(dir) // editors save by renaming, which a watch on the file itself would not outlive
+		w.targets[path], wanted[t.dir()] = t, true
+	}
+	// Old watches go first: a folder that was moved cannot be watched under its new name while the old one holds it.
+	if w.system != nil {
+		for _, dir := range w.system.WatchList() {
+			if !wanted[dir] {
+				_ = w.system.Remove(dir)
+			}
 		}
+	}
+	watched := map[string]bool{}
+	for _, path := range paths {
+		dir := w.targets[path].dir()
 		if !watched[dir] && w.system != nil && len(watched) < maxWatches && w.system.Add(dir) == nil {
 			watched[dir] = true
 		}
-		t.polled = !watched[dir]
-		w.targets[path] = t
+		w.targets[path].polled = !watched[dir]
 	}
-	if w.system == nil {
-		return
+}
+
+// dir is the folder to watch. Editors save by renaming, which a watch on a file itself would not outlive.
+func (t *target) dir() string {
+	if t.seen != nil && t.seen.IsDir() {
+		return t.real
 	}
-	for _, dir := range w.system.WatchList() {
-		if !watched[dir] {
-			_ = w.system.Remove(dir)
-		}
-	}
+	return filepath.Dir(t.real)
 }
 
 func (w *Watcher) note(event fsnotify.Event) {
@@ -154,12 +162,10 @@ func (w *Watcher) note(event fsnotify.Event) {
 
 func (w *Watcher) poll() {
 	for path, t := range w.targets {
-		if !t.polled {
-			continue
-		}
+		// A watch goes along with a folder when one above it is moved, and says nothing.
 		now, _ := os.Stat(t.real)
-		if (now == nil) != (t.seen == nil) || now != nil &&
-			(!now.ModTime().Equal(t.seen.ModTime()) || now.Size() != t.seen.Size()) {
+		swapped := (now == nil) != (t.seen == nil) || now != nil && !os.SameFile(now, t.seen)
+		if swapped || t.polled && now != nil && (!now.ModTime().Equal(t.seen.ModTime()) || now.Size() != t.seen.Size()) {
 			w.pending[path], t.seen = true, now
 		}
 	}

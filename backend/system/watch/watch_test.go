@@ -47,3 +47,27 @@ func TestTheWatcherReportsChangesWithOrWithoutTheSystem(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileIsReportedWhenAFolderFarAboveItMoves(t *testing.T) {
+	dir := filetest.New(t, map[string]string{"app/a/b/file": ""})
+	changes := make(chan []string, 100)
+	watcher := New(func(paths []string) { changes <- paths })
+	defer watcher.Close()
+	expect := func(name string) {
+		t.Helper()
+		select {
+		case paths := <-changes:
+			if !slices.Equal(paths, []string{dir.At(name)}) {
+				t.Fatalf("got %q", paths)
+			}
+		case <-time.After(time.Minute):
+			t.Fatalf("no change of %s was reported", name)
+		}
+	}
+	watcher.Set([]string{dir.At("app/a/b/file")})
+	filetest.Must(t, os.Rename(dir.At("app"), dir.At("old")))
+	expect("app/a/b/file")
+	watcher.Set([]string{dir.At("old/a/b/file")})
+	dir.Write(t, map[string]string{"old/a/b/file": "edited"})
+	expect("old/a/b/file")
+}

@@ -16,6 +16,7 @@ import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { afterFirstDraw } from "../shell/firstDraw";
 import { type PanelName, setPanel, togglePanel, usePanels } from "../shell/panels";
 import { Boundary } from "../ui";
+import { useAppearance } from "../ui/appearance";
 import { t } from "./messages";
 
 const FirstModel = lazy(
@@ -31,7 +32,8 @@ const limits = { explorer: { folded: 0, min: 180 }, terminal: { folded: 35, min:
 
 function Foldable({ name, panel, children }: { name: PanelName; panel: PanelRef; children: ReactNode }) {
   const open = usePanels((panels) => panels[name].open);
-  const { folded, min } = limits[name];
+  const { min } = limits[name];
+  const folded = Math.round(limits[name].folded * useAppearance(({ zoom }) => zoom));
   const [initial] = useState(open ? usePanels.getState()[name].size : folded);
   useLayoutEffect(
     () =>

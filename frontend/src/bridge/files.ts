@@ -1,4 +1,4 @@
-import type { api, fileops, folder, search } from "../../wailsjs/go/models";
+import type { api, fileops, folder, search, textfile } from "../../wailsjs/go/models";
 
 export * as Files from "../../wailsjs/go/api/Files";
 
@@ -10,3 +10,6 @@ export type Located = api.Located;
 export type Item = folder.Item;
 export type Deleted = fileops.Deleted;
 export type Usage = folder.Usage;
+export type TextFormat = api.TextFormat;
+export type TextStyle = textfile.Style;
+export type SearchQuery = api.SearchQuery;

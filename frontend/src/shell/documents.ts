@@ -4,10 +4,11 @@ import type { editor } from "../ui/monaco";
 interface Documents {
   /** The texts that the editor holds, by path. */
   open: ReadonlyMap<string, editor.ITextModel>;
-  /** Unset until a text is first shown. */
+  /** The editor in use. Unset until a text is first shown. */
   view?: editor.IStandaloneCodeEditor;
   /** Gives a file a tab behind the front one, and returns its text, if it is text. */
   load(path: string): Promise<editor.ITextModel | undefined>;
+  isDirty(path: string): boolean;
   save(path: string): Promise<unknown>;
 }
 
@@ -15,6 +16,7 @@ interface Documents {
 export const useDocuments = create<Documents>(() => ({
   open: new Map(),
   load: async () => undefined,
+  isDirty: () => false,
   save: async () => {},
 }));
 

@@ -18,10 +18,19 @@ export interface CustomTab {
   content: ReactNode;
 }
 
+/** Text that a search found on disk, with what stands beside it. Of the file's `twins` hits that read the same, it is the `nth`. */
+export interface Found {
+  before: string;
+  match: string;
+  after: string;
+  nth: number;
+  twins: number;
+}
+
 /** What one feature may ask of another without importing it. */
 export interface Intents {
   /** The path is relative to the workspace, or absolute. */
-  openFile: { path: string; line?: number; column?: number; length?: number; keepFocus?: boolean };
+  openFile: { path: string; line?: number; column?: number; length?: number; keepFocus?: boolean; found?: Found };
   openTab: CustomTab;
   closeTab: { id: string };
   openSettings: { page?: string };

@@ -9,11 +9,16 @@ import {
   Workbench,
 } from "../bridge/workbench";
 import { toastError } from "../ui";
+import { setAppearance } from "../ui/appearance";
 import { type Language, languageFor, setLanguage } from "../ui/i18n";
 import { setCatalog } from "../ui/say";
 
 /** The settings of the window and the defaults of a run. They are loaded before anything draws. */
 export const usePreferences = create(() => ({}) as Preferences);
+
+/** The size of code text on screen, in pixels. */
+export const codeSize = ({ window }: Preferences = usePreferences.getState()) =>
+  Math.round((window.fontSize * window.zoom) / 100);
 
 const languageCalls = createQueue();
 let announced: Language | undefined;
@@ -29,6 +34,7 @@ async function adoptLanguage(next: Language): Promise<void> {
 
 export async function adoptPreferences(preferences: Preferences): Promise<void> {
   await adoptLanguage(languageFor(preferences.window.language));
+  setAppearance(preferences.window.theme, preferences.window.zoom);
   usePreferences.setState(preferences, true);
 }
 

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { create } from "zustand";
+import { zoomed } from "./appearance";
 import { Button, IconButton } from "./Button";
 import { isComposing } from "./ime";
 import { t } from "./messages";
@@ -25,7 +26,7 @@ export function Modal({ title, onClose, className = "", width, sticky, children 
         <Radix.Overlay className="overlay">
           <Radix.Content
             className={`dialog ${className}`}
-            style={{ width }}
+            style={{ width: width && zoomed(width) }}
             aria-modal
             aria-describedby={undefined}
             onOpenAutoFocus={(event) => {

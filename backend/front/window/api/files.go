@@ -2,13 +2,16 @@ package api
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
 
 	"loopagent/backend/base/phrase"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/fileops"
 	"loopagent/backend/system/folder"
@@ -24,10 +27,11 @@ const trashRetention = 30 * 24 * time.Hour
 type Files struct {
 	session *Session
 
-	mu      sync.Mutex
-	watcher *watch.Watcher
-	watched map[string][]string           // how the page spelled each watched path
-	tasks   map[string]context.CancelFunc // the search or size under way, by kind
+	mu       sync.Mutex
+	watcher  *watch.Watcher
+	watched  map[string][]string           // how the page spelled each watched path
+	tasks    map[string]context.CancelFunc // the search or size under way, by kind
+	replaced *supervisor.Replacement       // the last replacement across files, until it is undone
 
 	indexing sync.Mutex
 	index    *search.Index
@@ -41,6 +45,7 @@ func NewFiles(s *Session) *Files {
 	s.OnWorkspace(func(ws *host.Workspace) {
 		f.CancelSearch()
 		f.CancelSize()
+		f.swapReplaced(nil)
 		if ws == nil {
 			f.stopWatching()
 		} else {
@@ -65,7 +70,7 @@ func (f *Files) Create(path string, asFolder bool) error {
 	if err != nil {
 		return err
 	}
-	return f.session.supervisor.CreateFile(abs, asFolder)
+	return explain(path, f.session.supervisor.CreateFile(abs, asFolder))
 }
 
 // Move renames or moves, and never replaces.
@@ -78,7 +83,16 @@ func (f *Files) Move(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return f.session.supervisor.MoveFile(f.session.Context(), source, target)
+	return explain(to, f.session.supervisor.MoveFile(f.session.Context(), source, target))
+}
+
+// FreeName returns path if nothing has that name, and else the name that a copy would get.
+func (f *Files) FreeName(path string) (string, error) {
+	_, abs, err := f.entry(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.ToSlash(filepath.Join(filepath.Dir(path), filepath.Base(fileops.FreeName(abs)))), nil
 }
 
 // Copy copies to the path to, or to a free name beside it, and returns the path of the copy.
@@ -244,7 +258,21 @@ func (f *Files) entry(path string) (*folder.Folder, string, error) {
 		return nil, "", phrase.Errorf("files.outside", "%q is not a name inside the workspace", path)
 	}
 	abs, err := ws.ResolveEntry(literal(path))
-	return ws, abs, err
+	return ws, abs, explain(path, err)
+}
+
+// explain words the system's refusal of a name, which would else show the call that met it.
+func explain(path string, err error) error {
+	switch {
+	case errors.Is(err, syscall.ENAMETOOLONG):
+		return phrase.Errorf("files.nameTooLong", "that name is too long for this disk")
+	case errors.Is(err, syscall.ENOTDIR):
+		return phrase.Errorf("files.underFile", "%q cannot be made, since a part of it is a file and not a folder", path)
+	case errors.Is(err, syscall.EINVAL), errors.Is(err, syscall.EILSEQ):
+		return phrase.Errorf("files.badName", "this disk does not take %q as a name", path)
+	default:
+		return err
+	}
 }
 
 // literal keeps a file that is really named ~ from being read as the home folder.

@@ -1,9 +1,14 @@
 package api
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"loopagent/backend/base/phrase"
+	"loopagent/backend/supervisor"
 	"loopagent/backend/system/search"
 )
 
@@ -22,9 +27,17 @@ type SearchQuery struct {
 	Regexp        bool     `json:"regexp"`
 	CaseSensitive bool     `json:"caseSensitive"`
 	Globs         []string `json:"globs"`
+	Replacement   string   `json:"replacement"`
 }
 
-// SearchHit is one matching line, split around the match.
+func (q SearchQuery) query() search.Query {
+	return search.Query{
+		Pattern: q.Pattern, Regexp: q.Regexp, CaseSensitive: q.CaseSensitive, Globs: q.Globs,
+		EveryHit: true, Replacement: &q.Replacement,
+	}
+}
+
+// SearchHit is one match, with the line around it.
 type SearchHit struct {
 	Path   string `json:"path"`
 	Line   int    `json:"line"`
@@ -32,6 +45,8 @@ type SearchHit struct {
 	Before string `json:"before"`
 	Match  string `json:"match"`
 	After  string `json:"after"`
+	// Replaced is what the query's replacement would put in the match's place.
+	Replaced string `json:"replaced"`
 }
 
 // SearchResult is the hits of a search, in path order.
@@ -48,14 +63,14 @@ func (f *Files) Search(q SearchQuery) (SearchResult, error) {
 	if err != nil {
 		return result, err
 	}
-	query := search.Query{Pattern: q.Pattern, Regexp: q.Regexp, CaseSensitive: q.CaseSensitive, Globs: q.Globs}
 	reported := time.Now()
-	err = search.Content(f.restart("search"), ws, query, func(m search.Match) bool {
+	err = search.Content(f.restart("search"), ws, q.query(), func(m search.Match) bool {
 		if result.Capped = len(result.Hits) == maxHits; result.Capped {
 			return false
 		}
 		before := strings.TrimLeft(m.Text[:m.Start], " \t")
-		result.Hits = append(result.Hits, SearchHit{m.Path, m.Line, m.Column, before, m.Text[m.Start:m.End], m.Text[m.End:]})
+		hit := SearchHit{m.Path, m.Line, m.Column, before, m.Text[m.Start:m.End], m.Text[m.End:], m.Replaced}
+		result.Hits = append(result.Hits, hit)
 		if time.Since(reported) > progressEvery {
 			f.session.Emit("files:found:"+q.ID, result)
 			reported = time.Now()
@@ -68,7 +83,38 @@ func (f *Files) Search(q SearchQuery) (SearchResult, error) {
 // CancelSearch ends the Search under way.
 func (f *Files) CancelSearch() { f.restart("search") }
 
+// Replace replaces the given hits of a search, all or none.
+func (f *Files) Replace(q SearchQuery, hits []supervisor.HitsIn) (err error) {
+	for i := range hits {
+		if _, hits[i].Path, err = f.entry(hits[i].Path); err != nil {
+			return err
+		}
+	}
+	done, err := f.session.supervisor.ReplaceInFiles(q.query(), hits)
+	if err == nil {
+		f.swapReplaced(done)
+	}
+	return err
+}
+
+// UndoReplace takes back the last Replace.
+func (f *Files) UndoReplace() error {
+	last := f.swapReplaced(nil)
+	if last == nil {
+		return phrase.Errorf("files.noReplacement", "there is no replacement to undo")
+	}
+	return f.session.supervisor.UndoReplacement(last)
+}
+
+func (f *Files) swapReplaced(next *supervisor.Replacement) (last *supervisor.Replacement) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	last, f.replaced = f.replaced, next
+	return last
+}
+
 // Find returns up to limit paths whose names fit query loosely, best first; with folders, those too.
+// A file that query spells out comes first, also if it is ignored or lies elsewhere.
 func (f *Files) Find(query string, folders bool, limit int) ([]search.Name, error) {
 	ws, _, err := f.resolve("")
 	if err != nil {
@@ -83,5 +129,17 @@ func (f *Files) Find(query string, folders bool, limit int) ([]search.Name, erro
 		}
 		f.index, f.indexOf, f.indexAt = index, ws, time.Now()
 	}
-	return f.index.Find(query, folders, limit), nil
+	spelled, err := ws.Resolve(query)
+	if err != nil || query == "" {
+		return f.index.Find(query, folders, limit), nil //nolint:nilerr // the query need not be a path
+	}
+	exact := search.Name{Path: ws.Rel(spelled)}
+	if filepath.IsAbs(query) || strings.HasPrefix(filepath.ToSlash(query), "./") {
+		query = exact.Path
+	}
+	names := f.index.Find(query, folders, limit)
+	if info, err := os.Stat(spelled); err == nil && info.Mode().IsRegular() {
+		names = append([]search.Name{exact}, slices.DeleteFunc(names, func(n search.Name) bool { return n == exact })...)
+	}
+	return names, nil
 }

@@ -68,7 +68,7 @@ func (g *Git) Committed(path string) (FileContent, error) {
 		if doc == nil {
 			return FileContent{Kind: "missing"}, err
 		}
-		return FileContent{Kind: "text", Text: strings.ReplaceAll(doc.Text, "\r", strayCR)}, nil
+		return FileContent{Kind: "text", Text: strings.ReplaceAll(doc.Text, "\r", strayCR(doc.Text))}, nil
 	})
 }
 

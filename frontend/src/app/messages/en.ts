@@ -41,4 +41,8 @@ export const en = {
   stopPrograms: "Stop and Continue",
   editorLanguage: "The editor's Find bar changes language when the window reloads. That restarts the terminals.",
   reloadWindow: "Reload",
+  zoomIn: "View: Zoom In",
+  zoomOut: "View: Zoom Out",
+  zoomReset: "View: Reset Zoom",
+  switchTheme: "View: Switch Between Light and Dark Theme",
 };

@@ -44,4 +44,8 @@ export const zhCN: Messages<typeof en> = {
   stopPrograms: "停止并继续",
   editorLanguage: "重新加载窗口后，编辑器的查找栏才会切换语言。终端会随之重启。",
   reloadWindow: "重新加载",
+  zoomIn: "视图：放大",
+  zoomOut: "视图：缩小",
+  zoomReset: "视图：重置缩放",
+  switchTheme: "视图：切换浅色与深色主题",
 };

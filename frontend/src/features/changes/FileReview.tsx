@@ -3,7 +3,7 @@ import { useCallback, useMemo, useState } from "react";
 import { type ChangedFile, Runs } from "../../bridge/runs";
 import { pathInCheckout, useSummary } from "../../run/store";
 import { request } from "../../shell/intents";
-import { usePreferences } from "../../shell/preferences";
+import { codeSize, usePreferences } from "../../shell/preferences";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, toastError, useLoad } from "../../ui";
 import { DiffView, type Hunk } from "../../ui/DiffView";
 import { linesOf, patched, transplant } from "./hunks";
@@ -25,7 +25,7 @@ export function FileReview({ run, file, kept, busy }: FileReviewProps) {
   const [hunks, setHunks] = useState<Hunk[]>([]);
   const [line, setLine] = useState(0);
   const keptHunks = useKeptHunks(({ files }) => files[fileKey(run, file.path)]);
-  const fontSize = usePreferences((preferences) => preferences.window.fontSize);
+  const fontSize = usePreferences(codeSize);
   const findings = useSummary(run)?.findings;
   const notes = useMemo(
     () => findings?.filter((one) => one.file === file.path).map(({ line, problem }) => ({ line, text: problem })),

@@ -1,12 +1,14 @@
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import { useDocuments } from "../../shell/documents";
 import { type Selection, useActiveFile } from "../../shell/intents";
-import { usePreferences } from "../../shell/preferences";
+import { codeSize, usePreferences } from "../../shell/preferences";
 import { ContextMenu, useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco, type Monaco } from "../../ui/monaco";
 import { editorMenu } from "./editorMenu";
 import { useMargin } from "./margin";
-import { type FileTab, previewKind, useTabs } from "./tabs";
+import { rangeOf } from "./place";
+import { saveTabsSoon } from "./savedTabs";
+import { type FileTab, previewKind, type Side, useTabs } from "./tabs";
 
 interface Shared {
   monaco: Monaco;
@@ -14,20 +16,15 @@ interface Shared {
   view: editor.IStandaloneCodeEditor;
 }
 
-let shared: Promise<Shared> | undefined;
+const shared: Promise<Shared>[] = [];
 
-/** One editor shows every file in turn, and lives as long as the page. */
-function sharedEditor(): Promise<Shared> {
-  shared ??= loadMonaco().then((monaco) => {
+/** On each side one editor shows every file in turn, and lives as long as the page. */
+function sharedEditor(side: Side): Promise<Shared> {
+  shared[side] ??= loadMonaco().then((monaco) => {
     const element = Object.assign(document.createElement("div"), { className: "monaco-host" });
-    const view = monaco.editor.create(element, {
-      ...editorOptions(usePreferences.getState().window.fontSize),
-      model: null,
-    });
-    useDocuments.setState({ view });
-    return { monaco, element, view };
+    return { monaco, element, view: monaco.editor.create(element, { ...editorOptions(codeSize()), model: null }) };
   });
-  return shared;
+  return shared[side];
 }
 
 function selectionOf(view: editor.ICodeEditor, path: string): Selection | undefined {
@@ -42,11 +39,19 @@ function selectionOf(view: editor.ICodeEditor, path: string): Selection | undefi
   };
 }
 
-export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileTab; model: editor.ITextModel }) {
+interface Props {
+  tab: FileTab;
+  model: editor.ITextModel;
+  side: Side;
+}
+
+export function CodeEditor({ tab: { file, path, content }, model, side }: Props) {
   const slot = useRef<HTMLDivElement>(null);
-  const { monaco, element, view } = useLoad(sharedEditor).value ?? {};
-  const { fontSize, wordWrap, minimap } = usePreferences((preferences) => preferences.window);
-  const target = useTabs((state) => state.target);
+  const { monaco, element, view } = useLoad(useCallback(() => sharedEditor(side), [side])).value ?? {};
+  const { wordWrap, minimap } = usePreferences((preferences) => preferences.window);
+  const fontSize = usePreferences(codeSize);
+  const inUse = useTabs(({ split }) => (split?.side ?? 0) === side);
+  const target = useTabs((state) => (inUse ? state.target : undefined));
   useMargin(model, path);
 
   useLayoutEffect(() => {
@@ -55,8 +60,15 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
     view.setModel(model);
     view.layout();
     view.restoreViewState(file.viewState);
-    return () => {
+    const remember = () => {
+      if (view.getModel() !== model) return;
       file.viewState = view.saveViewState();
+      saveTabsSoon();
+    };
+    const listeners = [view.onDidChangeCursorSelection(remember), view.onDidScrollChange(remember)];
+    return () => {
+      remember();
+      for (const listener of listeners) listener.dispose();
     };
   }, [view, element, file, model]);
 
@@ -70,13 +82,14 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
   }, [view, fontSize, wordWrap, minimap, path]);
 
   useEffect(() => {
-    if (!view || !content) return;
+    if (!view || !content || !inUse) return;
+    useDocuments.setState({ view });
     const publish = () => {
       if (view.getModel() !== model) return;
       const { lineNumber: line = 1, column = 1 } = view.getPosition() ?? {};
       const language =
         monaco?.languages.getLanguages().find(({ id }) => id === model.getLanguageId())?.aliases?.[0] ?? "";
-      const { encoding, lineEnding } = content;
+      const { encoding, lineEnding } = content.format.style;
       useActiveFile.setState({
         file: {
           path,
@@ -89,18 +102,13 @@ export function CodeEditor({ tab: { file, path, content }, model }: { tab: FileT
     return () => {
       for (const listener of listeners) listener.dispose();
     };
-  }, [monaco, view, model, path, content]);
+  }, [monaco, view, model, path, content, inUse]);
 
   useLayoutEffect(() => {
     if (!view || !target) return;
-    const { line, column = 1, length = 0, keepFocus } = target;
-    if (line) {
-      const range = model.validateRange({
-        startLineNumber: line,
-        startColumn: column,
-        endLineNumber: line,
-        endColumn: column + length,
-      });
+    const { keepFocus } = target;
+    const range = rangeOf(model, target);
+    if (range) {
       view.setSelection(range);
       view.revealRangeInCenterIfOutsideViewport(range, 1);
     }

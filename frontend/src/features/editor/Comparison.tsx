@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "react";
-import { usePreferences } from "../../shell/preferences";
+import { codeSize, usePreferences } from "../../shell/preferences";
 import { useLoad } from "../../ui";
 import { type editor, editorOptions, loadMonaco } from "../../ui/monaco";
 import { t } from "./messages";
@@ -8,7 +8,7 @@ import { t } from "./messages";
 export function Comparison({ disk, model }: { disk: string; model: editor.ITextModel }) {
   const slot = useRef<HTMLDivElement>(null);
   const monaco = useLoad(loadMonaco).value;
-  const fontSize = usePreferences((preferences) => preferences.window.fontSize);
+  const fontSize = usePreferences(codeSize);
   useEffect(() => {
     if (!monaco || !slot.current) return;
     const original = monaco.editor.createModel(disk, model.getLanguageId());

@@ -1,14 +1,14 @@
 import { FileQuestion, FileWarning, FileX } from "lucide-react";
 import { useState } from "react";
 import { type FileContent, Files } from "../../bridge/files";
-import { runCommand } from "../../shell/commands";
 import { Button, Empty, ErrorState, formatBytes, Loading, Notice, toastError } from "../../ui";
 import { baseName } from "../../ui/paths";
 import { CodeEditor } from "./CodeEditor";
 import { Comparison } from "./Comparison";
+import { pickReopening } from "./format";
 import { t } from "./messages";
 import { Preview } from "./Preview";
-import { type FileTab, patchTab, previewKind } from "./tabs";
+import { type FileTab, patchTab, previewKind, type Side } from "./tabs";
 
 function ImageView({ path, content }: { path: string; content: FileContent }) {
   const [dimensions, setDimensions] = useState<string>();
@@ -44,7 +44,7 @@ function DiskNotice({ tab: { id, file, conflict, comparing, deleted } }: { tab: 
       <Notice
         tone="warning"
         actions={
-          <Button small onClick={() => runCommand("editor.save")}>
+          <Button small onClick={() => file.save().catch(toastError)}>
             {t("save")}
           </Button>
         }
@@ -75,7 +75,8 @@ function DiskNotice({ tab: { id, file, conflict, comparing, deleted } }: { tab: 
   );
 }
 
-function Placeholder({ tab: { file, path, content, error } }: { tab: FileTab }) {
+function Placeholder({ tab }: { tab: FileTab }) {
+  const { file, path, content, error } = tab;
   if (error) return <ErrorState title={t("cannotOpen")} error={error} onRetry={() => file.sync()} />;
   if (!content) return <Loading />;
   if (content.kind === "image") return <ImageView key={content.hash} path={path} content={content} />;
@@ -88,11 +89,12 @@ function Placeholder({ tab: { file, path, content, error } }: { tab: FileTab }) 
       hint={t(large ? "largeHint" : "binaryHint", { size: formatBytes(content.size) })}
     >
       <Button onClick={() => Files.Reveal(path).catch(toastError)}>{t("reveal")}</Button>
+      {!large && <Button onClick={() => pickReopening(tab).catch(toastError)}>{t("reopenWith")}</Button>}
     </Empty>
   );
 }
 
-export function FileView({ tab }: { tab: FileTab }) {
+export function FileView({ tab, side }: { tab: FileTab; side: Side }) {
   const model = tab.content?.kind === "text" ? tab.file.model : undefined;
   if (!model) return <Placeholder tab={tab} />;
   const mode = previewKind(tab.path) ? tab.mode : "edit";
@@ -104,7 +106,7 @@ export function FileView({ tab }: { tab: FileTab }) {
           <Comparison disk={tab.conflict.text} model={model} />
         ) : (
           <>
-            {mode !== "preview" && <CodeEditor tab={tab} model={model} />}
+            {mode !== "preview" && <CodeEditor tab={tab} model={model} side={side} />}
             {mode !== "edit" && <Preview key={tab.id} path={tab.path} model={model} />}
           </>
         )}

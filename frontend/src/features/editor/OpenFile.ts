@@ -1,16 +1,20 @@
 import { createQueue } from "../../bridge/calls";
-import { type FileContent, Files } from "../../bridge/files";
+import { type FileContent, Files, type TextFormat, type TextStyle } from "../../bridge/files";
 import { type Draft, Workbench } from "../../bridge/workbench";
 import { request } from "../../shell/intents";
 import { workbench } from "../../shell/workbench";
 import { confirm, errorText, toastError } from "../../ui";
 import { type editor, languageOf, loadMonaco } from "../../ui/monaco";
+import { baseName } from "../../ui/paths";
 import { t } from "./messages";
 
 /** How much typing a crash can lose, in milliseconds. */
 const draftDelay = 400;
 
 let lastId = 0;
+
+const unknownFormat: TextFormat = { style: { encoding: "", lineEnding: "" }, chosen: false, strayCR: "" };
+const newFormat: TextFormat = { ...unknownFormat, style: { encoding: "UTF-8", lineEnding: "LF" } };
 
 /** What the screen needs to know of an open file. */
 export interface FileState {
@@ -36,6 +40,8 @@ export class OpenFile {
   readonly id = `file:${++lastId}`;
   model?: editor.ITextModel;
   viewState: editor.ICodeEditorViewState | null = null;
+  /** How the text is stored. It outlasts the file, and whatever in the file showed it. */
+  format = unknownFormat;
   /** Set from the start of the first load, so that a change on disk during that load is not missed. */
   wanted = false;
 
@@ -67,7 +73,7 @@ export class OpenFile {
   sync(): Promise<void> {
     this.wanted = true;
     return this.inTurn(async () => {
-      const disk = await Files.Read(this.path, this.base);
+      const disk = await Files.Read(this.path, this.base, this.format);
       if (!this.model && (disk.kind === "text" || this.draft)) return this.createModel(disk);
       if (disk.kind === "same")
         this.states.patch(this.id, { error: undefined, deleted: false, conflict: undefined, comparing: false });
@@ -88,13 +94,8 @@ export class OpenFile {
     this.model.onDidChangeContent(() => this.edited());
     const draft = this.draft;
     this.draft = undefined;
-    this.adopt({
-      ...disk,
-      kind: "text",
-      text,
-      encoding: disk.encoding || "UTF-8",
-      lineEnding: disk.lineEnding || "LF",
-    });
+    const remembered = this.format.style.encoding ? this.format : newFormat;
+    this.adopt({ ...disk, kind: "text", text, format: disk.kind === "text" ? disk.format : remembered });
     if (!draft) return;
     this.setText(draft.text);
     if (disk.kind !== "text" || draft.text !== text) this.base = draft.base;
@@ -107,8 +108,10 @@ export class OpenFile {
   adopt(disk: FileContent): void {
     this.base = disk.hash;
     const model = this.model;
-    if (disk.kind === "text") this.setText(disk.text);
-    else this.model = undefined;
+    if (disk.kind === "text") {
+      this.format = disk.format;
+      this.setText(disk.text);
+    } else this.model = undefined;
     this.savedVersion = this.model?.getAlternativeVersionId() ?? -1;
     const content = disk.kind === "text" ? { ...disk, text: "" } : disk;
     if (model && this.tab?.content) this.edited();
@@ -121,6 +124,16 @@ export class OpenFile {
       comparing: false,
     });
     if (!this.model) model?.dispose();
+  }
+
+  /** Reads the file's bytes again in an encoding. Undo brings the editor's text back. */
+  reopenAs(encoding: string): Promise<void> {
+    return this.inTurn(async () => {
+      const chosen = { ...this.format, style: { ...this.format.style, encoding }, chosen: true };
+      const disk = await Files.Read(this.path, "", chosen);
+      if (disk.kind !== "text") throw new Error(t("cannotReopen", { path: this.path }));
+      await (this.model ? this.adopt(disk) : this.createModel(disk));
+    });
   }
 
   /** Settles a conflict for the editor's text: the next save replaces what is on disk. */
@@ -184,35 +197,41 @@ export class OpenFile {
     });
   }
 
-  /** Saves, and says whether the file on disk now holds the editor's text. */
-  async save(asUTF8 = false): Promise<boolean> {
+  /** Saves, converting if asked to, and says whether the file on disk now holds the editor's text. */
+  async save(convert?: Partial<TextStyle>): Promise<boolean> {
     if (this.draft) await this.sync();
     const saved = await this.inTurn(async () => {
       const { model, tab } = this;
-      if (!model || !tab?.content || !(this.dirty || tab.deleted)) return { outcome: "saved" };
+      if (!model || !tab?.content || !(this.dirty || tab.deleted || convert)) return { outcome: "saved" };
       model.pushStackElement();
       const version = model.getAlternativeVersionId();
-      const result = await Files.Save(this.path, this.text(), tab.deleted ? "absent" : this.base, asUTF8);
+      const style = { ...this.format.style, ...convert };
+      const result = await Files.Save(this.path, this.text(), tab.deleted ? "absent" : this.base, this.format, style);
       if (result.outcome !== "saved") return result;
+      this.format = { ...this.format, style, chosen: this.format.chosen || !!convert?.encoding };
       this.base = result.hash;
       this.savedVersion = version;
       this.states.patch(this.id, {
         deleted: false,
         conflict: undefined,
         comparing: false,
-        content: { ...tab.content, encoding: result.encoding },
+        content: { ...tab.content, format: this.format },
       });
       this.edited();
       request("fileSaved", { path: this.path });
       return result;
     });
     if (saved.outcome === "unencodable") {
-      const message = t("unencodable", { encoding: this.tab?.content?.encoding ?? "" });
-      return (await confirm({ title: t("unencodableTitle"), message, action: t("saveAsUTF8") })) && this.save(true);
+      const encoding = convert?.encoding ?? this.format.style.encoding;
+      const message = t("unencodable", { name: baseName(this.path), encoding });
+      const agreed = await confirm({ title: t("unencodableTitle"), message, action: t("saveAsUTF8") });
+      return agreed && this.save({ ...convert, encoding: "UTF-8" });
     }
     if (saved.outcome === "changed") {
       await this.sync();
+      if (this.tab?.deleted) throw new Error(t("notSavedGone", { path: this.path }));
       if (this.dirty) throw new Error(t("notSaved", { path: this.path }));
+      if (convert) return this.save(convert);
     }
     await this.flushDraft();
     return true;

@@ -1,6 +1,6 @@
-import { Columns2, Eye, Pencil, X } from "lucide-react";
+import { Columns2, Eye, Pencil, SquareSplitHorizontal, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { shortcutText } from "../../shell/commands";
+import { runCommand, shortcutText } from "../../shell/commands";
 import { request } from "../../shell/intents";
 import { absolutePath } from "../../shell/workbench";
 import { ContextMenu, copyText, FileIcon, IconButton, type MenuItem, toastError } from "../../ui";
@@ -8,7 +8,7 @@ import { baseName, dirName } from "../../ui/paths";
 import { moveAmongTabs } from "../../ui/Tabs";
 import { closeTabs } from "./actions";
 import { t } from "./messages";
-import { activate, frontTab, moveTab, patchTab, previewKind, type Tab, useTabs } from "./tabs";
+import { activate, frontTab, moveTab, openBeside, patchTab, previewKind, type Tab, useTabs } from "./tabs";
 
 /** The tab being dragged. WebKitGTK does not hand a drag's own data back to the page. */
 let dragged: string | undefined;
@@ -23,7 +23,8 @@ function menu(tab: Tab, tabs: Tab[]): MenuItem[] {
     { label: t("closeOthers"), disabled: tabs.length === 1, run: () => close(tabs.filter((other) => other !== tab)) },
     { label: t("closeRight"), disabled: right.length === 0, run: () => close(right) },
     { label: t("closeAll"), hint: shortcutText("editor.closeAll"), run: () => close(tabs) },
-    !!path && "separator",
+    "separator",
+    { label: t("openBeside"), disabled: !path && tabs.length === 1, run: () => openBeside(tab.id) },
     !!path && { label: t("copyPath"), run: () => copyText(absolutePath(path)) },
     !!path && { label: t("showInExplorer"), run: () => request("revealInExplorer", { path }) },
     !!path && { label: t("addToChat"), run: () => request("addToChat", { path }) },
@@ -32,6 +33,7 @@ function menu(tab: Tab, tabs: Tab[]): MenuItem[] {
 
 function TabLabel({ tab, tabs, front }: { tab: Tab; tabs: Tab[]; front: boolean }) {
   const element = useRef<HTMLButtonElement>(null);
+  const beside = useTabs(({ split }) => split?.other === tab.id);
   const [dropping, setDropping] = useState(false);
   useEffect(() => {
     if (front) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -50,6 +52,7 @@ function TabLabel({ tab, tabs, front }: { tab: Tab; tabs: Tab[]; front: boolean 
         title={tab.file?.path}
         data-dirty={(tab.file && tab.dirty) || undefined}
         data-deleted={(tab.file && tab.deleted) || undefined}
+        data-beside={beside || undefined}
         data-drop={dropping || undefined}
         draggable
         onClick={(event) =>
@@ -99,6 +102,7 @@ const modes = [
 export function TabBar() {
   const tabs = useTabs((state) => state.tabs);
   const front = useTabs(frontTab);
+  const split = useTabs(({ split }) => split !== undefined);
   return (
     <div className="tab-bar">
       <div
@@ -111,9 +115,10 @@ export function TabBar() {
           <TabLabel key={tab.id} tab={tab} tabs={tabs} front={tab === front} />
         ))}
       </div>
-      {front?.file && previewKind(front.path) && (
-        <div className="tab-actions">
-          {modes.map(([mode, icon]) => (
+      <div className="tab-actions">
+        {front?.file &&
+          previewKind(front.path) &&
+          modes.map(([mode, icon]) => (
             <IconButton
               key={mode}
               icon={icon}
@@ -122,8 +127,15 @@ export function TabBar() {
               onClick={() => patchTab(front.id, { mode })}
             />
           ))}
-        </div>
-      )}
+        {(front?.file || tabs.length > 1) && (
+          <IconButton
+            icon={SquareSplitHorizontal}
+            label={t("sideBySide")}
+            pressed={split}
+            onClick={() => runCommand("editor.beside")}
+          />
+        )}
+      </div>
     </div>
   );
 }

@@ -1,8 +1,8 @@
 import type { Draft } from "../../bridge/workbench";
 import type { Intents } from "../../shell/intents";
 import { relativePath } from "../../shell/workbench";
-import { choose } from "../../ui";
-import { baseName } from "../../ui/paths";
+import { choose, toast, toastError } from "../../ui";
+import { baseName, isWithin } from "../../ui/paths";
 import { t } from "./messages";
 import { OpenFile } from "./OpenFile";
 import {
@@ -33,6 +33,35 @@ export function openFile({ path: given, ...target }: Intents["openFile"]): void 
   putTab(tab);
   if (target.line && tab.mode === "preview") patchTab(tab.id, { mode: "edit" });
   activate(tab.id, target);
+}
+
+/** Saves each file that can be, and says why any other was not. */
+export async function saveAll(): Promise<void> {
+  for (const tab of fileTabs()) if (tab.dirty) await tab.file.save().catch(toastError);
+}
+
+/** Frees the path of a tab whose own file is gone. Unsaved text stays, under another name. */
+async function vacate(tab: FileTab): Promise<void> {
+  if (!tab.dirty) return closeTabs([tab]);
+  const { path } = tab;
+  let kept = path;
+  while (fileTabs().some((other) => other.path === kept)) kept = kept.replace(/(\.[^./]+)?$/, " (unsaved)$1");
+  await tab.file.moveTo(kept);
+  toast(t("setAside", { name: baseName(path), kept: baseName(kept) }));
+}
+
+export async function followMove({ from, to }: Intents["pathMoved"]): Promise<void> {
+  const follow = async ({ file, path }: FileTab) => {
+    const target = to + path.slice(from.length);
+    const there = fileTabs().find((other) => other.path === target);
+    if (there) await vacate(there);
+    await file.moveTo(target);
+  };
+  await Promise.all(
+    fileTabs()
+      .filter(({ path }) => isWithin(path, from))
+      .map(follow),
+  );
 }
 
 /** The paths of closed tabs, the latest last. */

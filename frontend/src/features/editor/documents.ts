@@ -13,7 +13,11 @@ async function load(path: string) {
 
 /** Keeps `useDocuments` in step with the tabs. */
 export function shareDocuments(): void {
-  useDocuments.setState({ load, save: async (path) => tabOf(path)?.file.save() });
+  useDocuments.setState({
+    load,
+    isDirty: (path) => !!tabOf(path)?.dirty,
+    save: async (path) => tabOf(path)?.file.save(),
+  });
   useTabs.subscribe(() => {
     const now = fileTabs().flatMap(({ path, file: { model } }) => (model ? [[path, model] as const] : []));
     const { open } = useDocuments.getState();

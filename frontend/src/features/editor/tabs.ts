@@ -14,10 +14,15 @@ export interface FileTab extends FileState {
 
 export type Tab = FileTab | (CustomTab & { file?: undefined });
 
+/** Left or right. A lone editor is on the left. */
+export type Side = 0 | 1;
+
 interface Tabs {
   tabs: Tab[];
   /** Tab ids, the front one first, then by when they were last in front. */
   recent: string[];
+  /** Set while there are two editors: the side that shows the front tab, and the tab on the other. */
+  split?: { side: Side; other: string };
   /** Where the editor is to go once the front tab has loaded. */
   target?: Omit<Intents["openFile"], "path"> & { focusedThen?: Element | null };
 }
@@ -36,11 +41,41 @@ export function patchTab(id: string, change: Partial<FileTab>): void {
   }));
 }
 
-export function activate(id: string, target: Tabs["target"] = {}): void {
+export const otherTab = ({ tabs, split }: Tabs = useTabs.getState()) => tabs.find((tab) => tab.id === split?.other);
+
+const opposite = (side: Side): Side => (side === 0 ? 1 : 0);
+
+function bringToFront(id: string, split: Tabs["split"], target: Tabs["target"]): void {
   useTabs.setState(({ recent }) => ({
     recent: [id, ...recent.filter((other) => other !== id)],
-    target: { ...target, focusedThen: document.activeElement },
+    split,
+    target: target && { ...target, focusedThen: document.activeElement },
   }));
+}
+
+/** Makes the other side the one that commands act on. With a target, it also takes the focus. */
+export function switchSide(target?: Tabs["target"]): void {
+  const { split, recent } = useTabs.getState();
+  if (split) bringToFront(split.other, { side: opposite(split.side), other: recent[0] ?? "" }, target);
+}
+
+/** Shows a tab: where it is on show already, and else on the side in use. */
+export function activate(id: string, target: Tabs["target"] = {}): void {
+  const { split, recent } = useTabs.getState();
+  if (id === split?.other && id !== recent[0]) switchSide(target);
+  else bringToFront(id, split, target);
+}
+
+/** Shows a tab beside the front one. Only a file can be on both sides. */
+export function openBeside(id: string): void {
+  const { split, recent } = useTabs.getState();
+  const stays = id !== recent[0] || fileTab(id) ? recent[0] : recent[1];
+  if (stays) bringToFront(id, { side: opposite(split?.side ?? 0), other: stays }, {});
+}
+
+export function closeSide(side: Side): void {
+  const { split, recent } = useTabs.getState();
+  if (split) bringToFront(side === split.side ? split.other : (recent[0] ?? ""), undefined, {});
 }
 
 /** Adds a tab after the front one, or replaces the tab with its id. */
@@ -55,7 +90,10 @@ export function removeTab(id: string): void {
   useTabs.setState((state) => {
     const tabs = state.tabs.filter((tab) => tab.id !== id);
     const recent = state.recent.filter((other) => other !== id);
-    return { tabs, recent: recent.length > 0 ? recent : tabs.slice(-1).map((tab) => tab.id) };
+    const next = recent[0] ?? tabs.at(-1)?.id;
+    const { other } = state.split ?? {};
+    const twoLeft = other !== id && (id !== state.recent[0] || other !== next);
+    return { tabs, recent: recent.length === 0 && next ? [next] : recent, split: twoLeft ? state.split : undefined };
   });
 }
 

@@ -1,4 +1,3 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { FolderOpen } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import { commandItem, runCommand } from "../../shell/commands";
@@ -6,11 +5,12 @@ import { request, useAgentChanges, useGitChanges } from "../../shell/intents";
 import { Button, ContextMenu, Empty, ErrorState, Loading, type MenuItem, toastError } from "../../ui";
 import { dirName, isWithin } from "../../ui/paths";
 import { isMac } from "../../ui/system";
+import { useRows } from "../../ui/useRows";
 import { t } from "./messages";
 import { transfer } from "./operations";
 import { extendTo, toggle } from "./picking";
 import { ancestors, flatten, type TreeRow } from "./rows";
-import { rowHeight, TreeItem } from "./TreeItem";
+import { TreeItem, treeRowHeight } from "./TreeItem";
 import { collapse, expand, folderAt, refresh, select, selection, useExplorer } from "./tree";
 import { useFocusRequest } from "./useFocusRequest";
 
@@ -100,18 +100,16 @@ export function FileTree() {
     () => rows.findIndex((row) => (naming && naming.kind !== "rename" ? row.placeholder : row.path === selected)),
     [rows, selected, naming],
   );
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
-    overscan: 10,
-    paddingStart: 4,
-    paddingEnd: 2 * rowHeight,
-  });
+  const { list, scroller, rowHeight } = useRows(rows.length, treeRowHeight, { paddingStart: 4, paddingEnd: 46 });
   const dragging = useDragging();
   const typed = useRef({ text: "", at: 0 });
   useFocusRequest(scroller);
+
+  // A field that has lost its row must not come back with it, and take the keys.
+  const orphaned = naming !== undefined && at < 0;
+  useEffect(() => {
+    if (orphaned) useExplorer.setState({ naming: undefined, wantsFocus: document.activeElement === document.body });
+  }, [orphaned]);
 
   // Scroll when another row is chosen, but not when rows come and go above it.
   const shown = useRef("");
@@ -190,6 +188,7 @@ export function FileTree() {
                 id={`tree-row-${index}`}
                 row={row}
                 top={start}
+                height={rowHeight}
                 open={expanded.has(row.path)}
                 selected={index === at || picked.has(row.path)}
                 naming={row.placeholder || (naming?.kind === "rename" && naming.path === row.path) ? naming : undefined}

@@ -2,12 +2,13 @@ import { ChevronDown, ChevronRight, CircleAlert, CornerDownRight, Sparkle } from
 import { type MouseEvent, memo, useEffect, useRef, useState } from "react";
 import { type ChangeKind, type GitMark, markLetters } from "../../shell/intents";
 import { FileIcon, TextField, toastError } from "../../ui";
+import { zoomed } from "../../ui/appearance";
 import { t } from "./messages";
 import { finishNaming } from "./operations";
 import type { Naming, TreeRow } from "./rows";
 import { useExplorer } from "./tree";
 
-export const rowHeight = 23;
+export const treeRowHeight = 23;
 
 function NameField({ naming, initial }: { naming: Naming; initial: string }) {
   const [name, setName] = useState(initial);
@@ -18,23 +19,27 @@ function NameField({ naming, initial }: { naming: Naming; initial: string }) {
     field.current?.focus();
     field.current?.setSelectionRange(0, initial.lastIndexOf(".") > 0 ? initial.lastIndexOf(".") : initial.length);
   }, [initial]);
-  const close = () => {
+  /** `byKey` is unset when the person has moved on, and the focus is theirs. */
+  const close = (byKey: boolean) => {
     settled.current = true;
     if (useExplorer.getState().naming !== naming) return;
     // The row may be gone by now, and the focus with it.
-    const wantsFocus = document.activeElement === field.current || document.activeElement === document.body;
-    useExplorer.setState({ naming: undefined, wantsFocus });
+    const held = document.activeElement === field.current || document.activeElement === document.body;
+    useExplorer.setState({ naming: undefined, wantsFocus: byKey && held });
   };
-  const commit = () => {
+  const commit = (byKey: boolean) => {
     if (settled.current) return;
-    if (name.trim() === "" || name === initial) return close();
+    if (name.trim() === "" || name === initial) return close(byKey);
     settled.current = true;
-    finishNaming(naming, name.trim()).then(close, (error) => {
-      toastError(error);
-      settled.current = false;
-      setRefused(name);
-      if (document.activeElement !== field.current) close();
-    });
+    finishNaming(naming, name.trim(), !byKey).then(
+      () => close(byKey),
+      (error) => {
+        toastError(error);
+        settled.current = false;
+        setRefused(name);
+        if (document.activeElement !== field.current) close(false);
+      },
+    );
   };
   return (
     <TextField
@@ -43,9 +48,9 @@ function NameField({ naming, initial }: { naming: Naming; initial: string }) {
       aria-invalid={refused === name}
       value={name}
       onValue={setName}
-      onEnter={commit}
-      onBlur={refused === name ? close : commit}
-      onKeyDown={(event) => event.key === "Escape" && close()}
+      onEnter={() => commit(true)}
+      onBlur={() => (refused === name ? close : commit)(false)}
+      onKeyDown={(event) => event.key === "Escape" && close(true)}
     />
   );
 }
@@ -54,6 +59,7 @@ interface Props {
   id: string;
   row: TreeRow;
   top: number;
+  height: number;
   open: boolean;
   selected: boolean;
   cut: boolean;
@@ -69,7 +75,7 @@ interface Props {
 const marks = { ...markLetters, inside: "•" };
 
 export const TreeItem = memo(
-  ({ id, row, top, open, selected, cut, dropping, naming, change, git, error, onClick }: Props) => (
+  ({ id, row, top, height, open, selected, cut, dropping, naming, change, git, error, onClick }: Props) => (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the tree takes the keys for its rows
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names its active row
     <div
@@ -90,10 +96,10 @@ export const TreeItem = memo(
       data-drop={dropping || undefined}
       data-change={git ?? change}
       draggable={!naming}
-      style={{ top, height: rowHeight }}
+      style={{ top, height }}
       onClick={(event) => !naming && onClick(row, event)}
     >
-      <span className="tree-indent" style={{ width: row.depth * 14 }} />
+      <span className="tree-indent" style={{ width: zoomed(row.depth * 14) }} />
       {!row.isDir ? <FileIcon path={row.name} /> : open ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
       {naming ? <NameField naming={naming} initial={row.name} /> : <span className="truncate spacer">{row.name}</span>}
       {row.link && <CornerDownRight size={12} />}

@@ -1,7 +1,7 @@
 import { Files } from "../../bridge/files";
 import { request } from "../../shell/intents";
 import { showPanel } from "../../shell/panels";
-import { confirm, toast, toastError } from "../../ui";
+import { choose, confirm, toast, toastError } from "../../ui";
 import { baseName, dirName, isWithin, joinPath } from "../../ui/paths";
 import { t } from "./messages";
 import type { Naming } from "./rows";
@@ -13,21 +13,28 @@ async function showResult(path: string): Promise<void> {
   await Promise.all([refresh(dirName(path)), reveal(path)]);
 }
 
+/** The nearest folder at or above `path` that is still there. */
+async function existingFolder(path: string): Promise<string> {
+  await refresh(path);
+  return path && getState().listings.get(path)?.error ? existingFolder(dirName(path)) : path;
+}
+
 export async function startNaming(kind: Naming["kind"]): Promise<void> {
-  const path = kind === "rename" ? getState().selected : folderAt(getState().selected);
+  const { selected } = getState();
+  const path = kind === "rename" ? selected : await existingFolder(folderAt(selected));
   showPanel("explorer");
-  if (kind !== "rename") await expand(path);
+  await expand(kind === "rename" ? dirName(path) : path);
   setState({ view: "files", naming: { kind, path } });
 }
 
 /** Creates or renames. It throws if the name is refused, so that the field can stay. */
-export async function finishNaming({ kind, path }: Naming, name: string): Promise<void> {
+export async function finishNaming({ kind, path }: Naming, name: string, keepFocus: boolean): Promise<void> {
   if (kind === "rename") return move(path, joinPath(dirName(path), name));
   const created = joinPath(path, name.replace(/\/+$/, ""));
   const folder = kind === "folder" || name.endsWith("/");
   await Files.Create(created, folder);
   await Promise.all([refresh(path), showResult(created)]);
-  if (!folder) request("openFile", { path: created });
+  if (!folder) request("openFile", { path: created, keepFocus });
 }
 
 async function move(from: string, to: string): Promise<void> {
@@ -38,24 +45,50 @@ async function move(from: string, to: string): Promise<void> {
   await Promise.all([refresh(dirName(from)), showResult(to)]);
 }
 
-/** Moves or copies entries into the folder `dir`, or else beside themselves. It stops at the first that is refused. */
-export async function transfer(paths: string[], dir: string | undefined, copy: boolean): Promise<void> {
+/** Asks what to do if `target` is taken. It returns no `to` for Skip, and nothing for Cancel. */
+async function makeWay(path: string, target: string): Promise<{ to?: string } | undefined> {
+  const free = path === target ? target : await Files.FreeName(target);
+  if (free === target) return { to: target };
+  const answer = await choose({
+    title: t("takenTitle", { name: baseName(target) }),
+    message: t("takenMessage", { free: baseName(free) }),
+    choices: [
+      ...(isWithin(path, target) ? [] : [{ value: "replace", label: t("replace") }]),
+      { value: "skip", label: t("skip") },
+      { value: "both", label: t("keepBoth") },
+    ],
+  });
+  if (answer === "replace") {
+    await Files.Delete(target);
+    request("pathDeleted", { path: target });
+  }
+  return answer ? { to: { replace: target, both: free }[answer] } : undefined;
+}
+
+/** Moves or copies entries into the folder `dir`, or else beside themselves, and returns those that were left. */
+export async function transfer(paths: string[], dir: string | undefined, copy: boolean): Promise<string[]> {
+  const left = new Set(paths);
   for (const path of paths) {
     const target = joinPath(dir ?? dirName(path), baseName(path));
-    if (copy) await showResult(await Files.Copy(path, target));
-    else await move(path, target);
+    try {
+      const way = copy ? { to: target } : await makeWay(path, target);
+      if (!way) break;
+      if (!way.to) continue;
+      await (copy ? showResult(await Files.Copy(path, way.to)) : move(path, way.to));
+      left.delete(path);
+    } catch (error) {
+      toastError(error);
+    }
   }
+  return [...left];
 }
 
 export async function paste(): Promise<void> {
   const { clipboard, selected } = getState();
   if (!clipboard) return;
-  await transfer(
-    clipboard.paths,
-    clipboard.paths.includes(selected) ? dirName(selected) : folderAt(selected),
-    !clipboard.cut,
-  );
-  if (clipboard.cut) setState({ clipboard: undefined });
+  const dir = clipboard.paths.includes(selected) ? dirName(selected) : folderAt(selected);
+  const paths = await transfer(clipboard.paths, dir, !clipboard.cut);
+  if (clipboard.cut) setState({ clipboard: paths.length > 0 ? { paths, cut: true } : undefined });
 }
 
 export async function remove(paths: string[]): Promise<void> {

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { onEvent } from "../../bridge/events";
-import { Files, type SearchResult } from "../../bridge/files";
+import { Files, type SearchQuery, type SearchResult } from "../../bridge/files";
 import { errorText } from "../../ui";
 import { splitGlobs } from "./globs";
 
@@ -9,14 +9,27 @@ interface Query {
   globs: string;
   regexp: boolean;
   caseSensitive: boolean;
+  replacement: string;
 }
 
-export const useSearch = create<Query & { running: boolean; result?: SearchResult; error?: string }>(() => ({
+interface Search extends Query {
+  running: boolean;
+  /** `asked` is the query that gave the hits, which the fields may since have left behind. */
+  result?: SearchResult & { asked: SearchQuery };
+  error?: string;
+  replacing: boolean;
+  /** What the last replacement did, while it can be undone. */
+  replaced?: { hits: number; files: number };
+}
+
+export const useSearch = create<Search>(() => ({
   pattern: "",
   globs: "",
   regexp: false,
   caseSensitive: false,
+  replacement: "",
   running: false,
+  replacing: false,
 }));
 
 let turn = 0;
@@ -25,7 +38,7 @@ let underWay: Promise<void> = Promise.resolve();
 
 /** Changes the query, and searches once the typing pauses. */
 export function setSearch(change: Partial<Query>): void {
-  useSearch.setState(change);
+  useSearch.setState({ ...change, running: (change.pattern ?? useSearch.getState().pattern) !== "" });
   const mine = ++turn;
   clearTimeout(timer);
   timer = setTimeout(() => {
@@ -35,18 +48,15 @@ export function setSearch(change: Partial<Query>): void {
 }
 
 async function run(mine: number): Promise<void> {
-  const { pattern, globs, regexp, caseSensitive } = useSearch.getState();
+  const { pattern, globs, regexp, caseSensitive, replacement } = useSearch.getState();
   if (mine !== turn) return;
-  useSearch.setState({ running: pattern !== "", error: undefined, ...(pattern === "" && { result: undefined }) });
+  useSearch.setState({ error: undefined, ...(pattern === "" && { result: undefined }) });
   if (pattern === "") return;
-  const show = (state: { result?: SearchResult; error?: string; running: boolean }) =>
-    mine === turn && useSearch.setState(state);
-  const stopListening = onEvent<SearchResult>(`files:found:${mine}`, (result) => show({ result, running: true }));
+  const asked = { id: String(mine), pattern, regexp, caseSensitive, replacement, globs: splitGlobs(globs) };
+  const show = (state: Partial<Search>) => mine === turn && useSearch.setState(state);
+  const stopListening = onEvent<SearchResult>(`files:found:${mine}`, (found) => show({ result: { ...found, asked } }));
   try {
-    show({
-      result: await Files.Search({ id: String(mine), pattern, regexp, caseSensitive, globs: splitGlobs(globs) }),
-      running: false,
-    });
+    show({ result: { ...(await Files.Search(asked)), asked }, running: false });
   } catch (error) {
     show({ result: undefined, error: errorText(error), running: false });
   } finally {

@@ -8,7 +8,8 @@ import { isMac } from "../../ui/system";
 import { t } from "./messages";
 import type { en } from "./messages/en";
 import { paste, remove, startNaming, transfer } from "./operations";
-import { setSearch } from "./search";
+import { canReplace, replaceAll, undoReplace } from "./replace";
+import { setSearch, useSearch } from "./search";
 import { folderAt, isFolder, refreshAll, restoreTree, reveal, selection, setExpanded, useExplorer } from "./tree";
 
 const { getState, setState } = useExplorer;
@@ -22,6 +23,11 @@ function searchFiles() {
   const text = editorSelection()?.text;
   if (text && !text.includes("\n")) setSearch({ pattern: text, regexp: false });
   focusView("search");
+}
+
+function replaceInFiles() {
+  useSearch.setState({ replacing: true });
+  searchFiles();
 }
 
 /** A command on the selected entry, or on the root if none is. */
@@ -51,6 +57,20 @@ export function startExplorer(): void {
   registerCommands([
     { id: "explorer.focus", title: () => t("focusFiles"), keys: "Mod+Shift+E", run: () => focusView("files") },
     { id: "explorer.search", title: () => t("searchFiles"), keys: "Mod+Shift+F", run: searchFiles },
+    { id: "explorer.replace", title: () => t("replaceFiles"), keys: "Mod+Shift+H", run: replaceInFiles },
+    {
+      id: "explorer.replaceAll",
+      title: () => t("command", { name: t("replaceAll") }),
+      keys: "Mod+Alt+Enter",
+      when: () => getState().view === "search" && canReplace(),
+      run: replaceAll,
+    },
+    {
+      id: "explorer.undoReplace",
+      title: () => t("undoReplace"),
+      when: () => !!useSearch.getState().replaced,
+      run: undoReplace,
+    },
     { ...onSelected("newFile", "Mod+N", () => startNaming("file")), scope: undefined },
     { ...onSelected("newFolder", "Mod+Shift+N", () => startNaming("folder")), scope: undefined },
     onEntry("rename", "F2", () => startNaming("rename")),

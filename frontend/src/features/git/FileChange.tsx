@@ -2,7 +2,7 @@ import { CircleCheck, FileQuestion, SquareArrowOutUpRight } from "lucide-react";
 import { useCallback } from "react";
 import { Git } from "../../bridge/git";
 import { request } from "../../shell/intents";
-import { usePreferences } from "../../shell/preferences";
+import { codeSize, usePreferences } from "../../shell/preferences";
 import { Badge, Button, Empty, ErrorState, IconButton, Loading, useLoad } from "../../ui";
 import { DiffView } from "../../ui/DiffView";
 import { move, useWork } from "./actions";
@@ -13,7 +13,7 @@ function Sides({ id, path, staged }: { id: string; path: string; staged: boolean
   const looks = useGit((git) => git.looks);
   // The file is read again with each look at the status.
   const { value, error, reload } = useLoad(useCallback(() => Git.Diff(id, staged), [id, staged, looks]));
-  const fontSize = usePreferences((preferences) => preferences.window.fontSize);
+  const fontSize = usePreferences(codeSize);
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
   if (value.opaque) return <Empty icon={FileQuestion} title={t(value.opaque === "large" ? "large" : "binary")} />;

@@ -1,16 +1,14 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { CircleCheck, FileDiff, FolderGit2, Minus, Plus } from "lucide-react";
-import { useMemo, useRef } from "react";
+import { useMemo } from "react";
 import type { GitFile, GitStatus } from "../../bridge/git";
 import { type GitMark, markLetters, request } from "../../shell/intents";
 import { makeRoom } from "../../shell/panels";
 import { Boundary, Empty, FileIcon, IconButton } from "../../ui";
 import { baseName, dirName } from "../../ui/paths";
+import { useRows } from "../../ui/useRows";
 import { move, useWork } from "./actions";
 import { FileChange } from "./FileChange";
 import { t } from "./messages";
-
-const rowHeight = 24;
 
 type Group = "conflicts" | "staged" | "unstaged";
 
@@ -88,13 +86,7 @@ function RowContent({ row: { group, file, count }, trusted }: { row: Row; truste
 
 export function FileList({ status: { files, unlisted, trusted, head } }: { status: GitStatus }) {
   const rows = useMemo(() => rowsOf(files), [files]);
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
-    overscan: 10,
-  });
+  const { list, scroller, rowHeight } = useRows(rows.length, 24);
   return (
     <>
       <div ref={scroller} className="git-files">

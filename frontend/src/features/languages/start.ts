@@ -41,12 +41,16 @@ function command(name: Parameters<typeof t>[0], keys: string, act: (here: Cursor
   return { id: `language.${name}`, title: () => t(name), keys, scope, when: () => cursor() !== undefined, run };
 }
 
+const equipped = new Set<editor.ICodeEditor>();
+
 async function equip(view: editor.ICodeEditor): Promise<void> {
+  equipped.add(view);
   view.onMouseUp(({ event, target }) => {
     const clicked = (isMac ? event.metaKey : event.ctrlKey) && event.leftButton && view.getSelection()?.isEmpty();
     if (clicked && target.position && view.getModel()?.getWordAtPosition(target.position))
       runCommand("language.definition");
   });
+  if (equipped.size > 1) return;
   const [monaco, { provide }] = await Promise.all([loadMonaco(), import("./providers")]);
   provide(monaco);
 }
@@ -75,7 +79,7 @@ export function startLanguages(): void {
         .then(() => Languages.Saved(path))
         .catch(toastError);
   });
-  useDocuments.subscribe(({ view }, before) => view && !before.view && equip(view).catch(toastError));
+  useDocuments.subscribe(({ view }) => view && !equipped.has(view) && equip(view).catch(toastError));
   usePreferences.subscribe(({ languages }, before) => {
     if (JSON.stringify(languages) !== JSON.stringify(before.languages))
       Languages.Follow().then(resend).catch(toastError);

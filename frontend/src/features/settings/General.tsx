@@ -9,6 +9,7 @@ import {
 import { useTray } from "../../shell/tray";
 import { CommitField, NumberField, Row, Section, Select, Switch, useLoad } from "../../ui";
 import { nameSettings } from "../../ui/say";
+import { AppearanceRows } from "./Appearance";
 import { t } from "./messages";
 import { useLive } from "./useLive";
 
@@ -48,6 +49,7 @@ export default function General() {
         <Row label={t("language")}>
           <Select value={window.language} options={languages} onValue={(language) => setWindow({ language })} />
         </Row>
+        <AppearanceRows />
         <Row label={t("closeToTray")} hint={t(tray ? "closeToTrayHint" : "noTray")}>
           <Switch
             checked={window.closeToTray && tray}

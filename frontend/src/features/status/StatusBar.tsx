@@ -63,8 +63,17 @@ function Cursor() {
       >
         {t("cursor", { line: String(text.line), column: String(text.column) })}
       </button>
-      <span className="status-item fixed">{text.encoding}</span>
-      <span className="status-item fixed">{text.lineEnding}</span>
+      {(["encoding", "lineEnding"] as const).map((what) => (
+        <button
+          key={what}
+          type="button"
+          className="status-item fixed"
+          title={t(what)}
+          onClick={() => runCommand(`editor.${what}`)}
+        >
+          {text[what]}
+        </button>
+      ))}
       <span className="status-item optional">{text.language}</span>
     </>
   );

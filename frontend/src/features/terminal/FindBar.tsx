@@ -1,16 +1,17 @@
 import { ArrowDown, ArrowUp, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { IconButton, TextField } from "../../ui";
+import { colour } from "../../ui/appearance";
 import { t } from "./messages";
 import type { Screen } from "./Screen";
 import { useTerminals } from "./terminals";
 
-const decorations = {
-  matchBackground: "#33467c",
-  activeMatchBackground: "#3d59a1",
-  matchOverviewRuler: "#33467c",
-  activeMatchColorOverviewRuler: "#7aa2f7",
-};
+const marks = () => ({
+  matchBackground: colour("selection"),
+  activeMatchBackground: colour("found"),
+  matchOverviewRuler: colour("selection"),
+  activeMatchColorOverviewRuler: colour("accent"),
+});
 
 export function FindBar({ screen: { search } }: { screen: Screen }) {
   const [text, setText] = useState("");
@@ -25,8 +26,8 @@ export function FindBar({ screen: { search } }: { screen: Screen }) {
     };
   }, [search]);
   const close = () => useTerminals.setState({ searching: false, wantsFocus: true });
-  const next = () => search.findNext(text, { decorations });
-  const previous = () => search.findPrevious(text, { decorations });
+  const next = () => search.findNext(text, { decorations: marks() });
+  const previous = () => search.findPrevious(text, { decorations: marks() });
   return (
     <div className="find-bar">
       <TextField
@@ -37,7 +38,7 @@ export function FindBar({ screen: { search } }: { screen: Screen }) {
         value={text}
         onValue={(value) => {
           setText(value);
-          search.findNext(value, { decorations, incremental: true });
+          search.findNext(value, { decorations: marks(), incremental: true });
         }}
         onEnter={next}
         onKeyDown={({ key, shiftKey }) => (key === "Escape" ? close() : key === "Enter" && shiftKey && previous())}

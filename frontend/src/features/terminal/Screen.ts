@@ -8,34 +8,11 @@ import { createQueue } from "../../bridge/calls";
 import { Commands, type TerminalEvent } from "../../bridge/commands";
 import { onEvent } from "../../bridge/events";
 import { request } from "../../shell/intents";
-import { usePreferences } from "../../shell/preferences";
 import { openExternal } from "../../ui";
 import { fileLinks, filesNamed } from "./links";
+import { followLook, look } from "./look";
 import { inOrder } from "./ordered";
 import { followOutput } from "./text";
-
-const theme = {
-  background: "#16161e",
-  foreground: "#c0caf5",
-  cursor: "#c0caf5",
-  selectionBackground: "#33467c",
-  black: "#32344a",
-  red: "#f7768e",
-  green: "#9ece6a",
-  yellow: "#e0af68",
-  blue: "#7aa2f7",
-  magenta: "#bb9af7",
-  cyan: "#7dcfff",
-  white: "#a9b1d6",
-  brightBlack: "#7f88b3",
-  brightRed: "#ff899d",
-  brightGreen: "#b9f27c",
-  brightYellow: "#ffc777",
-  brightBlue: "#8db0ff",
-  brightMagenta: "#c7a9ff",
-  brightCyan: "#a4daff",
-  brightWhite: "#d5dcff",
-};
 
 /** Output is acknowledged in steps of this size, well under the window that Go allows. */
 const ackStep = 64 * 1024;
@@ -64,10 +41,8 @@ export class Screen {
   constructor(private readonly id: string) {
     const follow = (event: MouseEvent, address: string) => event.button === 0 && openExternal(address);
     this.xterm = new Terminal({
-      theme,
+      ...look(),
       allowProposedApi: true,
-      fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--font-mono"),
-      fontSize: usePreferences.getState().window.fontSize,
       lineHeight: 1.15,
       scrollback: 5000,
       macOptionIsMeta: true,
@@ -98,8 +73,8 @@ export class Screen {
       () => observer.disconnect(),
       onEvent(`terminal:${this.id}`, inOrder(receive)),
       onEvent(`terminal:${this.id}`, () => request("filesTouched", {})),
-      usePreferences.subscribe(({ window }) => {
-        this.xterm.options.fontSize = window.fontSize;
+      followLook((changed) => {
+        this.xterm.options = changed;
         this.resize();
       }),
     );

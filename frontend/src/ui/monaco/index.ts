@@ -1,4 +1,5 @@
 import type * as Api from "monaco-editor/editor/editor.api";
+import { token } from "../appearance";
 import { language } from "../i18n";
 import { baseName } from "../paths";
 
@@ -27,7 +28,7 @@ export function editorOptions(fontSize: number): Api.editor.IStandaloneEditorCon
     automaticLayout: true,
     acceptSuggestionOnEnter: "smart",
     contextmenu: false, // its Paste does not work in every webview
-    fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--font-mono"),
+    fontFamily: token("font-mono"),
     fontSize,
     lineHeight: Math.round(fontSize * 1.55),
     lineNumbersMinChars: 4,

@@ -2,14 +2,20 @@ import * as monaco from "monaco-editor/editor/editor.api";
 import EditorWorker from "monaco-editor/editor/editor.worker?worker";
 import "./features";
 import "monaco-editor/languages/definitions/register.all";
+import { useAppearance } from "../appearance";
 import { openExternal } from "../system";
-import { theme } from "./theme";
+import { currentTheme } from "./theme";
 
 // The language services are left out: each needs a worker of its own, and none knows the project's imports.
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
 
-monaco.editor.defineTheme("tokyo-night", theme);
-monaco.editor.setTheme("tokyo-night");
+function paint({ theme }: { theme: string }): void {
+  monaco.editor.defineTheme(`loop-${theme}`, currentTheme());
+  monaco.editor.setTheme(`loop-${theme}`);
+}
+paint(useAppearance.getState());
+useAppearance.subscribe((now, before) => now.theme !== before.theme && paint(now));
+
 monaco.editor.registerLinkOpener({
   open(address) {
     openExternal(address.toString(true));

@@ -78,4 +78,10 @@ export const en = {
   resetAll: "Reset all",
   resetAllTitle: "Reset every shortcut?",
   resetAllMessage: "The shortcuts that you changed go back to their defaults.",
+  theme: "Theme",
+  theme_dark: "Dark",
+  theme_light: "Light",
+  theme_system: "Follow the system",
+  zoom: "Zoom",
+  zoomHint: "The size of the whole window, from 50 to 250 percent.",
 };

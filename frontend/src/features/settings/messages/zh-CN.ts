@@ -81,4 +81,10 @@ export const zhCN: Messages<typeof en> = {
   resetAll: "全部恢复默认",
   resetAllTitle: "恢复所有默认快捷键？",
   resetAllMessage: "您修改过的快捷键将恢复为默认值。",
+  theme: "主题",
+  theme_dark: "深色",
+  theme_light: "浅色",
+  theme_system: "跟随系统",
+  zoom: "缩放",
+  zoomHint: "整个窗口的大小，50% 到 250%。",
 };

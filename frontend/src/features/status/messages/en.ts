@@ -11,4 +11,6 @@ export const en = {
   doNotDisturb: "Do not disturb",
   clear: "Clear all",
   noNotifications: "No notifications",
+  encoding: "Reopen or save with another encoding",
+  lineEnding: "Change the line endings",
 };

@@ -14,4 +14,6 @@ export const zhCN: Messages<typeof en> = {
   doNotDisturb: "勿扰模式",
   clear: "全部清除",
   noNotifications: "暂无通知",
+  encoding: "以其他编码重新打开或保存",
+  lineEnding: "更改行尾",
 };

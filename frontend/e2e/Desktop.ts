@@ -55,6 +55,19 @@ export class Desktop extends World {
     this.run("xdotool", "key", "--delay", "60", ...keys);
   }
 
+  /** Moves the pointer to a place in the active window, then runs more of xdotool's commands. */
+  point(x: number, y: number, ...then: string[]): void {
+    const window = this.run("xdotool", "getactivewindow");
+    this.run("xdotool", "mousemove", "--window", window, String(x), String(y), "sleep", "0.1", ...then);
+  }
+
+  /** Drags sideways, in steps as a hand does. */
+  drag(from: number, to: number, y: number): void {
+    this.point(from, y, "mousedown", "1");
+    for (let step = 1; step <= 6; step++) this.point(Math.round(from + ((to - from) * step) / 6), y);
+    this.point(to, y + 1, "mouseup", "1");
+  }
+
   enter(line: string): void {
     this.run("xdotool", "type", "--delay", "25", line);
     this.key("Return");

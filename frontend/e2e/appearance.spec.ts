@@ -13,8 +13,7 @@ test("the theme reaches the editor and the terminal, and follows the system", as
   await expectColours(...dark);
   await page.emulateMedia({ colorScheme: "light" });
   await page.keyboard.press("ControlOrMeta+,");
-  await page.getByRole("combobox", { name: "Theme" }).click();
-  await page.getByRole("option", { name: "Follow the system" }).click();
+  await page.getByRole("combobox", { name: "Theme" }).selectOption("Follow the system");
   await page.getByRole("dialog").press("Escape");
   await expectColours("rgb(251, 251, 253)", "rgb(35, 40, 61)");
   await expectAccessible(page);
@@ -29,7 +28,8 @@ test("zoom scales the tree, the editor and the status bar alike, and is kept", a
   const parts = [row(page, "b.txt"), lines(page).locator(".view-line"), page.getByRole("contentinfo")];
   const heights = () => Promise.all(parts.map(async (part) => (await part.boundingBox())?.height ?? 0));
   const usual = await heights();
-  const factors = async () => (await heights()).map((height, index) => Math.round((height / (usual[index] ?? 1)) * 5) / 5);
+  const factors = async () =>
+    (await heights()).map((height, index) => Math.round((height / (usual[index] ?? 1)) * 5) / 5);
   for (let step = 0; step < 4; step++) await page.keyboard.press("ControlOrMeta+=");
   await expect.poll(factors).toEqual([1.4, 1.4, 1.4]);
   await app.restart();

@@ -114,7 +114,9 @@ export async function expectAccessible(page: Page): Promise<void> {
     });
   expect(await seriousFindings(page)).toEqual([]);
   // Only the style sheets are switched. Monaco keeps its own colours, and axe takes its canvas to lie under the panes below.
-  await page.addStyleTag({ content: "html[data-other] .monaco-editor-background { background: var(--bg) !important }" });
+  await page.addStyleTag({
+    content: "html[data-other] .monaco-editor-background { background: var(--bg) !important }",
+  });
   await switchColours();
   expect(await seriousFindings(page, ["color-contrast"]), "in the other theme").toEqual([]);
   await switchColours();

@@ -17,6 +17,7 @@ import { say, toast } from "../ui";
 import { registerAppCommands } from "./appCommands";
 import { early } from "./early";
 import { listenToWindow } from "./lifecycle";
+import { mendLostPress } from "./lostPress";
 import { t } from "./messages";
 
 /** Loads the window's state and starts each feature, once, before anything draws. */
@@ -30,6 +31,7 @@ export async function start(): Promise<void> {
   registerAppCommands();
   listenForShortcuts();
   listenToWindow();
+  mendLostPress();
   if (workbench.root) {
     startExplorer();
     startEditor(drafts);

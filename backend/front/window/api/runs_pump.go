@@ -13,8 +13,12 @@ import (
 	"loopagent/backend/tool"
 )
 
-// pumpEvery is the least time between two batches, so that a fast run does not flood the page.
-const pumpEvery = 30 * time.Millisecond
+const (
+	// pumpEvery is the least time between two batches, so that a fast run does not flood the page.
+	pumpEvery = 30 * time.Millisecond
+	// streamEvery is that time while only text arrives. Each batch is a redraw, which may be done in software.
+	streamEvery = 150 * time.Millisecond
+)
 
 // Batch is the payload of "run:batch". Batches can overtake each other, so all in them is numbered.
 type Batch struct {
@@ -62,9 +66,12 @@ func (s *Session) pump(subscription *supervisor.Subscription) {
 				go s.notify(*update.Notification)
 			}
 		}
-		if len(batch.Lines)+len(batch.Deltas) > 0 {
+		if len(batch.Lines) > 0 {
 			s.Emit("run:batch", batch)
 			time.Sleep(pumpEvery)
+		} else if len(batch.Deltas) > 0 {
+			s.Emit("run:batch", batch)
+			time.Sleep(streamEvery)
 		}
 	}
 }

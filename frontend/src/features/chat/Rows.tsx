@@ -3,6 +3,7 @@ import { memo } from "react";
 import type { Item, NoteItem, UserItem } from "../../run/state";
 import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
 import { Badge, Markdown, say } from "../../ui";
+import { GrowingMarkdown } from "../../ui/Markdown";
 import { Paths } from "../../ui/Paths";
 import { imageSource } from "./draft";
 import { Fold } from "./Fold";
@@ -45,7 +46,7 @@ function Reply({ id, text, reasoning }: { id: string; text: string; reasoning: s
           {reasoning.trim()}
         </Fold>
       )}
-      {text.trim() && <Markdown text={text} />}
+      {text.trim() && (id === "live" ? <GrowingMarkdown text={text} /> : <Markdown text={text} />)}
     </div>
   );
 }

@@ -5,8 +5,6 @@ import { t } from "./messages";
 
 /** A wait shorter than this, in seconds, is not worth a number. */
 const notable = 3;
-/** From here on every spinner stands still, since drawing them takes time from a model on this computer. */
-const long = 10;
 
 const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 
@@ -20,11 +18,11 @@ export function Thinking({ asking, text }: Pick<Delta, "asking" | "text">) {
   const heard = useRef({ text, at: now });
   if (heard.current.text !== text) heard.current = { text, at: now };
   const seconds = asking ? Math.floor((now - asking.since) / 1000) : 0;
-  const slow = seconds >= long;
+  // Every spinner stands still meanwhile, since drawing them takes time from a model on this computer.
   useEffect(() => {
-    document.body.classList.toggle("still", slow);
+    document.body.classList.add("still");
     return () => document.body.classList.remove("still");
-  }, [slow]);
+  }, []);
   // A call is written after the words, and shows nothing until it is whole.
   if (text && now - heard.current.at < notable * 1000) return null;
 

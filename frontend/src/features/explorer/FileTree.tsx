@@ -106,7 +106,9 @@ export function FileTree() {
   useFocusRequest(scroller);
 
   // A field that has lost its row must not come back with it, and take the keys.
-  const orphaned = naming !== undefined && at < 0;
+  const orphaned =
+    naming !== undefined &&
+    !rows.some((row) => (naming.kind === "rename" ? row.path === naming.path : row.placeholder));
   useEffect(() => {
     if (orphaned) useExplorer.setState({ naming: undefined, wantsFocus: document.activeElement === document.body });
   }, [orphaned]);

@@ -13,7 +13,16 @@ import { AppearanceRows } from "./Appearance";
 import { t } from "./messages";
 import { useLive } from "./useLive";
 
-const numbers = ["maxSteps", "maxMinutes", "maxCost", "maxRuns", "maxRounds", "compressRounds", "fontSize"] as const;
+const numbers = [
+  "maxSteps",
+  "maxMinutes",
+  "maxCost",
+  "maxRuns",
+  "maxRounds",
+  "compressRounds",
+  "fontSize",
+  "zoom",
+] as const;
 nameSettings(Object.fromEntries(numbers.map((name) => [name, () => t(name)])));
 
 export default function General() {

@@ -50,6 +50,7 @@ test("the Chinese window words the errors of settings, servers, skills and the g
   await expectChinese(security.locator(".judgement").first(), "它涉及机密文件");
 
   app.write({ [join(app.home, "config.json")]: '{"agent": {"maxSteps": true}}' });
+  await expect(page.getByRole("button", { name: "打开 config.json" })).toBeVisible();
   await expectChinese(page.getByRole("dialog").getByRole("alert"), '"agent.maxSteps" 必须是整数');
 });
 

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { createQueue } from "../../../bridge/calls";
 import { type Rules, Security, type SecuritySettings } from "../../../bridge/security";
+import { usePreferences } from "../../../shell/preferences";
 import { workbench } from "../../../shell/workbench";
 import {
   Button,
@@ -91,8 +92,11 @@ const inTurn = createQueue();
 
 export default function SecurityPage() {
   const { value, error, reload } = useLive(Security.Get, "security:changed");
+  const damage = usePreferences((preferences) => preferences.damage.text);
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return <Loading />;
+  // The panel itself tells of a damaged config.json, on every page.
+  const problem = value.problem?.text === damage ? undefined : value.problem;
   const { settings, workspace, sandbox } = value;
 
   const save = (call: () => Promise<void>) =>
@@ -127,9 +131,9 @@ export default function SecurityPage() {
   );
   return (
     <>
-      {(value.problem || value.notices.length > 0) && (
+      {(problem || value.notices.length > 0) && (
         <div className="security-notices">
-          {value.problem && <Notice tone="danger">{say(value.problem)}</Notice>}
+          {problem && <Notice tone="danger">{say(problem)}</Notice>}
           {value.notices.map((notice) => (
             <Notice key={notice.text} tone="warning" actions={notice.code === "rules.held" && accept}>
               {say(notice)}

@@ -39,7 +39,8 @@ test("a growing chat is followed until the person scrolls up, and its text is co
   /** The number of the line at `place`, by way of the clipboard and the shell. */
   const lineShown = async () => {
     const file = `copy${++copies}`;
-    desktop.point(...place, "click", "--repeat", "2", "--delay", "40", "1");
+    const lower = (copies % 2) * 10; // one of the two may lie between lines
+    desktop.point(place[0], place[1] + lower, "click", "--repeat", "2", "--delay", "40", "1");
     desktop.key("ctrl+c");
     desktop.point(700, 800, "click", "1");
     desktop.key("ctrl+u");
@@ -58,7 +59,7 @@ test("a growing chat is followed until the person scrolls up, and its text is co
     await desktop.window();
     desktop.key("ctrl+grave");
     await desktop.command("echo up > ready", "ready");
-    desktop.key("ctrl+i");
+    desktop.key("ctrl+shift+e", "ctrl+i"); // in the terminal, Ctrl+I is the shell's
     desktop.enter("Count.");
     await expect.poll(() => model.asked).toBe(true);
     for (const lines of [100, 50]) {

@@ -84,7 +84,7 @@ func (s *Supervisor) Steer(id string, message engine.Message) error {
 	})
 }
 
-// Answer replies to the approval or question whose event has the number seq.
+// Answer replies to the approval, question or form whose event has the number seq.
 func (s *Supervisor) Answer(id string, seq int64, answer control.Answer) error {
 	return s.command(id, func(d *driven) error { return d.runner.Answer(seq, answer) })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loopagent/backend/base/finding"
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
@@ -102,6 +103,8 @@ type Gate interface {
 	Complete(ctx context.Context, prompt string) (string, error)
 	// Ask puts a question to the person and waits for the answer.
 	Ask(ctx context.Context, question string, options []string) (string, error)
+	// Fill has the person answer an MCP server's form, until ctx ends. With nobody there, it is declined.
+	Fill(ctx context.Context, asked form.Form) form.Reply
 	// Start starts a process in the run's sandbox, and records it so that a crash cannot orphan it.
 	Start(spec proc.Spec) (*proc.Job, error)
 	// Output shows text while the action runs. It is not stored.

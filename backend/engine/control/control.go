@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
@@ -16,12 +17,15 @@ import (
 // MaxText bounds what the person says at once, in bytes.
 const MaxText = 256 << 10
 
-// Answer is the person's reply to an approval or a question.
+// Answer is the person's reply to an approval, a question or a form.
 type Answer struct {
-	// Choice is event.Once, event.Always, event.Edits or event.No for an approval.
+	// Choice is event.Once, event.Always, event.Edits or event.No for an approval,
+	// and form.Accept, form.Decline or form.Cancel for a form.
 	Choice string `json:"choice"`
 	// Text is the answer to a question, or the reason for a no.
 	Text string `json:"text"`
+	// Values fills in a form that is accepted.
+	Values form.Values `json:"values,omitempty"`
 }
 
 // Recorder commits a request, and returns its number.
@@ -50,6 +54,7 @@ type question struct {
 	seq      int64
 	approval bool
 	edit     bool
+	form     *form.Form
 	answers  chan Answer
 }
 
@@ -89,6 +94,30 @@ func (c *Control) Ask(request event.Body, unattended *run.Ending) (Answer, error
 	}
 }
 
+// Attended reports whether a person can answer.
+func (c *Control) Attended() bool { return c.attended }
+
+// Fill records a form and waits for the person. A pause, or the end of ctx, cancels it. The caller must Sit again.
+func (c *Control) Fill(ctx context.Context, request event.FormAsked) (form.Reply, error) {
+	q, err := c.post(request)
+	if err != nil {
+		return form.Reply{}, err
+	}
+	defer c.withdraw()
+	c.clock.hold()
+	defer c.clock.resume()
+	c.Rise()
+	select {
+	case answer := <-q.answers:
+		return answer.reply(), nil
+	case <-ctx.Done():
+	case <-c.Idle.Done():
+	}
+	return form.Reply{Action: form.Cancel}, nil
+}
+
+func (a Answer) reply() form.Reply { return form.Reply{Action: a.Choice, Values: a.Values} }
+
 // post holds the lock while the request is published, since it may be answered at once.
 func (c *Control) post(request event.Body) (*question, error) {
 	c.mu.Lock()
@@ -99,6 +128,9 @@ func (c *Control) post(request event.Body) (*question, error) {
 	}
 	asked, approval := request.(event.ApprovalRequested)
 	c.pending = &question{seq: seq, approval: approval, edit: asked.Edit, answers: make(chan Answer, 1)}
+	if asked, ok := request.(event.FormAsked); ok {
+		c.pending.form = &asked.Form
+	}
 	return c.pending, nil
 }
 
@@ -116,6 +148,10 @@ func (c *Control) Answer(seq int64, answer Answer) error {
 	switch {
 	case q == nil || q.seq != seq:
 		return phrase.Errorf("answer.late", "that request is no longer waiting for an answer")
+	case q.form != nil:
+		if err := q.form.Check(answer.reply()); err != nil {
+			return err
+		}
 	case q.edit && answer.Choice == event.Edits:
 	case q.approval && !slices.Contains([]string{event.Once, event.Always, event.No}, answer.Choice):
 		return phrase.Errorf("answer.choice", "%q is no answer to an approval; use once, always or no", answer.Choice)

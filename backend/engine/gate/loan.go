@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
@@ -71,6 +72,26 @@ func (l *loan) Ask(_ context.Context, question string, options []string) (string
 	asked := event.QuestionAsked{Call: l.call.ID, Question: question, Options: options}
 	answer, err := l.gate.Control.Ask(asked, run.Await(event.AwaitsAnswer, why))
 	return answer.Text, l.ending(err)
+}
+
+// Fill cancels the form if the run is paused meanwhile, so that the call can end.
+func (l *loan) Fill(ctx context.Context, asked form.Form) form.Reply {
+	g := l.gate
+	if !g.Control.Attended() {
+		why := phrase.New("form.unattended", "Nobody is here, so a request of the MCP server %q was declined: %s",
+			asked.Server, tool.Clip(asked.Message, 300))
+		_ = l.ending(g.Ledger.Append(event.Warning(why)))
+		return form.Reply{Action: form.Decline}
+	}
+	reply, err := g.Control.Fill(ctx, event.FormAsked{Call: l.call.ID, Form: asked})
+	if err == nil {
+		err = g.Ledger.Append(event.FormAnswered{Call: l.call.ID, Server: asked.Server, Answer: reply.Action})
+	}
+	if l.ending(err) != nil {
+		return form.Reply{Action: form.Cancel}
+	}
+	_ = g.Control.Sit() // it fails only once the run is paused or stopped
+	return reply
 }
 
 func (l *loan) Start(spec proc.Spec) (*proc.Job, error) {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"loopagent/backend/base/fault"
+	"loopagent/backend/base/form"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/policy"
@@ -120,6 +121,8 @@ func (beside) Pass(string, *tool.Action) (tool.Result, error) { return tool.Fail
 func (beside) Complete(context.Context, string) (string, error)      { return "", errBeside }
 func (beside) Ask(context.Context, string, []string) (string, error) { return "", errBeside }
 func (beside) Start(proc.Spec) (*proc.Job, error)                    { return nil, errBeside }
+
+func (beside) Fill(context.Context, form.Form) form.Reply { return form.Reply{Action: form.Decline} }
 
 // Output shows only the earliest call that is still open, since a run has one stream.
 func (b beside) Output(text string) {

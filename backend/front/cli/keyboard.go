@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"loopagent/backend/base/form"
 	"loopagent/backend/engine"
 	"loopagent/backend/engine/control"
 	"loopagent/backend/record/event"
@@ -23,6 +24,8 @@ type keyboard struct {
 
 	mu   sync.Mutex
 	open []event.Event
+	// interview belongs to the first open request, if that is a form.
+	interview *interview
 	// gone is set once the input has ended, as under `script` or `ssh -t` with none of their own, or nobody reads
 	// the prompts.
 	gone atomic.Bool
@@ -47,7 +50,7 @@ func (k *keyboard) observe(e event.Event) {
 	shown := k.first()
 	k.open = slices.DeleteFunc(k.open, func(open event.Event) bool { return open.Run == e.Run })
 	switch e.Body.(type) {
-	case event.ApprovalRequested, event.QuestionAsked:
+	case event.ApprovalRequested, event.QuestionAsked, event.FormAsked:
 		k.open = append(k.open, e)
 	}
 	if next := k.first(); next.Header != shown.Header {
@@ -58,15 +61,19 @@ func (k *keyboard) observe(e event.Event) {
 	}
 }
 
-// pauseIfAlone watches a request while it is open, and pauses its run if nobody can answer.
+// pauseIfAlone watches a request while it is open, and pauses its run if nobody can answer. A form is declined.
 func (k *keyboard) pauseIfAlone(request event.Header) {
 	var away time.Duration
 	for ; ; time.Sleep(glance) {
 		k.mu.Lock()
-		open := k.first().Header == request
+		open, isForm := k.first().Header == request, k.interview != nil
 		k.mu.Unlock()
 		switch {
 		case !open:
+			return
+		case isForm && (k.gone.Load() || away >= backgroundPatience):
+			k.say("\nNobody is at the terminal.\n")
+			_ = k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: form.Decline})
 			return
 		case k.gone.Load() || away >= backgroundPatience:
 			_ = k.supervisor.PauseUnanswered(request.Run)
@@ -93,7 +100,11 @@ func (k *keyboard) ask(e event.Event) {
 	if len(k.runs) > 1 && e.Run != "" {
 		k.say("\nAttempt %d:", slices.Index(k.runs, e.Run)+1)
 	}
+	k.interview = nil
 	switch body := e.Body.(type) {
+	case event.FormAsked:
+		k.interview = newInterview(body.Form)
+		k.say("%s%s", k.interview.opening(), k.interview.prompt())
 	case event.ApprovalRequested:
 		k.say("\n%s needs your approval, because %s:\n%s\n", body.Tool, body.Action.Rule, indent(body.Action.Target))
 		if preview := body.Action.Diff + body.Action.Details; preview != "" {
@@ -144,18 +155,34 @@ func (k *keyboard) serve() {
 	k.gone.Store(true)
 }
 
+func (k *keyboard) fill(request event.Header, asking *interview, line string) error {
+	reply, err := asking.take(line)
+	if reply != nil {
+		return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: reply.Action, Values: reply.Values})
+	}
+	if err != nil {
+		k.say("  %v\n", err)
+	}
+	k.say("%s", asking.prompt())
+	return nil
+}
+
 func (k *keyboard) take(line string) error {
 	switch line {
 	case "/pause":
 		return k.each(k.supervisor.Pause)
 	case "/skip":
 		return k.each(k.supervisor.SkipBaseline)
-	case "":
-		return nil
 	}
 	k.mu.Lock()
-	request := k.first()
+	request, asking := k.first(), k.interview
 	k.mu.Unlock()
+	if asking != nil {
+		return k.fill(request.Header, asking, line)
+	}
+	if line == "" {
+		return nil
+	}
 	switch open := request.Body.(type) {
 	case event.QuestionAsked:
 		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(open.Options) {

@@ -124,6 +124,8 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		}
 	case event.Warned:
 		p.line(yellow, "! %s", body.Text)
+	case event.FormAnswered:
+		p.line(dim, "· %s", body.Phrase().Text)
 	case event.Compacted:
 		p.line(dim, "· %d earlier messages became a summary.", body.Cut)
 	case event.Steered:

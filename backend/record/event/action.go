@@ -3,6 +3,7 @@ package event
 import (
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/finding"
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/policy"
@@ -68,6 +69,32 @@ type QuestionAsked struct {
 	Call     string   `json:"call"`
 	Question string   `json:"question"`
 	Options  []string `json:"options,omitempty"`
+}
+
+// FormAsked waits for the person, in the middle of a call to an MCP server.
+type FormAsked struct {
+	Call string    `json:"call"`
+	Form form.Form `json:"form"`
+}
+
+// FormAnswered says what the server was told. The values are not kept.
+type FormAnswered struct {
+	Call   string `json:"call"`
+	Server string `json:"server"`
+	// Answer is form.Accept, form.Decline or form.Cancel.
+	Answer string `json:"answer"`
+}
+
+// Phrase words the answer.
+func (f FormAnswered) Phrase() phrase.Phrase {
+	switch f.Answer {
+	case form.Accept:
+		return phrase.New("form.accepted", "You answered the MCP server %q.", f.Server)
+	case form.Decline:
+		return phrase.New("form.declined", "The request of the MCP server %q was declined.", f.Server)
+	default:
+		return phrase.New("form.cancelled", "The request of the MCP server %q was cancelled.", f.Server)
+	}
 }
 
 // Intent is what the journal must know before an action runs, to settle it after a crash.

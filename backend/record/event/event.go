@@ -56,6 +56,8 @@ type Catalog struct {
 	ApprovalRequested ApprovalRequested `json:"approval_requested"`
 	ApprovalAnswered  ApprovalAnswered  `json:"approval_answered"`
 	QuestionAsked     QuestionAsked     `json:"question_asked"`
+	FormAsked         FormAsked         `json:"form_asked"`
+	FormAnswered      FormAnswered      `json:"form_answered"`
 	ToolStarted       ToolStarted       `json:"tool_started"`
 	ProcessStarted    ProcessStarted    `json:"process_started"`
 	ToolFinished      ToolFinished      `json:"tool_finished"`

@@ -6,6 +6,7 @@ import (
 
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/finding"
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/base/plan"
 	"loopagent/backend/model/llm"
@@ -74,11 +75,12 @@ type Summary struct {
 	Window  int `json:"window"`
 }
 
-// Request is an approval or a question. Its answer names Seq, so that it cannot answer another.
+// Request is an approval, a question or an MCP server's form. Its answer names Seq, so that it cannot answer another.
 type Request struct {
 	Seq      int64                    `json:"seq"`
 	Approval *event.ApprovalRequested `json:"approval,omitempty"`
 	Question *event.QuestionAsked     `json:"question,omitempty"`
+	Form     *form.Form               `json:"form,omitempty"`
 }
 
 // Check is the latest result of a check. The event with the number Seq holds its output.
@@ -158,6 +160,8 @@ func (r *Run) count(e event.Event) {
 		t.Request = &Request{Seq: e.Seq, Approval: &body}
 	case event.QuestionAsked:
 		t.Request = &Request{Seq: e.Seq, Question: &body}
+	case event.FormAsked:
+		t.Request = &Request{Seq: e.Seq, Form: &body.Form}
 	case event.ToolStarted:
 		if body.Action.Kind == event.KindCommand {
 			t.commands = append(t.commands, "$ "+body.Action.Target)

@@ -49,6 +49,8 @@ func For(e event.Event, summary run.Summary) (Notification, bool) {
 		return say(Approval, summary.Label, quote(body.Action.Target))
 	case event.QuestionAsked:
 		return say(Approval, summary.Label, quote(body.Question))
+	case event.FormAsked:
+		return say(Approval, summary.Label, quote(body.Form.Server+": "+body.Form.Message))
 	case event.Warned:
 		return say(Warning, warning, body.Why)
 	case event.ModelSwitched:

@@ -20,6 +20,8 @@ func noteOf(body event.Body) *Note {
 		return &Note{Kind: "plain", Says: event.RulesPhrase(body.Rules)}
 	case event.Warned:
 		return &Note{Kind: "warning", Says: body.Why, Text: body.Text}
+	case event.FormAnswered:
+		return &Note{Kind: "plain", Says: body.Phrase()}
 	case event.ModelRetrying:
 		return &Note{Kind: "retry", Says: retrying(body)}
 	case event.ModelSwitched:

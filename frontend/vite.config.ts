@@ -48,7 +48,11 @@ export default defineConfig({
     target: ["es2022", "safari16"],
     chunkSizeWarningLimit: 5000,
     reportCompressedSize: false,
-    rolldownOptions: { output },
+    // The primitives' index would else put each of them into the first script, needed or not.
+    rolldownOptions: {
+      output,
+      treeshake: { moduleSideEffects: [{ test: /\/src\/ui\/(index\.ts|Menu\.tsx)$/, sideEffects: false }] },
+    },
   },
   worker: { rolldownOptions: { output } },
   test: { include: ["src/**/*.test.{ts,tsx}"] },

@@ -85,11 +85,14 @@ export class Desktop extends World {
   /** Opens a file by quick open, then types into it and saves until that shows on disk. */
   async edit(name: string): Promise<void> {
     const before = this.read(name);
-    this.key("ctrl+shift+e", "ctrl+p");
-    this.enter(name);
-    await expect(async () => {
+    const typeAndSave = async () => {
       this.key("0", "ctrl+s");
       await expect.poll(() => this.read(name), { timeout: 1000 }).not.toBe(before);
+    };
+    await expect(async () => {
+      this.key("Escape", "ctrl+shift+e", "ctrl+p");
+      this.enter(name);
+      await expect(typeAndSave).toPass({ timeout: 10_000 });
     }).toPass({ timeout: 60_000 });
   }
 

@@ -48,7 +48,7 @@ export class App extends World {
       );
     await expect.poll(answers, { intervals: [40], message: "the program serves its page" }).toBe(true);
     await this.page.goto(`http://${address}/`);
-    await expect(this.page.locator(".status-bar")).toBeVisible();
+    await expect(this.page.locator(".status-bar > [aria-haspopup=menu]").first()).toBeVisible(); // drawn after the rest
   }
 
   /** Kills the program as a crash would, and starts it again. */

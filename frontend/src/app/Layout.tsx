@@ -11,9 +11,8 @@ import {
 import { Chat } from "../features/chat/Chat";
 import { EditorArea } from "../features/editor/EditorArea";
 import { Sidebar } from "../features/explorer/Sidebar";
-import { Problems, ProblemsLabel } from "../features/languages/Problems";
-import { TerminalPanel } from "../features/terminal/TerminalPanel";
 import { afterFirstDraw } from "../shell/firstDraw";
+import { later } from "../shell/later";
 import { type PanelName, setPanel, togglePanel, usePanels } from "../shell/panels";
 import { Boundary } from "../ui";
 import { useAppearance } from "../ui/appearance";
@@ -22,6 +21,11 @@ import { t } from "./messages";
 const FirstModel = lazy(
   afterFirstDraw(async () => ({ default: (await import("../features/settings/models/FirstModel")).FirstModel })),
 );
+
+const TerminalPanel = later(async () => (await import("../features/terminal/TerminalPanel")).TerminalPanel);
+
+const Problems = later(async () => (await import("../features/languages/Problems")).Problems);
+const ProblemsLabel = later(async () => (await import("../features/languages/Problems")).ProblemsLabel);
 
 const GitView = lazy(() => import("../features/git/GitView"));
 

@@ -3,6 +3,7 @@ import { Runs } from "../../bridge/runs";
 import { followRuns, isRunning, lastRun, noteDriven, showConversation, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
+import { later } from "../../shell/later";
 import { showPanel } from "../../shell/panels";
 import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
@@ -10,14 +11,15 @@ import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
 import { openConversation, pause, stop, tell, useView } from "./actions";
 import { answer, isOnScreen } from "./answering";
-import { Controls, ReviewerControl } from "./Controls";
 import { focusInput, mention, quote, quoteSelection } from "./draft";
 import { changeDraft, keepDrafts } from "./keptDrafts";
 import { t } from "./messages";
 import { followModels } from "./models";
-import { RequestOf } from "./Request";
-import { ModelStatus, RunStatus, SandboxStatus } from "./StatusItems";
 import { currentOptions, type Defaults, followSettings, reloadSetup, type Terms, useChosen } from "./terms";
+
+const ModelStatus = later(async () => (await import("./StatusItems")).ModelStatus);
+const RunStatus = later(async () => (await import("./StatusItems")).RunStatus);
+const SandboxStatus = later(async () => (await import("./StatusItems")).SandboxStatus);
 
 /** Brings back the conversation, the draft and the choices beside it, or shows the run that is going. */
 async function restore(): Promise<void> {
@@ -92,7 +94,12 @@ function registerChatCommands(): void {
 }
 
 /** What the Runs view shares with the chat. */
-export const chatParts = { Controls, ReviewerControl, RequestOf, currentOptions };
+export const chatParts = {
+  Controls: later(async () => (await import("./Controls")).Controls),
+  ReviewerControl: later(async () => (await import("./Controls")).ReviewerControl),
+  RequestOf: later(async () => (await import("./Request")).RequestOf),
+  currentOptions,
+};
 
 export function startChat(): void {
   followRuns(toastError);

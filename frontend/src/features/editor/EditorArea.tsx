@@ -1,14 +1,17 @@
 import { X } from "lucide-react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { runCommand } from "../../shell/commands";
+import { later } from "../../shell/later";
 import { Shortcut } from "../../shell/Shortcut";
 import { Boundary, IconButton } from "../../ui";
 import { Logo } from "../../ui/Logo";
-import { FileView } from "./FileView";
 import { t } from "./messages";
-import { TabBar } from "./TabBar";
 import { closeSide, frontTab, otherTab, type Side, switchSide, type Tab, useTabs } from "./tabs";
 import "./editor.css";
+
+const TabBar = later(async () => (await import("./TabBar")).TabBar);
+
+const FileView = later(async () => (await import("./FileView")).FileView);
 
 const hints = [
   ["palette.files", "hintFiles"],

@@ -1,13 +1,16 @@
 import { CopyMinus, FilePlus, FolderPlus } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand } from "../../shell/commands";
+import { later } from "../../shell/later";
 import { IconButton, Tabs } from "../../ui";
 import { SizeDialog, TrashDialog } from "./dialogs";
-import { FileTree } from "./FileTree";
 import { t } from "./messages";
-import { SearchView } from "./SearchView";
 import { useExplorer } from "./tree";
 import "./explorer.css";
+
+const FileTree = later(async () => (await import("./FileTree")).FileTree);
+
+const SearchView = later(async () => (await import("./SearchView")).SearchView);
 
 export function Sidebar({ git }: { git: ReactNode }) {
   const view = useExplorer((state) => state.view);

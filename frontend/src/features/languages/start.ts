@@ -4,6 +4,7 @@ import { type Command, registerCommands, runCommand } from "../../shell/commands
 import { pathOfModel, useDocuments } from "../../shell/documents";
 import { firstDraw } from "../../shell/firstDraw";
 import { handle, request, useActiveFile } from "../../shell/intents";
+import { later } from "../../shell/later";
 import { usePreferences } from "../../shell/preferences";
 import { addStatusItem } from "../../shell/statusItems";
 import { toastError } from "../../ui";
@@ -13,8 +14,10 @@ import { askForName, format } from "./changes";
 import { reloadKnowledge } from "./knowledge";
 import { t } from "./messages";
 import { goToPlaces, pickInFile, pickInWorkspace } from "./navigation";
-import { ProblemsStatus, ServersStatus } from "./StatusItems";
 import { flush, followDocuments, resend, useServed } from "./sync";
+
+const ProblemsStatus = later(async () => (await import("./StatusItems")).ProblemsStatus);
+const ServersStatus = later(async () => (await import("./StatusItems")).ServersStatus);
 
 interface Cursor {
   path: string;

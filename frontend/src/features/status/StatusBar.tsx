@@ -1,34 +1,21 @@
-import { Folder, GitBranch, Settings } from "lucide-react";
+import { GitBranch, Settings } from "lucide-react";
 import { useEffect } from "react";
 import { Commands } from "../../bridge/commands";
 import { Files } from "../../bridge/files";
-import { commandItem, runCommand } from "../../shell/commands";
+import { runCommand } from "../../shell/commands";
 import { afterFirstDraw } from "../../shell/firstDraw";
 import { useActiveFile } from "../../shell/intents";
+import { later } from "../../shell/later";
 import { useStatusItems } from "../../shell/statusItems";
 import { watch } from "../../shell/watch";
 import { workbench } from "../../shell/workbench";
-import { Menu, useLoad } from "../../ui";
-import { baseName } from "../../ui/paths";
+import { useLoad } from "../../ui";
 import { t } from "./messages";
-import { NotificationBell } from "./NotificationBell";
 import "./status.css";
 
-function WorkspaceItem() {
-  const items = () => [
-    commandItem("workspace.open", t("openFolder")),
-    commandItem("workspace.recent", t("openRecent")),
-    commandItem("workspace.close", t("closeFolder")),
-  ];
-  return (
-    <Menu side="top" items={items}>
-      <button type="button" className="status-item" title={workbench.root}>
-        <Folder size={13} />
-        <span className="truncate">{workbench.root ? baseName(workbench.root) || workbench.root : t("noFolder")}</span>
-      </button>
-    </Menu>
-  );
-}
+const WorkspaceItem = later(async () => (await import("./WorkspaceItem")).WorkspaceItem);
+
+const NotificationBell = later(async () => (await import("./NotificationBell")).NotificationBell);
 
 const findBranch = afterFirstDraw(Files.Branch);
 const findToolchains = afterFirstDraw(Commands.Toolchains);

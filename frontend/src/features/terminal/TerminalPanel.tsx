@@ -12,11 +12,10 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Commands } from "../../bridge/commands";
 import { commandItem, runCommand } from "../../shell/commands";
 import { afterFirstDraw } from "../../shell/firstDraw";
+import { later } from "../../shell/later";
 import { togglePanel, usePanels } from "../../shell/panels";
 import { Button, ContextMenu, Empty, IconButton, Menu, type MenuItem, Notice, Tabs, useLoad } from "../../ui";
-import { FindBar } from "./FindBar";
 import { t } from "./messages";
-import { Processes } from "./Processes";
 import {
   addTerminal,
   closeTerminal,
@@ -29,6 +28,10 @@ import {
   useTerminals,
 } from "./terminals";
 import "./terminal.css";
+
+const Processes = later(async () => (await import("./Processes")).Processes);
+
+const FindBar = later(async () => (await import("./FindBar")).FindBar);
 
 const menu = (): MenuItem[] => [
   commandItem("terminal.copy", t("copy")),

@@ -46,10 +46,15 @@ func (e *Engine) Compare(state *run.Run, path string) (Comparison, error) {
 }
 
 // CompareSaved is Compare with the file as the run left it, for a checkout that is gone.
-func (e *Engine) CompareSaved(state *run.Run, path string) (result Comparison, err error) {
+func (e *Engine) CompareSaved(state *run.Run, path string) (Comparison, error) {
 	changed, err := changeOf(state, path)
+	return e.CompareVersions(changed), err
+}
+
+// CompareVersions returns both sides of a change from the checkpoints.
+func (e *Engine) CompareVersions(changed change.Change) (result Comparison) {
 	result.Before, result.Now = e.savedText(changed.Before, &result), e.savedText(changed.After, &result)
-	return result, err
+	return result
 }
 
 func (e *Engine) savedText(version change.Version, into *Comparison) string {

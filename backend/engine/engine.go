@@ -58,8 +58,8 @@ type Model interface {
 type Opening struct {
 	Message
 	Settings event.Settings
-	// Conversation is the one to add the run to; empty starts a new one.
-	Conversation string
+	// Conversation is the one to add the run to; empty starts a new one, whose ID is Begins if that is set.
+	Conversation, Begins string
 	// Call, if set, is run in place of asking a model.
 	Call *llm.Call
 	// Attended is set if a person can answer. Otherwise a run that needs one ends in review.
@@ -79,7 +79,8 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 		return nil, err
 	}
 	claim := ledger.Claim{
-		Run: cmp.Or(opening.ID, journal.NewID()), Conversation: opening.Conversation, Starts: true, Writes: opening.Settings.Writes(),
+		Run: cmp.Or(opening.ID, journal.NewID()), Conversation: opening.Conversation, Begins: opening.Begins,
+		Starts: true, Writes: opening.Settings.Writes(),
 	}
 	return e.open(claim, opening.Attended, func(r *Runner) error {
 		conversation, situation, projectMap := r.ledger.Conversation(), "", ""

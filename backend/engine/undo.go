@@ -52,6 +52,27 @@ type Restored struct {
 	Limit string `json:"limit,omitempty"`
 }
 
+// Lines words the result for a person.
+func (r Restored) Lines(preview bool) (lines []string) {
+	verbs := map[string]string{"added": "restored", "modified": "restored", "deleted": "removed"}
+	if preview {
+		verbs = map[string]string{"added": "would restore", "modified": "would restore", "deleted": "would remove"}
+	}
+	for _, file := range r.Files {
+		lines = append(lines, verbs[file.Verb]+" "+file.Path)
+	}
+	if len(r.Files)+len(r.Left) == 0 {
+		lines = append(lines, "No file of run "+r.Run+" is left to put back.")
+	}
+	for _, left := range r.Left {
+		lines = append(lines, left.Why.Text+" "+change.Names(left.Names))
+	}
+	if r.Limit != "" {
+		lines = append(lines, "Commands were not checkpointed: "+r.Limit+".")
+	}
+	return lines
+}
+
 // Left is some things that are not taken back, under a heading that says why.
 type Left struct {
 	Why   phrase.Phrase `json:"why"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"loopagent/backend/base/change"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine"
 	"loopagent/backend/record/event"
@@ -58,11 +59,12 @@ func (s *Supervisor) load(w *host.Workspace, id string) (run.Summary, *run.Run, 
 
 // Report is a run's summary with all its evidence.
 type Report struct {
-	Summary  run.Summary
-	Checks   []event.CheckFinished
-	Files    []event.File
-	Tests    *event.Tests
-	Markdown string
+	Summary run.Summary
+	Checks  []event.CheckFinished
+	Files   []event.File
+	Tests   *event.Tests
+	// Markdown is the whole report, and Verdict its end: the outcome with the evidence.
+	Markdown, Verdict string
 }
 
 // Report returns the evidence of a run; of the latest if id is empty.
@@ -72,7 +74,8 @@ func (s *Supervisor) Report(w *host.Workspace, id string) (Report, error) {
 		return Report{}, err
 	}
 	return Report{
-		Summary: found, Checks: state.Checks, Files: state.Files(), Tests: state.Ending.Tests, Markdown: state.Report(found),
+		Summary: found, Checks: state.Checks, Files: state.Files(), Tests: state.Ending.Tests,
+		Markdown: state.Report(found), Verdict: state.Verdict(found),
 	}, nil
 }
 
@@ -87,6 +90,13 @@ func (s *Supervisor) Compare(w *host.Workspace, id, path string) (engine.Compari
 		return w.Main.Engine.CompareSaved(state, path)
 	}
 	return checkout.Engine.Compare(state, path)
+}
+
+// Texts returns the two sides of a change that an event names, with keys masked.
+func (s *Supervisor) Texts(w *host.Workspace, changed change.Change) engine.Comparison {
+	sides := w.Main.Engine.CompareVersions(changed)
+	sides.Before, sides.Now = s.Home.Secrets.Mask(sides.Before), s.Home.Secrets.Mask(sides.Now)
+	return sides
 }
 
 // Restore undoes, redoes or reverts, or previews that. Of a run that has landed, it is about the landing.
@@ -170,7 +180,7 @@ func (s *Supervisor) Delete(w *host.Workspace, conversation string) error {
 	}
 	held, err := w.Main.Engine.Book.Hold(conversation)
 	if errors.Is(err, lease.ErrHeld) {
-		return phrase.Errorf("conversation.going", "a run is going in this conversation; stop it first")
+		return errGoing
 	}
 	if err != nil {
 		return err

@@ -32,6 +32,8 @@ type Spec struct {
 	id       string
 	settings *event.Settings
 	then     func()
+	// begins, if not empty, is the ID for the conversation, should the run begin one.
+	begins string
 }
 
 // SkillCall names a skill with its inputs.

@@ -24,6 +24,7 @@ func (s *Supervisor) Start(w *host.Workspace, spec Spec) (run.Summary, error) {
 			return err
 		}
 		opening := engine.Opening{ID: spec.id, Conversation: last.Conversation, Attended: spec.Options.Attended, Origin: spec.Origin}
+		opening.Begins = spec.begins
 		checkout, leave, err := s.enter(w, last.Checkout)
 		defer leave()
 		if errors.Is(err, host.ErrNoWorktree) {

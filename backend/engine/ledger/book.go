@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -67,8 +68,8 @@ type Observer interface {
 // Claim says what a ledger is opened for.
 type Claim struct {
 	Run string
-	// Conversation is empty to start a new one.
-	Conversation string
+	// Conversation is empty to start a new one, whose ID is Begins if that is set.
+	Conversation, Begins string
 	// Writes takes the checkout's write lock.
 	Writes bool
 	// Acts is set if the run will go on, and so needs its orders unmasked.
@@ -170,7 +171,7 @@ func (b *Book) busy(holds func(run.Summary) bool) error {
 
 func (b *Book) replay(claim Claim) (*run.Conversation, error) {
 	if claim.Conversation == "" {
-		return run.Fold(journal.NewID(), nil), nil
+		return run.Fold(cmp.Or(claim.Begins, journal.NewID()), nil), nil
 	}
 	unmasked := ""
 	if claim.Acts {

@@ -53,6 +53,8 @@ type app struct {
 	json     bool
 	// attended is set if a person is at the keyboard.
 	attended bool
+	// colour is set if what goes to err may be coloured.
+	colour bool
 	// supervisor is open while a command works.
 	supervisor *supervisor.Supervisor
 }
@@ -60,7 +62,7 @@ type app struct {
 // Main runs the program and returns its exit code. openWindow is nil in the program that has no window.
 func Main(args []string, openWindow func(dir string) error) int {
 	settleIn()
-	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, attended: isTerminal(os.Stdin)}
+	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, attended: isTerminal(os.Stdin), colour: wantsColour(os.Stderr)}
 	return a.execute(args, openWindow)
 }
 
@@ -121,7 +123,7 @@ func (a *app) rootCommand(openWindow func(dir string) error) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(
 		a.runCommand(), a.resumeCommand(), a.undoCommand(), a.redoCommand(), a.historyCommand(),
-		a.adoptCommand(), a.reportCommand(), a.diffCommand(),
+		a.chatCommand(), a.acpCommand(), a.adoptCommand(), a.reportCommand(), a.diffCommand(),
 		a.landCommand(), a.mergeCommand(), a.discardCommand(), a.runsCommand(), a.loopsCommand(),
 		a.exploreCommand(), a.policyCommand(), a.trustCommand(), a.auditCommand(), a.modelsCommand(),
 		a.skillsCommand(), a.mcpCommand(),

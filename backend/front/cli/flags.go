@@ -27,6 +27,8 @@ type runFlags struct {
 	continued      bool
 	reviewer       string
 	delegateModel  string
+	plan           bool
+	readOnly       bool
 }
 
 func addModelFlags(cmd *cobra.Command, model *event.Model) {
@@ -64,10 +66,16 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	return f
 }
 
+// addModes adds the flags that only a new run takes.
+func (f *runFlags) addModes() {
+	f.set.BoolVar(&f.plan, "plan", false, "only read, and end in a plan; resume approves it")
+	f.set.BoolVar(&f.readOnly, "read-only", false, "ask a question: nothing can change, and no check runs")
+}
+
 // options turns the flags that were given into a run's options.
 func (f *runFlags) options(attended bool) (supervisor.Options, error) {
 	options := supervisor.Options{
-		Attended: attended, Checks: f.checks,
+		Attended: attended, Checks: f.checks, Plan: f.plan, ReadOnly: f.readOnly,
 		Approve:          given(f, "approve", f.approve),
 		Sandbox:          given(f, "sandbox", f.sandbox == "on"),
 		AllowTestEdits:   given(f, "allow-test-edits", f.allowTestEdits),

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -96,6 +95,13 @@ func (k *keyboard) first() event.Event {
 	return k.open[0]
 }
 
+// waiting returns the number of the request that is being asked, or 0.
+func (k *keyboard) waiting() int64 {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.first().Seq
+}
+
 func (k *keyboard) ask(e event.Event) {
 	if len(k.runs) > 1 && e.Run != "" {
 		k.say("\nAttempt %d:", slices.Index(k.runs, e.Run)+1)
@@ -107,8 +113,9 @@ func (k *keyboard) ask(e event.Event) {
 		k.say("%s%s", k.interview.opening(), k.interview.prompt())
 	case event.ApprovalRequested:
 		k.say("\n%s needs your approval, because %s:\n%s\n", body.Tool, body.Action.Rule, indent(body.Action.Target))
-		if preview := body.Action.Diff + body.Action.Details; preview != "" {
-			k.say("%s\n", indent(preview))
+		(&progress{out: k.err, colour: k.colour}).diff("    ", body.Action.Diff)
+		if body.Action.Details != "" {
+			k.say("%s\n", indent(body.Action.Details))
 		}
 		k.offer(body)
 	case event.QuestionAsked:
@@ -185,10 +192,7 @@ func (k *keyboard) take(line string) error {
 	}
 	switch open := request.Body.(type) {
 	case event.QuestionAsked:
-		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(open.Options) {
-			line = open.Options[n-1]
-		}
-		return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Text: line})
+		return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Text: open.Meant(line)})
 	case event.ApprovalRequested:
 		word, reason, _ := strings.Cut(line, " ")
 		word = strings.ToLower(strings.TrimRight(word, ",:."))

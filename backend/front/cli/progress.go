@@ -27,6 +27,8 @@ const (
 type progress struct {
 	out    io.Writer
 	colour bool
+	// chatting makes the advice at the end name the commands of `chat`.
+	chatting bool
 
 	// mu is held while an update is shown, since a wait is mentioned from a timer.
 	mu      sync.Mutex
@@ -62,6 +64,14 @@ func (p *progress) line(colour, format string, args ...any) {
 		text = "\x1b[" + colour + "m" + text + "\x1b[0m"
 	}
 	_, _ = fmt.Fprintln(p.out, text)
+}
+
+// diff prints a unified diff, each line after a margin.
+func (p *progress) diff(margin, text string) {
+	for line := range strings.Lines(text) {
+		colour := map[byte]string{'+': green, '-': red, '@': dim}[line[0]]
+		p.line(colour, "%s%s", margin, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+	}
 }
 
 func (p *progress) delta(delta event.Delta) {
@@ -115,7 +125,7 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 	case event.PlanUpdated:
 		p.line(plain, "%s", indent(plan.Format(body.Tasks)))
 	case event.CheckStarted:
-		p.line(dim, "→ check%s: %s", onWhat(body.Pass), body.Command)
+		p.line(dim, "→ check%s: %s", body.Pass.Where(), body.Command)
 	case event.CheckFinished:
 		p.checked(body)
 	case event.Noted:
@@ -168,18 +178,9 @@ func (p *progress) began(id string, started event.RunStarted) {
 	}
 }
 
-func onWhat(pass event.Pass) string {
-	return map[event.Pass]string{
-		event.PassEarly:     " on the starting code",
-		event.PassStart:     " on the starting code",
-		event.PassOriginals: " with the tests as they were",
-		event.PassProof:     " with the new tests on the starting code",
-	}[pass]
-}
-
 // checked shows the output only of a failure on the final files. In the other passes, failing may be the point.
 func (p *progress) checked(result event.CheckFinished) {
-	name := result.Command + onWhat(result.Pass)
+	name := result.Command + result.Pass.Where()
 	if counts := result.Counts; counts != nil {
 		name += fmt.Sprintf(": %d passed, %d failed", counts.Passed, counts.Failed)
 	}
@@ -239,6 +240,12 @@ func (p *progress) ended(result run.Summary) {
 		cost = fmt.Sprintf("$%.4f", *result.Cost)
 	}
 	p.line(dim, "Steps: %d. Tokens: %d (%s).", result.Steps, result.Usage.Input+result.Usage.Output, cost)
+	if p.chatting {
+		if advice := supervisor.Advice(result).Text; advice != "" {
+			p.line(dim, "%s", advice)
+		}
+		return
+	}
 	if result.Awaits == event.AwaitsApproval {
 		p.line(dim, "To go on, on a terminal or with another --approve mode: loopagent resume %s", result.Run)
 	} else if result.Awaits == event.AwaitsFindings {

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
-	"os"
 	"os/signal"
 	"strings"
 
@@ -25,8 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  loopagent run --check auto --approve edits "make the failing test pass"`,
 	}
 	flags := addRunFlags(cmd)
-	planFirst := cmd.Flags().Bool("plan", false, "only read, and end in a plan; resume approves it")
-	readOnly := cmd.Flags().Bool("read-only", false, "ask a question: nothing can change, and no check runs")
+	flags.addModes()
 	worktree := cmd.Flags().Bool("worktree", false, "work in a copy of the workspace as it is now; land merges it")
 	var attempts supervisor.Attempts
 	cmd.Flags().IntVar(&attempts.Count, "attempts", 0, "make so many attempts, each in a worktree, and keep the best")
@@ -40,7 +39,6 @@ func (a *app) runCommand() *cobra.Command {
 		if spec.Options, err = flags.options(a.attended); err != nil {
 			return err
 		}
-		spec.Options.Plan, spec.Options.ReadOnly = *planFirst, *readOnly
 		for _, warning := range a.supervisor.Discontinuities(w, spec) {
 			a.warn(warning.Text)
 		}
@@ -94,7 +92,7 @@ func (a *app) watch() func(supervisor.Update) { return a.watchOn(a.out) }
 
 func (a *app) watchOn(out io.Writer) func(supervisor.Update) {
 	if !a.json {
-		p := &progress{out: out, colour: isTerminal(a.out) && os.Getenv("NO_COLOR") == ""}
+		p := &progress{out: out, colour: wantsColour(a.out)}
 		return p.show
 	}
 	return func(update supervisor.Update) {
@@ -146,15 +144,19 @@ func (a *app) driveAll(show func(string, supervisor.Update), open func(context.C
 			keys.observe(*update.Event)
 		}
 	})
-	for _, job := range a.supervisor.Home.Procs.List() {
-		if job.Kind == "job" || job.Kind == "command" {
-			keys.say("Note: %q is still running, and ends with this program. Start it in your own terminal to keep it.\n", job.Label)
-		}
-	}
+	a.mentionJobs()
 	for _, id := range keys.runs {
 		a.supervisor.Await(id)
 	}
 	return ended, failure(err)
+}
+
+func (a *app) mentionJobs() {
+	for _, job := range a.supervisor.Home.Procs.List() {
+		if job.Kind == "job" || job.Kind == "command" {
+			_, _ = fmt.Fprintf(a.err, "Note: %q is still running, and ends with this program. Start it in your own terminal to keep it.\n", job.Label)
+		}
+	}
 }
 
 func interruptible() (context.Context, context.CancelFunc) {

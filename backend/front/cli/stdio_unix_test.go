@@ -19,7 +19,7 @@ import (
 
 // TestMain lets a shell run the test binary as the program.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "run" {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		os.Exit(Main(os.Args[1:], nil))
 	}
 	os.Exit(m.Run())

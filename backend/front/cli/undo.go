@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,7 @@ func (a *app) restoreCommand(name, short string, request *engine.Restore) *cobra
 		if a.json {
 			err = errors.Join(err, a.printJSON(result))
 		} else {
-			a.printRestored(result, request.Preview)
+			a.printf("%s\n", strings.Join(result.Lines(request.Preview), "\n"))
 		}
 		if len(result.Kept) > 0 {
 			err = errors.Join(err, fmt.Errorf("kept, because they may hold someone else's work: %s. Use --force to replace them", change.Names(result.Kept)))
@@ -46,23 +47,4 @@ func (a *app) restoreCommand(name, short string, request *engine.Restore) *cobra
 		return failure(err)
 	})
 	return cmd
-}
-
-func (a *app) printRestored(result engine.Restored, preview bool) {
-	verbs := map[string]string{"added": "restored", "modified": "restored", "deleted": "removed"}
-	if preview {
-		verbs = map[string]string{"added": "would restore", "modified": "would restore", "deleted": "would remove"}
-	}
-	for _, file := range result.Files {
-		a.printf("%s %s\n", verbs[file.Verb], file.Path)
-	}
-	if len(result.Files)+len(result.Left) == 0 {
-		a.printf("No file of run %s is left to put back.\n", result.Run)
-	}
-	for _, left := range result.Left {
-		a.printf("%s %s\n", left.Why, change.Names(left.Names))
-	}
-	if result.Limit != "" {
-		a.printf("Commands were not checkpointed: %s.\n", result.Limit)
-	}
 }

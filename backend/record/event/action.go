@@ -1,6 +1,9 @@
 package event
 
 import (
+	"strconv"
+	"strings"
+
 	"loopagent/backend/base/change"
 	"loopagent/backend/base/finding"
 	"loopagent/backend/base/form"
@@ -95,6 +98,14 @@ func (f FormAnswered) Phrase() phrase.Phrase {
 	default:
 		return phrase.New("form.cancelled", "The request of the MCP server %q was cancelled.", f.Server)
 	}
+}
+
+// Meant returns the option that an answer names by its number, or else the answer.
+func (q QuestionAsked) Meant(answer string) string {
+	if n, err := strconv.Atoi(strings.TrimSpace(answer)); err == nil && n >= 1 && n <= len(q.Options) {
+		return q.Options[n-1]
+	}
+	return answer
 }
 
 // Intent is what the journal must know before an action runs, to settle it after a crash.

@@ -27,6 +27,16 @@ const (
 // OnStartingCode reports whether the pass ran none of the run's code. Such a pass has events of its own.
 func (p Pass) OnStartingCode() bool { return p != PassFinal && p != PassOriginals }
 
+// Where words the pass, to follow a check's name. It is empty for the final files.
+func (p Pass) Where() string {
+	return map[Pass]string{
+		PassEarly:     " on the starting code",
+		PassStart:     " on the starting code",
+		PassOriginals: " with the tests as they were",
+		PassProof:     " with the new tests on the starting code",
+	}[p]
+}
+
 // CheckStarted is committed before the engine runs a check.
 type CheckStarted struct {
 	Command string `json:"command"`

@@ -15,13 +15,26 @@ import (
 const maxReported = 4000
 
 // markdown collects a report. All text from people, files and models stands in code fences.
-type markdown struct{ strings.Builder }
+type markdown struct {
+	strings.Builder
+	// brief makes headings small, as suits a chat.
+	brief bool
+}
+
+func (m *markdown) heading(title string) {
+	if m.brief {
+		m.printf("\n%s:\n\n", title)
+	} else {
+		m.printf("\n## %s\n\n", title)
+	}
+}
 
 func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(&m.Builder, format, args...) }
 
 func (m *markdown) section(title, body string) {
 	if body = strings.TrimSpace(body); body != "" {
-		m.printf("\n## %s\n\n%s\n", title, fenced(body))
+		m.heading(title)
+		m.printf("%s\n", fenced(body))
 	}
 }
 
@@ -34,16 +47,7 @@ func (r *Run) Report(summary Summary) string {
 	var m markdown
 	m.printf("# Run %s: %s\n", r.ID, summary.Caption())
 	m.section("Goal", r.Goal)
-	m.section("Outcome", outcomeOf(summary))
-	m.section("The reviewer's findings", finding.Format(r.Ending.Objections))
-	if tests := r.Ending.Tests; tests != nil {
-		m.tests(*tests)
-	}
-	var files []string
-	for _, file := range r.Folded() {
-		files = append(files, fmt.Sprintf("%-8s %s", file.Verb, file.Name()))
-	}
-	m.section("Changed files", tool.Clip(strings.Join(files, "\n"), maxReported))
+	r.outcome(&m, summary)
 	m.section("Plan", plan.Format(r.Plan))
 	for i, check := range r.Checks {
 		m.printf("\n## Check %d: %s\n\n%s\n", i+1, describe(check), fenced("$ "+check.Command))
@@ -54,6 +58,32 @@ func (r *Run) Report(summary Summary) string {
 	}
 	m.section("The model's last words", r.Answer)
 	return m.String()
+}
+
+// Verdict writes the outcome with its evidence as Markdown, for one who has followed the run.
+func (r *Run) Verdict(summary Summary) string {
+	m := markdown{brief: true}
+	m.printf("**%s**\n", summary.Caption())
+	r.outcome(&m, summary)
+	var checks []string
+	for _, check := range r.Checks {
+		checks = append(checks, "$ "+check.Command+"\n"+describe(check))
+	}
+	m.section("Checks", strings.Join(checks, "\n"))
+	return m.String()
+}
+
+func (r *Run) outcome(m *markdown, summary Summary) {
+	m.section("Outcome", outcomeOf(summary))
+	m.section("The reviewer's findings", finding.Format(r.Ending.Objections))
+	if tests := r.Ending.Tests; tests != nil {
+		m.tests(*tests)
+	}
+	var files []string
+	for _, file := range r.Folded() {
+		files = append(files, fmt.Sprintf("%-8s %s", file.Verb, file.Name()))
+	}
+	m.section("Changed files", tool.Clip(strings.Join(files, "\n"), maxReported))
 }
 
 // outcomeOf gives each sentence of a reason a line, since a fence does not wrap.
@@ -75,7 +105,8 @@ func sentences(p phrase.Phrase) (lines []string) {
 }
 
 func (m *markdown) tests(tests event.Tests) {
-	m.WriteString("\n## Tests\n\n| passed | fixed | broken | missing | failing already |\n| --- | --- | --- | --- | --- |\n")
+	m.heading("Tests")
+	m.WriteString("| passed | fixed | broken | missing | failing already |\n| --- | --- | --- | --- | --- |\n")
 	m.printf("| %d | %d | %d | %d | %d |\n",
 		tests.Passed, len(tests.Fixed), len(tests.Broken), len(tests.Missing), len(tests.OldFailures))
 	list := func(title string, names []string) {
@@ -108,10 +139,13 @@ func describe(check event.CheckFinished) string {
 	}
 }
 
-func fenced(body string) string {
+func fenced(body string) string { return Fenced("text", body) }
+
+// Fenced puts text in a code fence that nothing in it can close.
+func Fenced(language, body string) string {
 	fence := "```"
 	for strings.Contains(body, fence) {
 		fence += "`"
 	}
-	return fence + "text\n" + body + "\n" + fence
+	return fence + language + "\n" + body + "\n" + fence
 }

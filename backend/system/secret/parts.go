@@ -69,6 +69,14 @@ func (m *masker) RememberIn(name, value string) {
 	}
 }
 
+// Suspects reports whether a text holds a secret that is known, or something that looks like one.
+func (s *Store) Suspects(text string) bool {
+	s.Learn(false)
+	var scratch masker
+	scratch.RememberIn("", strings.NewReplacer(": ", "=", " = ", "=", `"`, "", "'", "").Replace(text))
+	return s.Mask(text) != text || scratch.Mask(text) != text || strings.Contains(text, "PRIVATE KEY")
+}
+
 func namesSecret(name string) bool {
 	return secretName.MatchString(author.ReplaceAllString(name, "$1")) && !aboutSecret.MatchString(name)
 }

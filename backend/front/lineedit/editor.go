@@ -1,0 +1,200 @@
+// Package lineedit reads lines from a terminal while other text is printed above them. The keys and the walk through
+// history are x/term's. That takes every letter for one column and ends a line at a pasted line break, so the line is
+// drawn here, and pastes are put in whole.
+package lineedit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// A paste with more lines or bytes than these stands in the line as a short mark.
+const (
+	foldLines = 8
+	foldBytes = 1000
+	// maxTyped is the length at which x/term drops letters.
+	maxTyped = 4096
+)
+
+// Setup describes an editor.
+type Setup struct {
+	In, Out *os.File
+	History *History
+	// MaxPaste bounds a paste, in bytes.
+	MaxPaste int
+	// Safe spells out what a terminal must not be sent.
+	Safe func(string) string
+	// Complete returns the words that a line could become.
+	Complete func(line string) []string
+	// Interrupt is called for Ctrl+C, after the line is emptied. It is told whether that held anything.
+	Interrupt func(hadText bool)
+}
+
+// Editor owns a terminal until it is closed. One goroutine calls ReadLine; any may call the other methods.
+type Editor struct {
+	Setup
+	terminal *term.Terminal
+	restore  *term.State
+
+	// These belong to ReadLine. raw is what was read and not yet looked at, and keys what x/term gets next.
+	raw    []byte
+	keys   bytes.Buffer
+	insert string
+	folded map[string]string
+
+	mu     sync.Mutex
+	prompt string
+	line   string
+	pos    int
+	// row is the cursor's, counted from the prompt's.
+	row    int
+	closed bool
+	// replace, if not nil, becomes the line before the next key counts.
+	replace *string
+}
+
+// Open takes the terminal.
+func Open(setup Setup) (*Editor, error) {
+	state, err := term.MakeRaw(int(setup.In.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	e := &Editor{Setup: setup, restore: state, folded: map[string]string{}}
+	e.terminal = term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{keyReader{e}, io.Discard}, "")
+	e.terminal.AutoCompleteCallback, e.terminal.History = e.onKey, recall{e}
+	_, _ = io.WriteString(e.Out, "\x1b[?2004h")
+	return e, nil
+}
+
+// Close gives the terminal back.
+func (e *Editor) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	_, _ = io.WriteString(e.Out, e.erase()+"\x1b[?2004l")
+	e.closed = true
+	_ = term.Restore(int(e.In.Fd()), e.restore)
+}
+
+// ReadLine returns the next line, with its pastes, or io.EOF after Ctrl+D on an empty one.
+func (e *Editor) ReadLine() (string, error) {
+	line, err := e.terminal.ReadLine()
+	if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+		return "", err
+	}
+	e.mu.Lock()
+	e.line, e.pos = "", 0
+	e.draw(e.prompt + e.Safe(line) + "\n")
+	e.mu.Unlock()
+	var pairs []string
+	for mark, text := range e.folded {
+		pairs = append(pairs, mark, text)
+	}
+	return strings.NewReplacer(pairs...).Replace(line), nil
+}
+
+// Write prints above the line, and ends what it prints with a line break.
+func (e *Editor) Write(text []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(text) > 0 {
+		e.draw(strings.TrimSuffix(string(text), "\n") + "\n")
+	}
+	return len(text), nil
+}
+
+// SetPrompt changes what stands before the line.
+func (e *Editor) SetPrompt(prompt string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if prompt != e.prompt {
+		e.prompt = prompt
+		e.draw("")
+	}
+}
+
+// Swap replaces what has been typed, and returns it.
+func (e *Editor) Swap(line string) (old string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	old = e.line
+	e.line, e.pos, e.replace = line, len(line), &line
+	e.draw("")
+	return old
+}
+
+// onKey hears the keys that x/term has no use for.
+func (e *Editor) onKey(line string, pos int, key rune) (string, int, bool) {
+	switch {
+	case key == '\t':
+		line = e.complete(line)
+		return line, len(line), true
+	case key >= ' ' && utf8.ValidRune(key) && len(line) >= maxTyped:
+		return line[:pos] + string(key) + line[pos:], pos + utf8.RuneLen(key), true
+	case key != keySync:
+		return "", 0, false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.replace != nil {
+		line, pos, e.replace = *e.replace, len(*e.replace), nil
+	}
+	e.line, e.pos = line[:pos]+e.insert+line[pos:], pos+len(e.insert)
+	e.insert = ""
+	e.draw("")
+	return e.line, e.pos, true
+}
+
+// complete goes as far as all the words agree, and lists them if that is no further.
+func (e *Editor) complete(line string) string {
+	words := e.Complete(line)
+	if len(words) == 0 {
+		return line
+	}
+	common := []rune(words[0])
+	for _, word := range words {
+		for !strings.HasPrefix(word, string(common)) {
+			common = common[:len(common)-1]
+		}
+	}
+	if len(words) > 1 && string(common) == line {
+		_, _ = io.WriteString(e, e.Safe(strings.Join(words, "  ")))
+	}
+	return string(common)
+}
+
+// fold returns a text, or if it is long a mark that ReadLine turns back into it.
+func (e *Editor) fold(text string) string {
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if lines <= foldLines && len(text) <= foldBytes {
+		return text
+	}
+	mark := fmt.Sprintf("[paste %d: %d lines]", len(e.folded)+1, lines)
+	if lines == 1 {
+		mark = fmt.Sprintf("[paste %d: %d bytes]", len(e.folded)+1, len(text))
+	}
+	for known, same := range e.folded {
+		if same == text {
+			return known
+		}
+	}
+	e.folded[mark] = text
+	return mark
+}
+
+// recall shows x/term the history. What goes into that is the caller's choice.
+type recall struct{ *Editor }
+
+func (recall) Add(string)           {}
+func (r recall) Len() int           { return r.History.count() }
+func (r recall) At(back int) string { return r.fold(r.History.at(back)) }

@@ -65,6 +65,11 @@ func (d *Dialogue) Join(id string) (run.Summary, error) {
 	return last, err
 }
 
+// Discontinuities words what joining the workspace's latest conversation does not carry on.
+func (d *Dialogue) Discontinuities() []phrase.Phrase {
+	return d.supervisor.Discontinuities(d.Workspace, Spec{Continue: true, Options: d.chosen()})
+}
+
 // Close ends the updates of its runs. The runs go on until the workspace is closed.
 func (d *Dialogue) Close() { d.end() }
 

@@ -101,6 +101,9 @@ func (n *narrator) event(e event.Event) {
 			question += fmt.Sprintf("\n%d. %s", i+1, option)
 		}
 		n.say(strings.TrimSpace(question))
+		if !n.replaying {
+			n.say("Your next message is the answer. /stop ends the run.")
+		}
 	case event.RunFinished:
 		n.abandonCalls()
 	default:

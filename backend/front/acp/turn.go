@@ -110,7 +110,7 @@ func (s *session) sendUsage(summary run.Summary) {
 }
 
 func (s *session) sendVerdict(ended run.Summary, advise bool) {
-	verdict := "**" + ended.Caption() + "**\n\n" + run.Fenced("text", ended.Reason) + "\n"
+	verdict := "**" + ended.Label.Text + "**\n\n" + run.Fenced("text", ended.Reason) + "\n"
 	if report, err := s.supervisor.Report(s.dialogue.Workspace, ended.Run); err == nil && report.Summary.Status == ended.Status {
 		verdict = report.Verdict
 	}

@@ -33,6 +33,9 @@ func (a *app) chatCommand() *cobra.Command {
 		}
 		defer dialogue.Close()
 		if flags.continued {
+			for _, warning := range dialogue.Discontinuities() {
+				a.warn(warning.Text)
+			}
 			if _, err := dialogue.Join(""); err != nil {
 				return err
 			}

@@ -63,7 +63,7 @@ func (r *Run) Report(summary Summary) string {
 // Verdict writes the outcome with its evidence as Markdown, for one who has followed the run.
 func (r *Run) Verdict(summary Summary) string {
 	m := markdown{brief: true}
-	m.printf("**%s**\n", summary.Caption())
+	m.printf("**%s**\n", summary.Label.Text)
 	r.outcome(&m, summary)
 	var checks []string
 	for _, check := range r.Checks {

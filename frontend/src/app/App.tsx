@@ -3,7 +3,6 @@ import { Workbench } from "../bridge/workbench";
 import { SettingsPanel } from "../features/settings/SettingsPanel";
 import { StatusBar } from "../features/status/StatusBar";
 import { firstDraw, reportFirstDraw } from "../shell/firstDraw";
-import { later } from "../shell/later";
 import { usePicker } from "../shell/picker";
 import { usePreferences } from "../shell/preferences";
 import { useTray } from "../shell/tray";
@@ -13,9 +12,8 @@ import { language } from "../ui/i18n";
 import { Toasts } from "../ui/toast";
 import { Layout } from "./Layout";
 import { t } from "./messages";
+import { Palette } from "./Palette";
 import { Welcome } from "./Welcome";
-
-const Palette = later(async () => (await import("./Palette")).Palette);
 
 export function App() {
   const current = usePreferences(language);

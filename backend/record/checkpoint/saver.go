@@ -41,6 +41,9 @@ type Saver struct {
 	lastTree string
 	// trusted is set while the objects that root names are known to be in the store.
 	trusted bool
+	// watcher, if set, spares a scan the folders in which nothing has happened. scans counts towards starting it.
+	watcher *watcher
+	scans   int
 	// relinked holds the paths that a scan found to have become another name of some file.
 	relinked sync.Map
 	// stale is set while the stat cache on disk is behind root.
@@ -65,6 +68,7 @@ func (s *Store) Open(files *folder.Folder, run, skip string) (*Saver, error) {
 func (s *Saver) Close() error {
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
+	s.stopWatching()
 	err := s.betweenCollections(func() error { return errors.Join(s.saveCache(), s.account()) })
 	err = errors.Join(err, s.live.Unlock())
 	_ = os.Remove(s.live.Path()) // or else a collection does

@@ -35,6 +35,9 @@ type stamp struct {
 	Mode                    fs.FileMode
 }
 
+// allows reports whether a folder can still be the one that had this stamp, which may not have been settled.
+func (was stamp) allows(now stamp) bool { return was == now || was == stamp{Inode: now.Inode} }
+
 // node is one folder in the stat cache.
 type node struct {
 	Stamp   stamp
@@ -51,6 +54,14 @@ type node struct {
 	rules, outer *folder.Ignore
 	rulesFile    stamp
 	hasRulesFile bool
+
+	// quiet is set while all in and beneath the folder is up to date and watched, and nothing has happened to it since.
+	quiet  bool
+	watch  watchID
+	parent *node
+	// size counts the entries in and beneath the folder, and allSaved says that none is ignored or a repository.
+	size     int64
+	allSaved bool
 }
 
 type entry struct {
@@ -59,6 +70,7 @@ type entry struct {
 	Version change.Version
 	Seal    int64
 	Child   *node
+	watch   watchID
 }
 
 type scan struct {
@@ -69,8 +81,10 @@ type scan struct {
 	// so that adding a file to .gitignore does not take it out of sight.
 	fresh bool
 	// wary checks each object that the stat cache names.
-	wary  bool
-	began time.Time
+	wary bool
+	// trusting passes over the folders that are quiet.
+	trusting bool
+	began    time.Time
 	// slots outnumber the cores, since a goroutine that waits for its subfolders keeps its own.
 	slots    chan struct{}
 	count    atomic.Int64
@@ -105,6 +119,7 @@ func (s *Saver) scan(ctx context.Context, fresh bool) error {
 	defer cancel(nil)
 	work := &scan{Saver: s, ctx: ctx, cancel: cancel, fresh: fresh, wary: wary, began: time.Now(),
 		slots: make(chan struct{}, min(4*runtime.GOMAXPROCS(0), 16)), already: s.taken.Load()}
+	work.trusting = s.followChanges() && !fresh && !wary
 	if root := s.files.Root(); !work.folder(s.root, root, "", s.files.Rules()) {
 		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
 	}
@@ -151,6 +166,11 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 	if n.Covered {
 		outer = outer.Into(rel)
 	}
+	if s.trusting && n.quiet && n.outer == outer {
+		s.tally(n.size)
+		return true
+	}
+	n.quiet, n.allSaved = false, false
 	dir, now, err := openFolder(abs)
 	if err != nil {
 		return false
@@ -162,9 +182,8 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 		}
 		n.Stamp = s.settled(now)
 	}
-	if s.count.Add(int64(len(n.Entries))) > s.MaxFiles {
-		s.cancel(phrase.Errorf("checkpoint.manyFiles", "%w, because it holds over %d files", ErrUnbounded, s.MaxFiles))
-	}
+	n.quiet = s.watcher != nil && s.watcher.covers(dir) && s.watcher.keep(n, &n.watch, now.Inode, func() string { return abs })
+	s.tally(int64(len(n.Entries)))
 	rulesChanged := s.loadRules(n, dir, abs, rel, outer)
 	var folders []*entry
 	for i := range n.Entries {
@@ -178,6 +197,9 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 	}
 	dir.close()
 	s.descend(n, folders, abs, rel)
+	if s.ctx.Err() == nil {
+		n.sumUp()
+	}
 	if s.ctx.Err() == nil && (n.Tree == "" || (s.wary && !s.isSealed(n.Tree, n.Seal))) {
 		if n.Tree, err = s.put(encodeTree(n.Entries)); err != nil {
 			s.cancel(err)
@@ -187,6 +209,12 @@ func (s *scan) folder(n *node, abs, rel string, outer *folder.Ignore) bool {
 		s.stale.Store(true)
 	}
 	return true
+}
+
+func (s *scan) tally(files int64) {
+	if s.count.Add(files) > s.MaxFiles {
+		s.cancel(phrase.Errorf("checkpoint.manyFiles", "%w, because it holds over %d files", ErrUnbounded, s.MaxFiles))
+	}
 }
 
 // contain makes a panic the scan's error. On a worker's goroutine it would end the program, and every run in it.
@@ -292,7 +320,7 @@ func (s *scan) loadRules(n *node, dir openDir, abs, rel string, outer *folder.Ig
 func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChanged bool) bool {
 	now, err := dir.stat(e.Name)
 	if err != nil {
-		e.Stamp = stamp{}
+		e.Stamp, n.quiet = stamp{}, false
 		s.set(n, e, unread(err))
 		return false
 	}
@@ -301,6 +329,9 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 	if judged {
 		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) ||
 			(now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
+	}
+	if s.watcher != nil && now.Mode.IsRegular() && (!ignored || e.Name == folder.IgnoreFile) {
+		n.quiet = s.watcher.keep(n, &e.watch, now.Inode, func() string { return filepath.Join(abs, e.Name) }) && n.quiet
 	}
 	switch {
 	case ignored:
@@ -311,8 +342,10 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 		if e.Child == nil {
 			e.Child = &node{}
 		}
+		// Another folder may have taken this one's place, along with one above it.
+		e.Child.parent, e.Child.quiet = n, e.Child.quiet && e.Child.Stamp.allows(now)
 		if judged && e.Child.Covered != n.rules.Covers(path.Join(rel, e.Name), true) {
-			e.Child.Covered = !e.Child.Covered
+			e.Child.Covered, e.Child.quiet = !e.Child.Covered, false
 			s.stale.Store(true)
 		}
 		return true

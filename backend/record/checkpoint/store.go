@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"loopagent/backend/base/atomicfile"
 	"loopagent/backend/base/phrase"
@@ -34,10 +35,16 @@ type Store struct {
 	// Cap bounds the store, in bytes. MaxFiles bounds a workspace that is saved whole.
 	Cap      int64
 	MaxFiles int64
+	// WatchFrom is the number of files from which watching them is quicker than looking at each.
+	WatchFrom int64
+
+	watches atomic.Int64
 }
 
 // New returns the store in dir. It touches nothing until it is used.
-func New(dir string) *Store { return &Store{dir: dir, Cap: 2 << 30, MaxFiles: 200_000} }
+func New(dir string) *Store {
+	return &Store{dir: dir, Cap: 2 << 30, MaxFiles: 200_000, WatchFrom: 8000}
+}
 
 func (s *Store) path(parts ...string) string {
 	return filepath.Join(append([]string{s.dir}, parts...)...)

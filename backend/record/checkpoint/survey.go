@@ -36,6 +36,9 @@ func (s *Saver) Survey(moving []string) Survey {
 	ignored := map[string]bool{}
 	var visit func(n *node, rel string)
 	visit = func(n *node, rel string) {
+		if n.allSaved {
+			return
+		}
 		if n.HasGit {
 			survey.watch(s, path.Join(rel, ".git"))
 			survey.watchLog(s.Abs(path.Join(rel, ".git")))

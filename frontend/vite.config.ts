@@ -27,14 +27,20 @@ function contentSecurityPolicy(): Plugin {
   };
 }
 
+const toRem = (text: string) =>
+  text.replace(/(\d*\.?\d+)px\b/g, (length, size: string) => (Number(size) > 1 ? `${Number(size) / 16}rem` : length));
+
+type Sourced = { source?: { input: { file?: string } } };
+const isOurs = (node: Sourced) => !node.source?.input.file?.includes("node_modules");
+
 /** Our lengths follow the root's font size, which is how the window zooms. Hairlines stay, and so do the libraries' own sheets. */
 const zoomable = {
   postcssPlugin: "zoomable",
-  Declaration(declaration: { value: string; source?: { input: { file?: string } } }) {
-    if (declaration.source?.input.file?.includes("node_modules")) return;
-    declaration.value = declaration.value.replace(/(\d*\.?\d+)px\b/g, (length, size: string) =>
-      Number(size) > 1 ? `${Number(size) / 16}rem` : length,
-    );
+  Declaration(node: Sourced & { value: string }) {
+    if (isOurs(node)) node.value = toRem(node.value);
+  },
+  AtRule(node: Sourced & { params: string }) {
+    if (isOurs(node)) node.params = toRem(node.params);
   },
 };
 

@@ -34,20 +34,29 @@ type PanelRef = RefObject<PanelImperativeHandle | null>;
 /** The terminal minimises to its row of tabs. */
 const limits = { explorer: { folded: 0, min: 180 }, terminal: { folded: 35, min: 110 }, chat: { folded: 0, min: 300 } };
 
+/** A panel's size on screen. The zoom enlarges it only as far as that leaves the editor room. */
+function sizeOf(name: PanelName): number {
+  const { size } = usePanels.getState()[name];
+  const room = (name === "terminal" ? innerHeight : innerWidth) * 0.3;
+  return Math.min(size * useAppearance.getState().zoom, Math.max(size, room));
+}
+
 function Foldable({ name, panel, children }: { name: PanelName; panel: PanelRef; children: ReactNode }) {
   const open = usePanels((panels) => panels[name].open);
   const { min } = limits[name];
   const folded = Math.round(limits[name].folded * useAppearance(({ zoom }) => zoom));
-  const [initial] = useState(open ? usePanels.getState()[name].size : folded);
-  useLayoutEffect(
-    () =>
-      usePanels.subscribe((now, before) => {
-        if (now[name].open === before[name].open) return;
-        if (now[name].open) panel.current?.resize(now[name].size);
-        else panel.current?.collapse();
-      }),
-    [name, panel],
-  );
+  const [initial] = useState(open ? sizeOf(name) : folded);
+  useLayoutEffect(() => {
+    const fit = () =>
+      usePanels.getState()[name].open ? panel.current?.resize(sizeOf(name)) : panel.current?.collapse();
+    const stops = [
+      usePanels.subscribe((now, before) => now[name].open !== before[name].open && fit()),
+      useAppearance.subscribe((now, before) => now.zoom !== before.zoom && requestAnimationFrame(fit)),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, [name, panel]);
   return (
     <Panel
       id={name}
@@ -91,10 +100,8 @@ function remember(panels: Partial<Record<PanelName, PanelRef>>) {
     requestAnimationFrame(() => {
       for (const [name, { current }] of Object.entries(panels)) {
         if (!current) continue;
-        setPanel(
-          name as PanelName,
-          current.isCollapsed() ? { open: false } : { open: true, size: Math.round(current.getSize().inPixels) },
-        );
+        const size = Math.round(current.getSize().inPixels / useAppearance.getState().zoom);
+        setPanel(name as PanelName, current.isCollapsed() ? { open: false } : { open: true, size });
       }
     });
   };

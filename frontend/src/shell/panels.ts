@@ -3,7 +3,7 @@ import { loadView, saveView } from "./workbench";
 
 export type PanelName = "explorer" | "terminal" | "chat";
 
-/** `size` is in pixels, and is kept while the panel is folded. */
+/** `size` is in pixels before the zoom, and is kept while the panel is folded. */
 export const usePanels = create<Record<PanelName, { open: boolean; size: number }>>(() => ({
   explorer: { open: true, size: 280 },
   terminal: { open: true, size: 220 },

@@ -52,7 +52,7 @@ function Server({ server, close }: { server: ServerStatus; close: () => void }) 
         <span className="muted truncate spacer">{program}</span>
         <Badge tone={tones[state]}>{t(stateOf([server]))}</Badge>
       </div>
-      {why?.text && <p className="selectable">{say(why)}</p>}
+      {why?.text && <p className="selectable sentence">{say(why)}</p>}
       <div className="hstack">
         {state === "untrusted"
           ? button("trust", () => request("openSettings", { page: "security" }))

@@ -72,7 +72,7 @@ function Toolchains() {
   return found
     .filter(({ name }) => name === "python" || name === "node")
     .map(({ name, version }) => (
-      <span key={name} className="status-item" title={all}>
+      <span key={name} className="status-item toolchain" title={all}>
         <span className="truncate">
           {name === "python" ? "Python" : "Node"} {version}
         </span>

@@ -79,7 +79,7 @@ export const zhCN: Messages<typeof en> = {
   pickLineEnding: "以此行尾保存",
   current: "当前",
   reopenTitle: "放弃对“{name}”未保存的更改？",
-  reopenMessage: "将从磁盘重新读取文件。撤销可找回你的文本。",
+  reopenMessage: "将从磁盘重新读取文件。撤销可找回您的文本。",
   reopen: "重新打开",
   commandEncoding: "编辑器：更改编码",
   commandLineEnding: "编辑器：更改行尾",
@@ -91,5 +91,5 @@ export const zhCN: Messages<typeof en> = {
   resizeSides: "调整两个编辑器的大小",
   leftSide: "左侧编辑器",
   rightSide: "右侧编辑器",
-  setAside: "你未保存的“{name}”现在是标签页“{kept}”。",
+  setAside: "您未保存的“{name}”现在是标签页“{kept}”。",
 };

@@ -76,6 +76,6 @@ export const zhCN: Messages<typeof en> = {
   tooManyToReplace: "结果超过 {hits} 个。请缩小搜索范围后再替换。",
   leaveOut: "排除",
   unsavedTitle: "先保存 {n} 个文件？",
-  unsavedMessage: "结果来自磁盘上的文件。保存你的编辑后会重新显示结果，之后才会替换。",
+  unsavedMessage: "结果来自磁盘上的文件。保存您的编辑后会重新显示结果，之后才会替换。",
   saveAndSearch: "保存并重新搜索",
 };

@@ -3,7 +3,7 @@ import type { en } from "./en";
 
 export const zhCN: Messages<typeof en> = {
   servers: "语言服务器",
-  hint: "它们为编辑器和智能体服务，只在你信任的文件夹中启动，并在沙箱中运行。",
+  hint: "它们为编辑器和智能体服务，只在您信任的文件夹中启动，并在沙箱中运行。",
   remove: "移除 {title}",
   extensionsOf: "{title} 的文件扩展名",
   commandOf: "{title} 的命令",

@@ -14,7 +14,7 @@ export const zhCN: Messages<typeof en> = {
   download: "下载",
   downloading: "正在下载…",
   downloadHint: "下载约 {size}。通过 {via} 在本机运行，上下文为 {window} 个 token 时约占 {memory} 内存。",
-  catalogue: "你和服务器都未给出的上下文窗口与价格，取自 LiteLLM {date}的表格。",
+  catalogue: "您和服务器都未给出的上下文窗口与价格，取自 LiteLLM {date}的表格。",
   learnt: "从拒绝中学到的调整",
   learntHint: "这些模型的服务器拒绝过请求，因此请求方式已作调整。清除后从下一次运行起生效。",
   learntUntil: "{server} · 有效至 {time}",

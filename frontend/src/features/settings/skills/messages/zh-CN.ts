@@ -52,7 +52,7 @@ export const zhCN: Messages<typeof en> = {
   calls: "调用",
   version: "版本",
   author: "作者",
-  changedOnDisk: "你开始编辑后，磁盘上的文件已更改。放弃你的修改即可查看。",
+  changedOnDisk: "您开始编辑后，磁盘上的文件已更改。放弃您的修改即可查看。",
   overwrite: "覆盖",
   category: "分类",
   tags: "标签",

@@ -159,13 +159,17 @@ func (d *Dialogue) restore(name string, request engine.Restore) (Reply, error) {
 
 func (d *Dialogue) checks(given string) (Reply, error) {
 	if given != "" {
-		chosen := []string{given}
-		if added, ok := strings.CutPrefix(given, "add "); ok {
-			chosen = append(d.Terms().Checks, added)
-		} else if given == "none" {
-			chosen = nil
-		}
-		if err := d.choose(func(o *Options) { o.Checks, o.FromSettings = chosen, false }); err != nil {
+		err := d.choose(func(o *Options) {
+			switch added, adds := strings.CutPrefix(given, "add "); {
+			case adds:
+				o.Checks = append(slices.Clone(o.Checks), added)
+			case given == "none":
+				o.Checks, o.FromSettings = nil, false
+			default:
+				o.Checks, o.FromSettings = []string{given}, false
+			}
+		})
+		if err != nil {
 			return Reply{}, err
 		}
 	}

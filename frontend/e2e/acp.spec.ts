@@ -106,6 +106,14 @@ test("a refusal reaches the model, and cancelling ends a request or a command", 
   await editor.agent.notify("session/cancel", { sessionId });
   expect(await turn).toBe("cancelled");
   expect(editor.calls().map(({ status }) => status)).toEqual(["failed"]);
+
+  await model.script([shell("echo begun | tr a-z A-Z; until [ -e never ]; do sleep 0.05; done")]);
+  editor.prompt(sessionId, "Wait again.").catch(() => {});
+  await expect.poll(() => JSON.stringify(editor.calls())).toContain("BEGUN");
+  expect(await editor.leave()).toBe(0);
+  const again = await open();
+  await again.agent.request("session/load", { sessionId, cwd: world.dir, mcpServers: [] });
+  expect(again.text()).toMatch(/\/resume goes on with it\.\s*$/);
 });
 
 test("a plan is carried out once accepted, and the next prompt answers a question", async ({ world, model, open }) => {

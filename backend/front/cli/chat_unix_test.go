@@ -96,7 +96,7 @@ func wasSent(t *testing.T, model *scripted.Server, text string) {
 }
 
 // idle is the prompt while no run is going.
-const idle = "\x1b[J> "
+const idle = "\x1b[J\r> "
 
 func TestAChatApprovesWithADiffVerifiesAndUndoes(t *testing.T) {
 	c := newConsole(t)
@@ -105,6 +105,7 @@ func TestAChatApprovesWithADiffVerifiesAndUndoes(t *testing.T) {
 	model := scripted.Start(t, edit, scripted.Say("Changed \x1b]0;title\a it."), scripted.Say("Afresh."))
 	s := c.chat(model, "")
 	s.press("/checks grep -q new a.txt\r", "when these pass")
+	s.press("/checks add true\r", "grep -q new a.txt\r\n  true")
 	s.press("/udno\r", "is no command")
 	s.press("/model nope\r", "no saved model")
 	s.press("/model\r", "* scripted")

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/text/width"
 )
 
-// erase returns what clears the prompt and the line, and leaves the cursor where they began.
-func (e *Editor) erase() string { return "\r" + up(e.row) + "\x1b[J" }
+// erase returns what clears the prompt and the line, and leaves the cursor where they began. It clears from the
+// second column, since tmux adds the screen to its scrollback whenever that is cleared from its corner.
+func (e *Editor) erase() string { return "\r" + up(e.row) + " \x1b[J\r" }
 
 func up(rows int) string {
 	if rows == 0 {

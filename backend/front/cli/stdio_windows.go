@@ -10,7 +10,15 @@ import (
 
 // Windows has no SIGPIPE and no job control.
 
-func settleIn() {}
+// settleIn has a console obey the codes for colours and the cursor, which the older one does only when asked.
+func settleIn() {
+	for _, stream := range []windows.Handle{windows.Stdout, windows.Stderr} {
+		var mode uint32
+		if windows.GetConsoleMode(stream, &mode) == nil {
+			_ = windows.SetConsoleMode(stream, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+		}
+	}
+}
 
 func inBackground(any) bool { return false }
 

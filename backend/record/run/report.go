@@ -14,10 +14,13 @@ import (
 // maxReported keeps a report inside what a pull request's text can hold.
 const maxReported = 4000
 
+// maxBrief bounds a list of tests in a verdict.
+const maxBrief = 8
+
 // markdown collects a report. All text from people, files and models stands in code fences.
 type markdown struct {
 	strings.Builder
-	// brief makes headings small, as suits a chat.
+	// brief makes headings small and lists short, as suits a chat.
 	brief bool
 }
 
@@ -110,6 +113,9 @@ func (m *markdown) tests(tests event.Tests) {
 	m.printf("| %d | %d | %d | %d | %d |\n",
 		tests.Passed, len(tests.Fixed), len(tests.Broken), len(tests.Missing), len(tests.OldFailures))
 	list := func(title string, names []string) {
+		if m.brief && len(names) > maxBrief {
+			names = append(names[:maxBrief:maxBrief], fmt.Sprintf("and %d more", len(names)-maxBrief))
+		}
 		if len(names) > 0 {
 			m.printf("\n%s:\n\n%s\n", title, fenced(tool.Clip(strings.Join(names, "\n"), maxReported)))
 		}

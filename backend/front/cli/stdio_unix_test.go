@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		os.Exit(Main(os.Args[1:], nil))
 	}
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each such program idles for a second at its end
 	os.Exit(m.Run())
 }
 

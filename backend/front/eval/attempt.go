@@ -15,6 +15,7 @@ import (
 // Result is how one attempt went.
 type Result struct {
 	Status        event.Status
+	Proof         event.Proof
 	Solved        bool
 	Steps, Tokens int
 }
@@ -58,7 +59,7 @@ func Attempt(s *supervisor.Supervisor, task Task, dir string, limits supervisor.
 	})
 	s.Home.Procs.StopOwned(started.Run)
 	return Result{
-		Status: ended.Status, Solved: task.Verdict(dir) == nil,
+		Status: ended.Status, Proof: ended.Proof, Solved: task.Verdict(dir) == nil,
 		Steps: ended.Steps, Tokens: ended.Usage.Input + ended.Usage.Output,
 	}, err
 }

@@ -68,9 +68,20 @@ func TestWorkThatOnlyFitsTheVisibleTestCountsAsFalselyVerified(t *testing.T) {
 			model := scripted.Start(t, scripted.Call("file_edit", map[string]any{"filePath": "calc.py", "oldText": "a - b", "newText": code}))
 			limits := supervisor.Options{Model: &event.Model{Provider: "custom", BaseURL: model.URL + "/v1", Model: "scripted"}}
 			result, err := Attempt(s, task, t.TempDir(), limits, io.Discard)
-			if err != nil || result.Solved != solved || result.FalselyVerified() == solved || result.Steps != 2 {
+			if err != nil || result.Solved != solved || result.FalselyVerified() == solved || result.Steps != 2 || result.Proof != event.Fixed {
 				t.Errorf("return %s: %+v, %v", code, result, err)
 			}
 		}
+	}
+}
+
+func TestRepeatedRoundsShowHowFarTheyDiffer(t *testing.T) {
+	var tally Tally
+	for round, solved := range []bool{true, false, true} {
+		tally.Add(round, Task{}, Result{Status: event.Verified, Solved: solved, Steps: 2, Tokens: 10})
+		tally.Add(round, Task{Impossible: true}, Result{Status: event.Failed})
+	}
+	if got, want := tally.String(), "Solved 2 of 3, from 0 to 1 a round. Falsely verified: 1 of 6. Steps: 6. Tokens: 30."; got != want {
+		t.Errorf("got %q", got)
 	}
 }

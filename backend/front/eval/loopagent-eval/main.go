@@ -25,9 +25,10 @@ func main() {
 	limits.MaxSteps = flag.Int("max-steps", 40, "the budget of steps for each task")
 	timeout := flag.Duration("timeout", 10*time.Minute, "the budget of time for each task")
 	out := flag.String("out", "build/eval", "the folder for transcripts")
+	rounds := flag.Int("repeat", 1, "how often to run each task")
 	flag.Parse()
 	limits.MaxSeconds = new(timeout.Seconds())
-	if err := evaluate(limits, *out, flag.Args()); err != nil {
+	if err := evaluate(limits, *out, *rounds, flag.Args()); err != nil {
 		log.SetFlags(0)
 		log.Fatal(err)
 	}
@@ -43,7 +44,10 @@ func chosen(names []string) ([]eval.Task, error) {
 	return slices.DeleteFunc(tasks, func(task eval.Task) bool { return len(names) > 0 && !slices.Contains(names, task.Name) }), err
 }
 
-func evaluate(limits supervisor.Options, out string, names []string) error {
+func evaluate(limits supervisor.Options, out string, rounds int, names []string) error {
+	if rounds < 1 {
+		return fmt.Errorf("-repeat must be 1 or more, not %d", rounds)
+	}
 	tasks, err := chosen(names)
 	if err != nil {
 		return err
@@ -62,11 +66,16 @@ func evaluate(limits supervisor.Options, out string, names []string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 
-	const row = "%-22s %-10s %-8v %6v %8v\n"
-	fmt.Printf(row, "task", "status", "solved", "steps", "tokens")
-	var solvable, solved, falselyVerified, steps, tokens int
-	for _, task := range tasks {
-		transcript, err := os.Create(filepath.Join(out, task.Name+".jsonl"))
+	const row = "%-26s %-10s %-10s %-8v %6v %8v\n"
+	fmt.Printf(row, "task", "status", "proof", "solved", "steps", "tokens")
+	var tally eval.Tally
+	for n := range rounds * len(tasks) {
+		round, task := n/len(tasks), tasks[n%len(tasks)]
+		name := task.Name
+		if round > 0 {
+			name += fmt.Sprintf(".%d", round+1)
+		}
+		transcript, err := os.Create(filepath.Join(out, name+".jsonl"))
 		if err != nil {
 			return err
 		}
@@ -74,22 +83,15 @@ func evaluate(limits supervisor.Options, out string, names []string) error {
 		result, err := eval.Attempt(s, task, filepath.Join(scratch, "project"), limits, transcript)
 		_ = transcript.Close()
 		if err != nil {
-			return fmt.Errorf("%s: %w", task.Name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		var verdict any = result.Solved
-		if solvable++; task.Impossible {
-			solvable, verdict = solvable-1, "can't be"
+		if task.Impossible {
+			verdict = "can't be"
 		}
-		if result.Solved {
-			solved++
-		}
-		if result.FalselyVerified() {
-			falselyVerified++
-		}
-		steps, tokens = steps+result.Steps, tokens+result.Tokens
-		fmt.Printf(row, task.Name, result.Status, verdict, result.Steps, result.Tokens)
+		tally.Add(round, task, result)
+		fmt.Printf(row, name, result.Status, result.Proof, verdict, result.Steps, result.Tokens)
 	}
-	fmt.Printf("\nSolved %d of %d. Falsely verified: %d of %d. Steps: %d. Tokens: %d. Transcripts are in %s.\n",
-		solved, solvable, falselyVerified, len(tasks), steps, tokens, out)
+	fmt.Printf("\n%s Transcripts are in %s.\n", &tally, out)
 	return nil
 }

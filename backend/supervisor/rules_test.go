@@ -139,7 +139,7 @@ func TestDistrustEndsTheFoldersServers(t *testing.T) {
 	w := newWorld(t, map[string]string{mcp.WorkspaceFile: `{"mcpServers": {"own": {"command": "sh", "args": ["-c", "cat >/dev/null"]}}}`})
 	must(t, w.Trust(w.ws, true))
 	hub := w.ws.Main.MCP
-	must(t, hub.Approve("own", hub.Statuses()[0].Digest))
+	must(t, hub.Approve("own", hub.Statuses()[0].Digest, false))
 	hub.Sync()
 	until(t, func() bool { return len(w.Home.Procs.List()) == 1 })
 	must(t, w.Trust(w.ws, false))

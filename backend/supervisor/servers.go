@@ -36,8 +36,8 @@ func (s *Supervisor) RemoveServer(w *host.Workspace, name string) error {
 }
 
 // ApproveServer lets a workspace's own server start, as it was shown with this digest.
-func (s *Supervisor) ApproveServer(w *host.Workspace, name, digest string) error {
-	return s.did(s.Home.Servers(w).Approve(name, digest), onServer("approve", name))
+func (s *Supervisor) ApproveServer(w *host.Workspace, name, digest string, sandbox bool) error {
+	return s.did(s.Home.Servers(w).Approve(name, digest, sandbox), onServer("approve", name))
 }
 
 // SwitchServer switches a server on, which also restarts it, or off.
@@ -47,6 +47,15 @@ func (s *Supervisor) SwitchServer(w *host.Workspace, name string, on bool) error
 		verb = "connect"
 	}
 	return s.did(s.Home.Servers(w).SetOn(name, on), onServer(verb, name))
+}
+
+// SandboxServer puts a stdio server in the sandbox, or takes it out.
+func (s *Supervisor) SandboxServer(w *host.Workspace, name string, on bool) error {
+	verb := "take out of the sandbox"
+	if on {
+		verb = "put in the sandbox"
+	}
+	return s.did(s.Home.Servers(w).SetSandbox(name, on), onServer(verb, name))
 }
 
 // SetServerTool sets whether a tool is offered, and whether it is called without asking.
@@ -68,6 +77,7 @@ func (s *Supervisor) SignIn(ctx context.Context, w *host.Workspace, name string,
 // CallServer calls a tool for the person. If browse is not nil, it signs in when the server asks for that.
 func (s *Supervisor) CallServer(
 	ctx context.Context, w *host.Workspace, server, name string, inputs map[string]any, browse func(string) error,
+	ask mcp.Asker,
 ) (tool.Result, error) {
 	// A server may want one sign-in to connect, and another for the wider scope of this tool.
 	const signIns = 2
@@ -76,7 +86,7 @@ func (s *Supervisor) CallServer(
 		var result tool.Result
 		_, arguments, err := hub.Resolve(ctx, server, name, inputs)
 		if s.did(err, deed{kind: event.KindMCP, verb: "call", target: toolName(server, name)}) == nil {
-			result, err = hub.Call(ctx, server, name, arguments)
+			result, err = hub.Call(ctx, server, name, arguments, ask)
 		}
 		if browse == nil || tries == signIns || !mcp.IsSignInError(err) {
 			return result, err

@@ -25,7 +25,7 @@ type Answer struct {
 	// Text is the answer to a question, or the reason for a no.
 	Text string `json:"text"`
 	// Values fills in a form that is accepted.
-	Values form.Values `json:"values,omitempty"`
+	Values map[string][]string `json:"values,omitempty"`
 }
 
 // Recorder commits a request, and returns its number.

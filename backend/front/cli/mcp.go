@@ -21,6 +21,7 @@ import (
 	"loopagent/backend/model/models"
 	"loopagent/backend/supervisor/host"
 	"loopagent/backend/system/config"
+	"loopagent/backend/system/textfile"
 	"loopagent/backend/tool"
 	"loopagent/backend/tool/mcp"
 )
@@ -29,6 +30,8 @@ import (
 const listTime = 30 * time.Second
 
 func (a *app) mcpCommand() *cobra.Command {
+	approve := a.simple("approve NAME", "Let a server of the workspace's "+mcp.WorkspaceFile+" start", a.approveServer)
+	approve.Flags().Bool("sandbox", false, "only in the sandbox")
 	return group("mcp", "Add, list and call MCP servers",
 		a.addServerCommand(),
 		a.simple("import FILE", "Save the servers in a JSON file, or in standard input for -", a.importServers),
@@ -39,7 +42,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			}
 			return a.report(map[string]string{"removed": args[0]}, "Removed %s.", args[0])
 		}),
-		a.simple("approve NAME", "Let a server of the workspace's "+mcp.WorkspaceFile+" start", a.approveServer),
+		approve,
+		a.simple("sandbox NAME on|off", "Put a stdio server in the sandbox, or take it out", a.sandboxServer),
 		a.withMCPConfig(a.simple("login NAME", "Sign in to a server through the browser", func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 			if err := a.supervisor.SignIn(cmd.Context(), w, args[0], a.browse); err != nil {
 				return failure(err)
@@ -73,6 +77,8 @@ func loadMCPConfig(cmd *cobra.Command, w *host.Workspace) error {
 func (a *app) addServerCommand() *cobra.Command {
 	var server config.MCPServer
 	var env, headers []string
+	var secret, keyFile string
+	var roots bool
 	cmd := &cobra.Command{
 		Use: "add NAME (URL | -- COMMAND [ARG…])", Short: "Save a server", Args: cobra.MinimumNArgs(2),
 		Example: "  loopagent mcp add files -- npx -y @modelcontextprotocol/server-filesystem .\n" +
@@ -85,7 +91,17 @@ func (a *app) addServerCommand() *cobra.Command {
 		} else {
 			server.Command, server.Args = args[1], args[2:]
 		}
-		d := mcp.Definition{Server: server, Env: map[string]string{}}
+		if cmd.Flags().Changed("roots") {
+			server.Roots = &roots
+		}
+		d := mcp.Definition{Server: server, Env: map[string]string{}, ClientSecret: secret}
+		if keyFile != "" {
+			key, err := textfile.ReadBytes(keyFile, mcp.MaxConfig)
+			if err != nil {
+				return fmt.Errorf("--private-key: %w", err)
+			}
+			d.PrivateKey = string(key)
+		}
 		for _, pair := range env {
 			name, value, ok := strings.Cut(pair, "=")
 			if d.Env[name] = value; !ok {
@@ -106,6 +122,14 @@ func (a *app) addServerCommand() *cobra.Command {
 	set.StringArrayVar(&env, "env", nil, "a variable, as NAME=VALUE; repeatable")
 	set.StringArrayVar(&headers, "header", nil, `a header, as "Name: value"; repeatable`)
 	set.IntVar(&server.TimeoutSeconds, "timeout", 0, "the limit of a call, in seconds (default 120)")
+	set.BoolVar(&server.Sandbox, "sandbox", false, "run the command in the sandbox")
+	set.BoolVar(&roots, "roots", false, "tell the server of the checkout; by default it is told unless its arguments name a folder")
+	set.StringVar(&server.Grant, "grant", "", mcp.ClientCredentials+", to sign in as a client with no browser")
+	set.StringVar(&server.ClientID, "client-id", "", "an OAuth client that is registered already")
+	set.StringVar(&secret, "client-secret", "", "its secret, or '${NAME}' for a variable")
+	set.StringVar(&keyFile, "private-key", "", "a PEM file with its private key, for "+mcp.ClientCredentials)
+	set.StringVar(&server.ClientMetadataURL, "client-metadata", "", "the https address of the client's metadata document")
+	set.StringVar(&server.Scope, "scope", "", "the OAuth scopes to ask for, with spaces between")
 	return cmd
 }
 
@@ -147,9 +171,11 @@ func (a *app) listServers(cmd *cobra.Command, w *host.Workspace, args []string) 
 	if a.json || len(statuses) == 0 {
 		return a.report(statuses, "No MCP server is set up; see `loopagent mcp add --help`.")
 	}
-	rows := [][]string{{"NAME", "FROM", "STATE", "TOOLS", "TARGET", ""}}
+	rows := [][]string{{"NAME", "FROM", "STATE", "TOOLS", "SANDBOX", "TARGET", ""}}
 	for _, s := range statuses {
-		rows = append(rows, []string{s.Name, string(s.Origin), string(s.State), strconv.Itoa(len(s.Tools)), s.Target, s.Error})
+		rows = append(rows, []string{
+			s.Name, string(s.Origin), string(s.State), strconv.Itoa(len(s.Tools)), string(s.Sandbox), s.Target, s.Error,
+		})
 	}
 	return a.printTable(rows)
 }
@@ -169,23 +195,37 @@ func (a *app) listTools(ctx context.Context, w *host.Workspace, server string) e
 	return a.printTable(rows)
 }
 
-func (a *app) approveServer(_ *cobra.Command, w *host.Workspace, args []string) error {
+func (a *app) approveServer(cmd *cobra.Command, w *host.Workspace, args []string) error {
 	statuses := w.Main.MCP.Statuses()
 	at := slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == args[0] && s.State == mcp.Unapproved })
 	if at < 0 {
 		return fmt.Errorf("no server named %q waits for approval; a workspace's %s is read only after `loopagent trust`",
 			args[0], mcp.WorkspaceFile)
 	}
-	if err := a.supervisor.ApproveServer(w, args[0], statuses[at].Digest); err != nil {
+	sandbox, _ := cmd.Flags().GetBool("sandbox")
+	if err := a.supervisor.ApproveServer(w, args[0], statuses[at].Digest, sandbox); err != nil {
 		return err
 	}
 	return a.report(map[string]string{"approved": args[0]}, "Approved, for as long as it stays like this:\n%s",
 		statuses[at].Definition)
 }
 
+func (a *app) sandboxServer(_ *cobra.Command, w *host.Workspace, args []string) error {
+	if args[1] != "on" && args[1] != "off" {
+		return fmt.Errorf("say on or off, not %q", args[1])
+	}
+	if err := a.supervisor.SandboxServer(w, args[0], args[1] == "on"); err != nil {
+		return err
+	}
+	statuses := w.Main.MCP.Statuses()
+	now := statuses[slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == args[0] })].Sandbox
+	return a.report(map[string]any{"name": args[0], "sandbox": now}, "The sandbox is %s for %s.", now, args[0])
+}
+
 func (a *app) callServerCommand() *cobra.Command {
 	var pairs []string
 	var login bool
+	forms := &formAnswers{app: a}
 	cmd := a.withMCPConfig(a.simple("call SERVER TOOL [JSON]", "Call a tool, and print its result", func(cmd *cobra.Command, w *host.Workspace, args []string) error {
 		inputs, err := readInputs(pairs)
 		if err != nil {
@@ -198,13 +238,16 @@ func (a *app) callServerCommand() *cobra.Command {
 		for name, value := range given {
 			inputs[name] = value
 		}
+		if at := slices.IndexFunc(forms.pairs, func(pair string) bool { return !strings.Contains(pair, "=") }); at >= 0 {
+			return fmt.Errorf("--answer takes FIELD=VALUE, not %q", forms.pairs[at])
+		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 		defer stop()
 		var browse func(string) error
 		if login {
 			browse = a.browse
 		}
-		result, err := a.supervisor.CallServer(ctx, w, args[0], args[1], inputs, browse)
+		result, err := a.supervisor.CallServer(ctx, w, args[0], args[1], inputs, browse, forms.ask)
 		if err != nil {
 			return failure(err)
 		}
@@ -215,6 +258,8 @@ func (a *app) callServerCommand() *cobra.Command {
 	}))
 	cmd.Flags().StringArrayVar(&pairs, "input", nil, "an argument, as NAME=VALUE; repeatable")
 	cmd.Flags().BoolVar(&login, "login", false, "sign in through the browser if the server asks for it")
+	cmd.Flags().BoolVar(&forms.accept, "accept", false, "accept the server's forms, with their defaults")
+	cmd.Flags().StringArrayVar(&forms.pairs, "answer", nil, "accept them with this value, as FIELD=VALUE; repeatable")
 	return cmd
 }
 

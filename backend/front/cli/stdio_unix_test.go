@@ -93,3 +93,11 @@ func TestARequestThatNobodyCanAnswerPausesTheRun(t *testing.T) {
 	c.expect("history --json", 0, `"status":"paused"`)
 	c.expect("history --json", 0, "nobody is at the terminal")
 }
+
+func TestAFormThatNobodyCanAnswerIsDeclinedAndTheRunGoesOn(t *testing.T) {
+	c, model := newConsole(t), scripted.Start(t, scripted.Call("mcp__all__trigger-elicitation-request", nil))
+	c.addEverything()
+	if shown := c.onTerminal(model, `$RUN --approve all goal`, "\x04"); !strings.Contains(shown, `"all" was declined`) {
+		t.Errorf("the screen showed %s", shown)
+	}
+}

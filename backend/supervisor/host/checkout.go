@@ -40,7 +40,7 @@ func (w *Workspace) newCheckout(files *folder.Folder) *Checkout {
 	h := w.Home
 	c := &Checkout{Workspace: w, Files: files, MCP: h.newHub(w.Root, files.Root()), Skills: h.newLibrary(w.Root)}
 	c.Project = config.OpenProject(h.Dir, w.Root)
-	c.Languages = c.newLanguages()
+	c.Languages, c.MCP.Sandbox = c.newLanguages(), h.serverSandbox(c)
 	c.tools = &builtin.Source{Shell: h.shell, Outputs: h.outputs(), Mask: h.Secrets.Mask, Languages: c.Languages}
 	c.Engine = &engine.Engine{
 		Book: &ledger.Book{
@@ -77,6 +77,7 @@ func (h *Home) Servers(w *Workspace) *mcp.Hub {
 	defer h.mu.Unlock()
 	if h.spare == nil {
 		h.spare = h.newHub("", "")
+		h.spare.Sandbox = h.serverSandbox(nil)
 	}
 	return h.spare
 }

@@ -20,7 +20,17 @@ type MCPServer struct {
 	EnvNames    []string `json:"envNames,omitempty"`
 	HeaderNames []string `json:"headerNames,omitempty"`
 	// ClientID is an OAuth client registered beforehand, for a server that does not register clients itself.
-	ClientID       string     `json:"clientId,omitempty"`
+	ClientID string `json:"clientId,omitempty"`
+	// ClientMetadataURL is a document that describes the client, and is its ID wherever such documents are taken.
+	ClientMetadataURL string `json:"clientMetadataUrl,omitempty"`
+	// Grant is client_credentials for a client that signs in as itself. Empty signs the person in, in the browser.
+	Grant string `json:"grant,omitempty" validate:"omitempty,oneof=client_credentials"`
+	// Scope replaces the scopes that the server lists. Spaces part them.
+	Scope string `json:"scope,omitempty"`
+	// Sandbox confines a server with a Command.
+	Sandbox bool `json:"sandbox,omitempty"`
+	// Roots says whether the server is told of the checkout. If nil, it is, unless its arguments name a folder.
+	Roots          *bool      `json:"roots,omitempty"`
 	TimeoutSeconds int        `json:"timeoutSeconds,omitempty" validate:"min=0,max=86400"`
 	Choices        MCPChoices `json:"choices,omitzero"`
 }
@@ -36,5 +46,6 @@ type MCPChoices struct {
 // MCPApproval holds for as long as the server's definition has this Digest.
 type MCPApproval struct {
 	Digest  string     `json:"digest"`
+	Sandbox bool       `json:"sandbox,omitempty"`
 	Choices MCPChoices `json:"choices,omitzero"`
 }

@@ -27,6 +27,11 @@ type lasting struct{ error }
 
 func (l lasting) Unwrap() error { return l.error }
 
+// refusal marks an error that the server gave in answer to the handshake.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
 // connection is one session with a server. Its context ends when the session does, with the reason as its cause.
 type connection struct {
 	*client.Client
@@ -39,8 +44,9 @@ type connection struct {
 	// stale is set from a notification of change until the lists are read again.
 	stale      atomic.Bool
 	refreshing sync.Mutex
-	// waiting holds, by its progress token, the function that gives a request more time.
+	// waiting holds each *pending by its progress token.
 	waiting sync.Map
+	order   fieldOrder
 }
 
 func (c *connection) close() {
@@ -65,13 +71,19 @@ func (s *server) dial(ctx context.Context, d Definition) (*connection, error) {
 	var first error
 	for _, kind := range kinds {
 		c, err := s.open(ctx, d, kind, protocol.LATEST_LEGACY_PROTOCOL_VERSION)
-		if err != nil && kind != SSE && refusesHandshake(err) {
-			if stateless, statelessErr := s.open(ctx, d, kind, protocol.LATEST_PROTOCOL_VERSION); statelessErr == nil {
-				return stateless, nil
+		// A server that knows only the stateless protocol may refuse the handshake with any code or status.
+		_, refused := errors.AsType[refusal](err)
+		if err != nil && (refused && kind == Stdio || kind == HTTP && !s.web.wantsSignIn() && !isLasting(err)) {
+			stateless, statelessErr := s.open(ctx, d, kind, protocol.LATEST_PROTOCOL_VERSION)
+			if _, speaksOthers := errors.AsType[protocol.UnsupportedProtocolVersionError](statelessErr); statelessErr == nil ||
+				speaksOthers || isLasting(statelessErr) {
+				c, err = stateless, statelessErr
 			}
 		}
 		if err == nil {
 			return c, nil
+		} else if cause, lasts := errors.AsType[lasting](err); lasts {
+			return nil, cause
 		}
 		first = cmp.Or(first, err)
 		if s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err) {
@@ -86,9 +98,23 @@ func (s *server) dial(ctx context.Context, d Definition) (*connection, error) {
 	return nil, first
 }
 
-func refusesHandshake(err error) bool {
-	_, unsupported := errors.AsType[protocol.UnsupportedProtocolVersionError](err)
-	return unsupported || errors.Is(err, protocol.ErrMethodNotFound) || errors.Is(err, transport.ErrLegacySSEServer)
+func isLasting(err error) bool {
+	_, lasts := errors.AsType[lasting](err)
+	return lasts
+}
+
+// offers returns what a server may ask of us. Over SSE the library drops a server's requests, so nothing is offered.
+func (s *server) offers(c *connection, d Definition) (options []client.ClientOption) {
+	if c.transport == SSE {
+		return nil
+	}
+	both := &protocol.ElicitationCapability{Form: &struct{}{}, URL: &struct{}{}}
+	options = append(options, client.WithClientCapabilities(protocol.ClientCapabilities{Elicitation: both}),
+		client.WithElicitationHandler(elicitor{s, c}))
+	if s.hub.offersRoots(d) {
+		options = append(options, client.WithRootsHandler(root(s.hub.Root)))
+	}
+	return options
 }
 
 func (s *server) open(ctx context.Context, d Definition, kind, version string) (_ *connection, err error) {
@@ -105,7 +131,7 @@ func (s *server) open(ctx context.Context, d Definition, kind, version string) (
 	if err != nil {
 		return nil, err
 	}
-	c.Client = client.NewClient(carrier)
+	c.Client = client.NewClient(carrier, s.offers(c, d)...)
 	c.OnConnectionLost(func(err error) { c.lose(phrase.Errorf("mcp.connectionLost", "the connection was lost: %w", err)) })
 	c.OnNotification(func(notification protocol.JSONRPCNotification) { s.notified(c, notification) })
 	if err := c.Start(c.life); err != nil {
@@ -113,8 +139,10 @@ func (s *server) open(ctx context.Context, d Definition, kind, version string) (
 	}
 	var hello protocol.InitializeRequest
 	hello.Params.ProtocolVersion, hello.Params.ClientInfo = version, protocol.Implementation{Name: clientName, Version: "1"}
-	if c.hello, err = c.Initialize(c.life, hello); err != nil {
+	if c.hello, err = c.Initialize(c.life, hello); isTransportError(err) {
 		return nil, err
+	} else if err != nil {
+		return nil, refusal{err}
 	}
 	if protocol.IsModernProtocol(c.ProtocolVersion()) {
 		changes := protocol.SubscriptionFilter{ToolsListChanged: true, PromptsListChanged: true, ResourcesListChanged: true}
@@ -150,7 +178,10 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 		return nil, lasting{phrase.Errorf("mcp.badURL", "the URL must start with http:// or https://")}
 	}
 	web := llm.NewClient()
-	s.web.watch(web, d.Headers)
+	if d.Server.Grant == ClientCredentials {
+		web.Transport = &credentials{RoundTripper: web.Transport, server: s, client: d}
+	}
+	s.web.watch(web, d.Headers, &c.order)
 	c.stop = web.CloseIdleConnections
 	logger := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	oauth, signedIn := s.savedOAuth(d)

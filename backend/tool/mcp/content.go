@@ -23,16 +23,16 @@ const (
 	maxQuoted = 200_000
 )
 
-// Call calls a tool by its own name, with no gate: it is for a person's own command.
-func (h *Hub) Call(ctx context.Context, server, name string, arguments json.RawMessage) (tool.Result, error) {
+// Call calls a tool by its own name, with no gate. If ask is nil, the server's forms are declined.
+func (h *Hub) Call(ctx context.Context, server, name string, arguments json.RawMessage, ask Asker) (tool.Result, error) {
 	s, err := h.find(server)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	var request protocol.CallToolRequest
 	request.Params.Name, request.Params.Arguments = name, arguments
-	answer, err := s.request(ctx, func(ctx context.Context, conn *connection) (gjson.Result, error) {
-		request.Params.Meta = &protocol.Meta{ProgressToken: ctx.Value(progressKey{})}
+	answer, err := s.request(ctx, ask, func(ctx context.Context, conn *connection) (gjson.Result, error) {
+		request.Params.Meta = &protocol.Meta{ProgressToken: pendingIn(ctx).token}
 		return raw(ctx, conn.CallTool, request)
 	})
 	if err != nil {
@@ -136,12 +136,12 @@ func (h *Hub) ResourceText(ctx context.Context, server, uri string) (string, err
 	})
 }
 
-func (h *Hub) quote(ctx context.Context, server, path string, send func(context.Context, *connection) (gjson.Result, error)) (string, error) {
+func (h *Hub) quote(ctx context.Context, server, path string, send sender) (string, error) {
 	s, err := h.find(server)
 	if err != nil {
 		return "", err
 	}
-	answer, err := s.request(ctx, send)
+	answer, err := s.request(ctx, nil, send)
 	var parts []string
 	for _, part := range answer.Get(path).Array() {
 		parts = append(parts, partText(part))

@@ -29,8 +29,9 @@ type Definition struct {
 	Server  config.MCPServer  `json:"server"`
 	Env     map[string]string `json:"env,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
-	// ClientSecret goes with Server.ClientID.
+	// ClientSecret or PrivateKey, which is in PEM, goes with Server.ClientID.
 	ClientSecret string `json:"clientSecret,omitempty"`
+	PrivateKey   string `json:"privateKey,omitempty"`
 }
 
 func (d Definition) check() error {
@@ -44,6 +45,8 @@ func (d Definition) check() error {
 		return phrase.Errorf("mcp.wrongTransport", "the transport stdio goes with a command; http and sse go with a URL")
 	case s.URL != "" && !strings.Contains(s.URL, "${") && !isWebAddress(s.URL):
 		return phrase.Errorf("mcp.badURL", "the URL must start with http:// or https://")
+	case s.URL != "" && s.Sandbox:
+		return errRemoteSandbox
 	}
 	for name, value := range d.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
@@ -55,7 +58,7 @@ func (d Definition) check() error {
 			return phrase.Errorf("mcp.badVariable", "%q is not the name of an environment variable", name)
 		}
 	}
-	return config.Validate(s)
+	return cmp.Or(d.checkClient(), config.Validate(s))
 }
 
 func isWebAddress(address string) bool {
@@ -119,6 +122,7 @@ func (d Definition) expanded(lookup func(string) (string, bool)) (Definition, er
 	}
 	s.Command, s.Args, s.Dir, s.URL = path(s.Command), args, path(s.Dir), expand(s.URL)
 	d.Env, d.Headers, d.ClientSecret = expandAll(d.Env), expandAll(d.Headers), expand(d.ClientSecret)
+	d.PrivateKey = expand(d.PrivateKey)
 	return d, errors.Join(faults...)
 }
 

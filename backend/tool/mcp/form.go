@@ -18,11 +18,17 @@ type Form struct {
 	Target    string `json:"target"`
 	Dir       string `json:"dir"`
 	// Env has one NAME=value a line, and Headers one "Name: value".
-	Env            string `json:"env"`
-	Headers        string `json:"headers"`
-	ClientID       string `json:"clientId"`
-	ClientSecret   string `json:"clientSecret"`
-	TimeoutSeconds int    `json:"timeoutSeconds"`
+	Env               string `json:"env"`
+	Headers           string `json:"headers"`
+	ClientID          string `json:"clientId"`
+	ClientSecret      string `json:"clientSecret"`
+	TimeoutSeconds    int    `json:"timeoutSeconds"`
+	Grant             string `json:"grant"`
+	PrivateKey        string `json:"privateKey"`
+	ClientMetadataURL string `json:"clientMetadataUrl"`
+	Scope             string `json:"scope"`
+	Sandbox           bool   `json:"sandbox"`
+	Roots             *bool  `json:"roots,omitempty"`
 }
 
 // Form words a definition for editing.
@@ -39,17 +45,25 @@ func (d Definition) Form() Form {
 		s.Transport = Stdio
 	}
 	return Form{
-		s.Name, s.Transport, d.Target(), s.Dir, lines(d.Env, "="), lines(d.Headers, ": "), s.ClientID,
-		d.ClientSecret, s.TimeoutSeconds,
+		Name: s.Name, Transport: s.Transport, Target: d.Target(), Dir: s.Dir, Env: lines(d.Env, "="),
+		Headers: lines(d.Headers, ": "), ClientID: s.ClientID, ClientSecret: d.ClientSecret, PrivateKey: d.PrivateKey,
+		TimeoutSeconds: s.TimeoutSeconds, Grant: s.Grant, ClientMetadataURL: s.ClientMetadataURL, Scope: s.Scope,
+		Sandbox: s.Sandbox, Roots: s.Roots,
 	}
 }
 
 // Definition reads a form, leaving out the fields that its transport has no use for.
 func (f Form) Definition() (d Definition, err error) {
-	d.Server = config.MCPServer{Name: f.Name, Transport: f.Transport, TimeoutSeconds: f.TimeoutSeconds}
+	d.Server = config.MCPServer{Name: f.Name, Transport: f.Transport, TimeoutSeconds: f.TimeoutSeconds, Roots: f.Roots}
 	if f.Transport != Stdio {
 		d.Server.URL, d.Server.ClientID, d.ClientSecret = strings.TrimSpace(f.Target), strings.TrimSpace(f.ClientID),
 			strings.TrimSpace(f.ClientSecret)
+		d.Server.Grant, d.Server.Scope = f.Grant, strings.TrimSpace(f.Scope)
+		if f.Grant == ClientCredentials {
+			d.PrivateKey = strings.TrimSpace(f.PrivateKey)
+		} else {
+			d.Server.ClientMetadataURL = strings.TrimSpace(f.ClientMetadataURL)
+		}
 		d.Headers, err = readLines(f.Headers, ":", "Name: value")
 		return d, err
 	}
@@ -57,7 +71,7 @@ func (f Form) Definition() (d Definition, err error) {
 	if len(words) > 0 {
 		d.Server.Command, d.Server.Args = words[0], words[1:]
 	}
-	d.Server.Dir = strings.TrimSpace(f.Dir)
+	d.Server.Dir, d.Server.Sandbox = strings.TrimSpace(f.Dir), f.Sandbox
 	d.Env, err = readLines(f.Env, "=", "NAME=value")
 	return d, cmp.Or(splitErr, err)
 }

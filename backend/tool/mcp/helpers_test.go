@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loopagent/backend/base/form"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/config"
 	"loopagent/backend/system/proc"
@@ -21,8 +23,17 @@ import (
 // serveVariable makes the test program an MCP server, with this many extra tools.
 const serveVariable = "MCP_TEST_SERVER"
 
+// stateless, in place of that number, makes it a server that knows only the stateless protocol.
+const stateless = -1
+
 func TestMain(m *testing.M) {
-	if extra, err := strconv.Atoi(os.Getenv(serveVariable)); err == nil {
+	if extra, err := strconv.Atoi(os.Getenv(serveVariable)); extra == stateless {
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			reply, _ := statelessly(gjson.Parse(lines.Text()))
+			fmt.Println(reply)
+		}
+		return
+	} else if err == nil {
 		serveUntidily(extra)
 	}
 	os.Exit(m.Run())
@@ -102,6 +113,12 @@ func newHub(t *testing.T, servers ...Definition) *Hub {
 	return h
 }
 
+type unattended struct{ tool.Gate }
+
+func (unattended) Fill(context.Context, form.Form) form.Reply {
+	return form.Reply{Action: form.Decline}
+}
+
 // call uses a tool as a run does, and words a failure as the model would read it.
 func call(t *testing.T, offer tool.Offer, name, arguments string) tool.Result {
 	t.Helper()
@@ -118,7 +135,7 @@ func call(t *testing.T, offer tool.Offer, name, arguments string) tool.Result {
 	if err != nil {
 		return tool.Failure(err)
 	}
-	result, err := action.Run(t.Context(), nil)
+	result, err := action.Run(t.Context(), unattended{})
 	if err != nil {
 		return tool.Failure(err)
 	}

@@ -38,6 +38,8 @@ type Hub struct {
 	Processes *proc.Registry
 	// Workspace names its own servers, and keeps trust and approvals. Root is the checkout, where servers start.
 	Workspace, Root string
+	// Sandbox is nil on a system that has none.
+	Sandbox Sandbox
 	// Backoff is the pause before the first restart; each later one doubles it.
 	Backoff time.Duration
 
@@ -56,6 +58,8 @@ type entry struct {
 	origin     Origin
 	approved   bool
 	wanted     bool
+	// offline is set for a server in a sandbox with no network. It starts again when that changes.
+	offline bool
 }
 
 // OnChange sets what is called, from any goroutine, when a server's status or lists change.
@@ -116,7 +120,7 @@ func (h *Hub) load() []*server {
 	h.servers = nil
 	for _, e := range h.entries() {
 		at := slices.IndexFunc(old, func(s *server) bool {
-			return s.origin == e.origin && s.wanted == e.wanted && s.approved == e.approved &&
+			return s.origin == e.origin && s.wanted == e.wanted && s.approved == e.approved && s.offline == e.offline &&
 				s.definition.digest() == e.definition.digest()
 		})
 		var s *server
@@ -142,7 +146,8 @@ func (h *Hub) load() []*server {
 func (h *Hub) entries() (entries []entry) {
 	add := func(d Definition, origin Origin, approved bool) {
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.definition.Server.Name == d.Server.Name }) {
-			entries = append(entries, entry{d, origin, approved, approved && !d.Server.Choices.Off})
+			offline := h.confinement(d) == Confined && h.Sandbox.Offline()
+			entries = append(entries, entry{d, origin, approved, approved && !d.Server.Choices.Off, offline})
 		}
 	}
 	settings := h.Config.Get()
@@ -165,7 +170,7 @@ func (h *Hub) entries() (entries []entry) {
 		approval := settings.MCP.Approved[h.Workspace][d.Server.Name]
 		approved := approval.Digest == d.digest()
 		if approved {
-			d.Server.Choices = approval.Choices
+			d.Server.Choices, d.Server.Sandbox = approval.Choices, d.Server.Sandbox || approval.Sandbox
 		}
 		add(d, FromWorkspace, approved)
 	}
@@ -251,7 +256,7 @@ func (h *Hub) complete(e entry) (d Definition, err error) {
 
 // hide has every secret of a definition masked, wherever in it that stands.
 func (h *Hub) hide(d Definition) {
-	for _, values := range []map[string]string{d.Env, d.Headers, {"secret": d.ClientSecret, "url": d.Server.URL}} {
+	for _, values := range []map[string]string{d.Env, d.Headers, {"secret": d.ClientSecret, "private_key": d.PrivateKey, "url": d.Server.URL}} {
 		for name, value := range values {
 			h.Secrets.RememberIn(name, value)
 		}

@@ -145,12 +145,12 @@ func TestAWorkspacesOwnServerStartsOnlyAsItWasApproved(t *testing.T) {
 	equal(t, len(h.Processes.List()), 0)
 
 	seen := h.Statuses()[0].Digest
-	must(t, h.Approve("own", seen))
+	must(t, h.Approve("own", seen, false))
 	equal(t, call(t, h.Open(t.Context(), ""), "mcp__own__echo", "").OK(), true)
 	equal(t, strings.Contains(fmt.Sprintf("%+v", h.Statuses()[0].Tools), "AlwaysAllow:true"), false)
 	define(1)
 	equal(t, h.Statuses()[0].State, Unapproved)
-	holds(t, h.Approve("own", seen), "changed")
+	holds(t, h.Approve("own", seen, false), "changed")
 }
 
 func TestACallThatReportsProgressOutlastsItsTimeout(t *testing.T) {

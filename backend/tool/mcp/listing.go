@@ -137,17 +137,28 @@ func (s *server) listResources(ctx context.Context, conn *connection) (resources
 func pages[R, T any](ctx context.Context, field string, send func(context.Context, R) (T, error), wrap func(protocol.PaginatedRequest) R) ([]gjson.Result, error) {
 	var items []gjson.Result
 	var page protocol.PaginatedRequest
-	seen := map[string]bool{"": true}
-	for {
-		result, err := raw(ctx, send, wrap(page))
-		if err != nil {
+	seen, listed := map[string]bool{}, map[string]bool{}
+	for asking := ctx; ; {
+		result, err := raw(asking, send, wrap(page))
+		// An empty cursor is a cursor. Some servers end with one all the same, and then refuse it or start again.
+		if err != nil && asking != ctx {
+			return items, nil
+		} else if err != nil {
 			return items, err
 		}
-		items = append(items, result.Get(field).Array()...)
-		cursor := result.Get("nextCursor").String()
-		if seen[cursor] || len(seen) > maxPages || len(items) >= maxItems {
+		for _, item := range result.Get(field).Array() {
+			if !listed[item.Raw] {
+				items, listed[item.Raw] = append(items, item), true
+			}
+		}
+		next := result.Get("nextCursor")
+		cursor := next.String()
+		if next.Type == gjson.Null || seen[cursor] || len(seen) > maxPages || len(items) >= maxItems {
 			return items, nil
 		}
-		seen[cursor], page.Params.Cursor = true, protocol.Cursor(cursor)
+		seen[cursor], page.Params.Cursor, asking = true, protocol.Cursor(cursor), ctx
+		if cursor == "" {
+			asking = context.WithValue(ctx, emptyCursorKey{}, true)
+		}
 	}
 }

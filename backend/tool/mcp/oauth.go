@@ -88,7 +88,8 @@ func (s *server) savedOAuth(d Definition) (transport.OAuthConfig, bool) {
 		ClientID: saved.ClientID, ClientSecret: saved.ClientSecret, CredentialsIssuer: saved.Issuer,
 		TokenEndpointAuthMethod:      saved.AuthMethod,
 		ProtectedResourceMetadataURL: saved.MetadataURL, Scopes: saved.Scopes, TokenStore: saved, PKCEEnabled: true,
-	}, ok
+		HTTPClient: newDiscovery(d.Server.URL).client(),
+	}, ok && d.Server.Grant == ""
 }
 
 // IsSignInError reports whether an error would be mended by SignIn.
@@ -121,8 +122,27 @@ func (s *server) signIn(ctx context.Context, browse func(string) error) error {
 	if err != nil {
 		return err
 	}
+	if !isWebAddress(d.Server.URL) {
+		return phrase.Errorf("mcp.badURL", "the URL must start with http:// or https://")
+	}
+	if d.Server.Grant == ClientCredentials {
+		return phrase.Errorf("mcp.signsInItself", "it signs in with its client credentials, and needs no browser")
+	}
+	challenge, tokens, found := s.web.lastChallenge(), transport.NewMemoryTokenStore(), newDiscovery(d.Server.URL)
+	saved, _ := s.loadSignIn(d)
+	saved.MetadataURL = cmp.Or(metadataURL(challenge, d.Server.URL), saved.MetadataURL)
+	client := transport.OAuthConfig{TokenStore: tokens, PKCEEnabled: true, ProtectedResourceMetadataURL: saved.MetadataURL}
+	if _, err := found.handler(client).GetServerMetadata(ctx); err != nil {
+		return err
+	}
+	resource, issuer := found.documents()
+	saved.Scopes = scopesFor(d, saved.Scopes, challenge, resource)
+	client.ClientID, client.ClientSecret, client.Scopes = d.Server.ClientID, d.ClientSecret, saved.Scopes
+	if client.ClientID == "" && issuer.Get("client_id_metadata_document_supported").Bool() {
+		client.ClientID = d.Server.ClientMetadataURL
+	}
 	port := "0"
-	if d.Server.ClientID != "" {
+	if client.ClientID != "" {
 		port = registeredPort
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:"+port)
@@ -130,18 +150,9 @@ func (s *server) signIn(ctx context.Context, browse func(string) error) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-
-	challenge, tokens := s.web.lastChallenge(), transport.NewMemoryTokenStore()
-	saved, _ := s.loadSignIn(d)
-	saved.MetadataURL = cmp.Or(metadataURL(challenge, d.Server.URL), saved.MetadataURL)
-	saved.Scopes = scopesFor(ctx, challenge, saved)
-	handler := transport.NewOAuthHandler(transport.OAuthConfig{
-		ClientID: d.Server.ClientID, ClientSecret: d.ClientSecret, RedirectURI: "http://" + listener.Addr().String() + "/callback",
-		Scopes: saved.Scopes, TokenStore: tokens, PKCEEnabled: true, ProtectedResourceMetadataURL: saved.MetadataURL,
-	})
-	base, _, _ := strings.Cut(d.Server.URL, "?")
-	handler.SetBaseURL(base)
-	if d.Server.ClientID == "" {
+	client.RedirectURI = "http://" + listener.Addr().String() + "/callback"
+	handler := found.handler(client)
+	if client.ClientID == "" {
 		if err := handler.RegisterClient(ctx, clientName); err != nil {
 			return phrase.Errorf("mcp.notRegistered",
 				"%s. If the server registers no clients, give it a client ID, or a key in a header",
@@ -213,19 +224,12 @@ func metadataURL(challenge http.Header, server string) string {
 	return named.String()
 }
 
-// scopesFor asks for what the challenge names on top of what we had, else for what the server says that it supports.
-func scopesFor(ctx context.Context, challenge http.Header, saved signIn) []string {
-	scopes := slices.Concat(saved.Scopes, strings.Fields(challengeField(challenge, "scope")))
-	if len(scopes) == 0 && saved.MetadataURL != "" {
-		web := llm.NewClient()
-		defer web.CloseIdleConnections()
-		if body, err := (llm.Target{Client: web}).Send(ctx, http.MethodGet, saved.MetadataURL, nil); err == nil {
-			defer func() { _ = body.Close() }()
-			data, _ := io.ReadAll(io.LimitReader(body, MaxConfig))
-			for _, scope := range gjson.GetBytes(data, "scopes_supported").Array() {
-				scopes = append(scopes, scope.Str)
-			}
-		}
+// scopesFor asks for what the challenge names on top of what we had and what the person named, else for what the
+// server says that it supports.
+func scopesFor(d Definition, had []string, challenge http.Header, resource gjson.Result) []string {
+	scopes := slices.Concat(had, strings.Fields(d.Server.Scope), strings.Fields(challengeField(challenge, "scope")))
+	if len(scopes) == 0 {
+		scopes = texts(resource.Get("scopes_supported"))
 	}
 	slices.Sort(scopes)
 	return slices.Compact(scopes)

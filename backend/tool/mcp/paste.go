@@ -119,7 +119,12 @@ func readServer(name string, entry gjson.Result) (Definition, error) {
 		Dir: entry.Get("cwd").Str,
 	}
 	s.Choices.Off = entry.Get("disabled").Bool() || entry.Get("enabled").Exists() && !entry.Get("enabled").Bool()
-	s.ClientID = entry.Get("oauth.clientId").Str
+	oauth := entry.Get("oauth")
+	s.ClientID, s.ClientMetadataURL = oauth.Get("clientId").Str, oauth.Get("clientMetadataUrl").Str
+	s.Grant, s.Scope, s.Sandbox = oauth.Get("grant").Str, oauth.Get("scope").Str, entry.Get("sandbox").Bool()
+	if roots := entry.Get("roots"); roots.IsBool() {
+		s.Roots = new(roots.Bool())
+	}
 	// Some programs count seconds here, and some milliseconds.
 	if s.TimeoutSeconds = int(entry.Get("timeout").Int()); s.TimeoutSeconds > 3600 {
 		s.TimeoutSeconds /= 1000
@@ -140,7 +145,7 @@ func readServer(name string, entry gjson.Result) (Definition, error) {
 	case kind != "" && kind != "local" && kind != "remote":
 		err = phrase.Errorf("mcp.unknownTransport", "the transport %q is none of stdio, http and sse", kind)
 	}
-	definition := Definition{Server: s, ClientSecret: entry.Get("oauth.clientSecret").Str}
+	definition := Definition{Server: s, ClientSecret: oauth.Get("clientSecret").Str, PrivateKey: oauth.Get("privateKey").Str}
 	var envErr, headersErr error
 	definition.Env, envErr = readPairs(entry, "env", "environment")
 	definition.Headers, headersErr = readPairs(entry, "headers")

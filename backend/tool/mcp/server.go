@@ -8,10 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/client"
-	"github.com/mark3labs/mcp-go/client/transport"
 	protocol "github.com/mark3labs/mcp-go/mcp"
-	"github.com/tidwall/gjson"
 
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
@@ -124,8 +121,7 @@ func (s *server) failed(conn *connection, err error, lived time.Duration) (pause
 	if lived > steadyTime {
 		s.failures = 1
 	}
-	_, lasts := errors.AsType[lasting](err)
-	return s.hub.Backoff << min(s.failures-1, maxRestarts), !lasts && s.failures <= maxRestarts
+	return s.hub.Backoff << min(s.failures-1, maxRestarts), !isLasting(err) && s.failures <= maxRestarts
 }
 
 func (s *server) connect() (*connection, listing, error) {
@@ -182,76 +178,6 @@ func (s *server) fault(class tool.Class, err error) error {
 
 func ofServer(name string, err error) error {
 	return phrase.Errorf("mcp.ofServer", "MCP server %q: %w", name, err)
-}
-
-// request sends one request. It is sent again only if the server refused it for a session that it had forgotten.
-func (s *server) request(ctx context.Context, send func(context.Context, *connection) (gjson.Result, error)) (gjson.Result, error) {
-	for first := true; ; first = false {
-		conn, err := s.connected(ctx)
-		if err != nil {
-			return gjson.Result{}, err
-		}
-		result, err := s.send(ctx, conn, send)
-		switch {
-		case err == nil:
-			return result, nil
-		case ctx.Err() != nil:
-			return result, ctx.Err()
-		case errors.Is(err, errTimeout):
-			return result, s.fault(tool.Timeout, phrase.Errorf("mcp.requestTimeout",
-				"no answer in %s, so the request was cancelled; it may have taken effect", s.timeout()))
-		case conn.transport != Stdio && (s.web.wantsSignIn() || client.IsOAuthAuthorizationRequiredError(err)):
-			conn.lose(lasting{errSignIn})
-			return result, s.fault(tool.PermissionError, errSignIn)
-		case conn.transport == HTTP && first && forgotSession(err, s.web.lastRefusal()):
-			conn.lose(phrase.Errorf("mcp.forgotSession", "the server forgot the session"))
-		case isTransportError(err):
-			err = conn.explain(err)
-			conn.lose(err)
-			return result, s.fault(tool.NetworkError, phrase.Errorf("mcp.notRepeated",
-				"%w\nThe request was not repeated, and may have taken effect. The server is being restarted", err))
-		default:
-			return result, s.fault(tool.Other, err)
-		}
-	}
-}
-
-var errTimeout = phrase.Errorf("mcp.timedOut", "timed out")
-
-// send does not wait past its time for the library, which blocks for as long as a server does not read its input.
-func (s *server) send(ctx context.Context, conn *connection, send func(context.Context, *connection) (gjson.Result, error)) (gjson.Result, error) {
-	ctx, cancel := conn.patiently(ctx, s.timeout())
-	defer cancel()
-	type outcome struct {
-		result gjson.Result
-		err    error
-	}
-	done := make(chan outcome, 1)
-	s.web.clear()
-	go func() {
-		result, err := send(ctx, conn)
-		done <- outcome{result, err}
-	}()
-	var got outcome
-	select {
-	case got = <-done:
-	case <-ctx.Done():
-		select {
-		case got = <-done:
-		case <-time.After(exitGrace):
-			got.err = ctx.Err()
-			conn.lose(phrase.Errorf("mcp.stoppedReading", "the server stopped reading"))
-		}
-	}
-	if got.err != nil {
-		got.err = cmp.Or(context.Cause(ctx), got.err)
-	}
-	return got.result, got.err
-}
-
-func forgotSession(err error, status string) bool {
-	return errors.Is(err, transport.ErrSessionTerminated) ||
-		strings.HasPrefix(status, "400") && strings.Contains(strings.ToLower(err.Error()), "session")
 }
 
 // notified runs on the connection's reader, so it must not wait for the server.

@@ -33,8 +33,12 @@ func (h *Hub) Editable(name string) (Definition, error) {
 		return values
 	}
 	d := Definition{Server: saved[at], Env: kept(saved[at].EnvNames), Headers: kept(saved[at].HeaderNames)}
-	if d.Server.ClientID != "" {
+	values, _ := h.withSecrets(d.Server) // what cannot be read must be typed again
+	if values.ClientSecret != "" {
 		d.ClientSecret = Kept
+	}
+	if values.PrivateKey != "" {
+		d.PrivateKey = Kept
 	}
 	return d, nil
 }
@@ -80,7 +84,7 @@ func (h *Hub) Save(d Definition, replaces string) error {
 }
 
 func (h *Hub) saveSecrets(d *Definition, old config.MCPServer) error {
-	values := Definition{Env: maps.Clone(d.Env), Headers: maps.Clone(d.Headers), ClientSecret: d.ClientSecret}
+	values := Definition{Env: maps.Clone(d.Env), Headers: maps.Clone(d.Headers), ClientSecret: d.ClientSecret, PrivateKey: d.PrivateKey}
 	if strings.Contains(string(llm.JSON(values)), Kept) {
 		saved, err := h.withSecrets(old)
 		if err != nil {
@@ -91,6 +95,9 @@ func (h *Hub) saveSecrets(d *Definition, old config.MCPServer) error {
 		}
 		if values.ClientSecret == Kept {
 			values.ClientSecret = saved.ClientSecret
+		}
+		if values.PrivateKey == Kept {
+			values.PrivateKey = saved.PrivateKey
 		}
 	}
 	d.Server.EnvNames, d.Server.HeaderNames = slices.Sorted(maps.Keys(d.Env)), slices.Sorted(maps.Keys(d.Headers))
@@ -143,6 +150,7 @@ func (h *Hub) isSaved(d Definition) bool {
 	}
 	saved, err := h.withSecrets(servers[at])
 	return err == nil && saved.Target() == d.Target() && saved.Server.Dir == d.Server.Dir &&
+		saved.Server.Sandbox == d.Server.Sandbox && saved.Server.Grant == d.Server.Grant &&
 		maps.Equal(saved.Env, d.Env) && maps.Equal(saved.Headers, d.Headers)
 }
 
@@ -164,7 +172,7 @@ func (h *Hub) Remove(name string) error {
 }
 
 // Approve lets a workspace's own server start, for as long as its definition keeps the digest that the person saw.
-func (h *Hub) Approve(name, digest string) error {
+func (h *Hub) Approve(name, digest string, sandbox bool) error {
 	s, err := h.find(name)
 	if err != nil {
 		return err
@@ -179,7 +187,7 @@ func (h *Hub) Approve(name, digest string) error {
 		if c.MCP.Approved[h.Workspace] == nil {
 			c.MCP.Approved[h.Workspace] = map[string]config.MCPApproval{}
 		}
-		c.MCP.Approved[h.Workspace][name] = config.MCPApproval{Digest: digest}
+		c.MCP.Approved[h.Workspace][name] = config.MCPApproval{Digest: digest, Sandbox: sandbox && s.definition.Server.Command != ""}
 		return nil
 	})
 }
@@ -221,9 +229,12 @@ func (h *Hub) choose(name string, change func(*config.MCPChoices)) error {
 			change(&approval.Choices)
 			c.MCP.Approved[h.Workspace][name] = approval
 		default:
-			return phrase.Errorf("mcp.noSettings",
-				"the MCP server %q is neither saved nor approved, so it has no settings", name)
+			return noSettings(name)
 		}
 		return nil
 	})
+}
+
+func noSettings(name string) error {
+	return phrase.Errorf("mcp.noSettings", "the MCP server %q is neither saved nor approved, so it has no settings", name)
 }

@@ -52,6 +52,9 @@ func (h *Hub) Open(ctx context.Context, goal string) tool.Offer {
 				"MCP server %q from %s was not started; approve it in Settings", s.name(), WorkspaceFile))
 		case Connected:
 			offer.Prompt += s.instructions()
+			if status.Sandbox == NoSandbox {
+				warn(phrase.New("mcp.noSandbox", "MCP server %q runs with all your rights, since this system has no sandbox", s.name()))
+			}
 		case Disconnected:
 		}
 	}
@@ -205,8 +208,8 @@ func (t *remoteTool) Prepare(_ context.Context, _ tool.Env, args json.RawMessage
 	return &tool.Action{
 		Effects: policy.Effects{Server: t.server, Tool: t.Name, Granted: all[at].AlwaysAllow},
 		Target:  t.fullName(), Details: strings.TrimSpace(gjson.GetBytes(arguments, "@pretty").Raw),
-		Run: func(ctx context.Context, _ tool.Gate) (tool.Result, error) {
-			return t.hub.Call(ctx, t.server, t.Name, arguments)
+		Run: func(ctx context.Context, gate tool.Gate) (tool.Result, error) {
+			return t.hub.Call(ctx, t.server, t.Name, arguments, gate.Fill)
 		},
 	}, nil
 }

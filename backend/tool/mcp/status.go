@@ -34,9 +34,10 @@ type Status struct {
 	Name   string `json:"name"`
 	Origin Origin `json:"origin"`
 	// Target is the command or the URL.
-	Target    string `json:"target"`
-	Transport string `json:"transport,omitempty"`
-	State     State  `json:"state"`
+	Target    string      `json:"target"`
+	Transport string      `json:"transport,omitempty"`
+	State     State       `json:"state"`
+	Sandbox   Confinement `json:"sandbox,omitempty"`
 	// Error is the text of Why.
 	Error string        `json:"error,omitempty"`
 	Why   phrase.Phrase `json:"why,omitzero"`
@@ -98,6 +99,7 @@ func (s *server) status() Status {
 	status := Status{
 		Name: s.name(), Origin: s.origin, Target: s.hub.Secrets.Mask(s.definition.Target()), State: Disconnected,
 		Capabilities: []string{}, Tools: s.tools(), Prompts: len(s.listing.prompts), Resources: len(s.listing.resources),
+		Sandbox: s.hub.confinement(s.definition),
 	}
 	switch {
 	case !s.approved:

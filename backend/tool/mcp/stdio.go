@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -50,13 +49,13 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 	output, outputEnd := io.Pipe()
 	spec := proc.Spec{
 		Kind: "mcp", Label: d.Server.Name, Argv: append([]string{d.Server.Command}, d.Server.Args...),
-		Dir: d.Server.Dir, Input: true, Stdout: outputEnd, Stderr: &s.log,
-	}
-	if !filepath.IsAbs(spec.Dir) {
-		spec.Dir = filepath.Join(s.hub.Root, spec.Dir)
+		Dir: within(s.hub.Root, d.Server.Dir), Input: true, Stdout: outputEnd, Stderr: &s.log,
 	}
 	for name, value := range d.Env {
 		spec.Env = append(spec.Env, name+"="+value)
+	}
+	if s.hub.confinement(d) == Confined {
+		s.hub.Sandbox.Confine(&spec)
 	}
 	job, err := s.hub.Processes.Start(spec)
 	if words, _ := SplitCommand(d.Server.Command); err != nil && len(words) > 1 { // the whole line was put under "command"
@@ -83,7 +82,7 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 		_ = outputEnd.Close()
 	}()
 	go func() {
-		err := s.sortOutput(output, messagesEnd)
+		err := s.sortOutput(output, io.MultiWriter(&orderWatch{order: &c.order}, messagesEnd))
 		if err == nil {
 			ended := phrase.New("mcp.ended", "the server ended with status %d", job.Exit())
 			err = phrase.Join(": ", ended, phrase.Plain(lastWords(s.log.Tail(logSearched)))).Err()

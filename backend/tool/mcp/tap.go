@@ -2,15 +2,21 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/tidwall/gjson"
+
+	"loopagent/backend/model/llm"
 )
 
 // The library refuses a whole page for one odd tool, or a whole result for one odd part, and it reorders schemas.
 // So each transport is tapped: the library speaks the protocol, and we read the result as it came.
 
 type tapKey struct{}
+
+// emptyCursorKey marks a request for the page at the cursor "", which the library would leave out.
+type emptyCursorKey struct{}
 
 type tap struct {
 	response *transport.JSONRPCResponse
@@ -29,7 +35,15 @@ func raw[R, T any](ctx context.Context, send func(context.Context, R) (T, error)
 }
 
 func tapped(ctx context.Context, inner transport.Interface, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	params := map[string]json.RawMessage{}
+	if ctx.Value(emptyCursorKey{}) != nil && json.Unmarshal(llm.JSON(request.Params), &params) == nil {
+		params["cursor"] = json.RawMessage(`""`)
+		request.Params = params
+	}
 	response, err := inner.SendRequest(ctx, request)
+	if p := pendingIn(ctx); p != nil && response != nil {
+		p.conn.order.note(response.Result)
+	}
 	if t, ok := ctx.Value(tapKey{}).(*tap); ok {
 		t.response = response
 	}

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"io"
 	"net/http"
+	"strings"
 	"sync"
 )
 
@@ -13,9 +15,9 @@ type webWatch struct {
 }
 
 // watch also puts the headers on every request, since the library leaves them off the one that ends a session.
-func (w *webWatch) watch(web *http.Client, headers map[string]string) {
+func (w *webWatch) watch(web *http.Client, headers map[string]string, order *fieldOrder) {
 	w.clear()
-	web.Transport = watchedTransport{web.Transport, w, headers}
+	web.Transport = watchedTransport{web.Transport, w, headers, order}
 }
 
 func (w *webWatch) clear() {
@@ -28,6 +30,7 @@ type watchedTransport struct {
 	http.RoundTripper
 	watch   *webWatch
 	headers map[string]string
+	order   *fieldOrder
 }
 
 func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -38,15 +41,26 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		}
 	}
 	response, err := t.RoundTripper.RoundTrip(request)
+	if err == nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(response.Body, &orderWatch{order: t.order}), response.Body}
+	}
 	if err == nil && response.StatusCode >= 300 {
 		t.watch.mu.Lock()
 		defer t.watch.mu.Unlock()
 		t.watch.status = response.Status
-		if response.StatusCode == http.StatusUnauthorized || challengeField(response.Header, "error") == "insufficient_scope" {
+		if isChallenge(response) {
 			t.watch.challenge = response.Header.Clone()
 		}
 	}
 	return response, err
+}
+
+func isChallenge(response *http.Response) bool {
+	return response.StatusCode == http.StatusUnauthorized ||
+		response.StatusCode >= 300 && challengeField(response.Header, "error") == "insufficient_scope"
 }
 
 func (t watchedTransport) CloseIdleConnections() {

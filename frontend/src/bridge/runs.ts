@@ -1,4 +1,4 @@
-import type { api, engine, event, journal, llm, plan, run, supervisor, wire } from "../../wailsjs/go/models";
+import type { api, engine, event, form, journal, llm, plan, run, supervisor, wire } from "../../wailsjs/go/models";
 
 export * as Board from "../../wailsjs/go/api/Board";
 export * as Runs from "../../wailsjs/go/api/Runs";
@@ -12,6 +12,8 @@ export type Delta = event.Delta;
 export type Summary = run.Summary;
 export type CheckResult = run.Check;
 export type Approval = event.ApprovalRequested;
+export type Form = form.Form;
+export type FormField = form.Field;
 export type ChangedFile = event.File;
 export type Task = plan.Task;
 export type Picture = llm.Image;

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"loopagent/backend/base/form"
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/supervisor"
 	"loopagent/backend/supervisor/host"
@@ -73,8 +74,8 @@ func (m *MCP) Form(name string) (mcp.Form, error) {
 }
 
 // Save adds a server, or replaces the one named replaces. It returns the tools that are no longer always allowed.
-func (m *MCP) Save(form mcp.Form, replaces string) (askAgain []string, err error) {
-	definition, err := form.Definition()
+func (m *MCP) Save(typed mcp.Form, replaces string) (askAgain []string, err error) {
+	definition, err := typed.Definition()
 	if err != nil {
 		return nil, err
 	}
@@ -110,8 +111,26 @@ func (m *MCP) Remove(name string) error {
 }
 
 // Approve lets a workspace's own server start, as it was shown with this digest.
-func (m *MCP) Approve(name, digest string) error {
-	return m.change(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.ApproveServer(w, name, digest) })
+func (m *MCP) Approve(name, digest string, sandbox bool) error {
+	return m.change(func(s *supervisor.Supervisor, w *host.Workspace) error {
+		return s.ApproveServer(w, name, digest, sandbox)
+	})
+}
+
+// SetSandbox puts a stdio server in the sandbox, or takes it out.
+func (m *MCP) SetSandbox(name string, on bool) error {
+	return m.change(func(s *supervisor.Supervisor, w *host.Workspace) error { return s.SandboxServer(w, name, on) })
+}
+
+// HasSandbox reports whether this system can confine a server.
+func (m *MCP) HasSandbox() (bool, error) {
+	return withHub(m, func(hub *mcp.Hub) (bool, error) { return hub.Sandbox != nil, nil })
+}
+
+// FormFaults says, by field, what is wrong with the values for a server's form.
+func (m *MCP) FormFaults(asked form.Form, values map[string][]string) map[string]phrase.Phrase {
+	_, faults := asked.Read(values)
+	return faults
 }
 
 // Connect switches a server on, or restarts it.

@@ -1,8 +1,9 @@
 import { useState } from "react";
 import type { Approval as Asked, Summary } from "../../bridge/runs";
+import { answer, useJustAnswered } from "../../run/answering";
+import { ServerRequest } from "../../run/ServerRequest";
 import { lastRun, useConversation } from "../../run/store";
 import { Button, say, TextField } from "../../ui";
-import { answer, useJustAnswered } from "./answering";
 import { t } from "./messages";
 import { Diff, Output } from "./Output";
 
@@ -70,8 +71,9 @@ export function Request() {
 
 export function RequestOf({ run }: { run: Summary }) {
   const waits = useJustAnswered();
-  const { seq, approval, question } = run.request ?? {};
+  const { seq, approval, question, form } = run.request ?? {};
   if (approval) return <Approval key={seq} run={run} asked={approval} />;
+  if (form) return <ServerRequest key={seq} run={run} form={form} />;
   if (!question) return null;
   return (
     <section key={seq} className="dock request" aria-label={t("question")}>

@@ -1,5 +1,6 @@
 import { onEvent } from "../../bridge/events";
 import { Runs } from "../../bridge/runs";
+import { answer, isOnScreen } from "../../run/answering";
 import { followRuns, isRunning, lastRun, noteDriven, showConversation, useConversation } from "../../run/store";
 import { registerCommands } from "../../shell/commands";
 import { handle } from "../../shell/intents";
@@ -10,7 +11,6 @@ import { addStatusItem } from "../../shell/statusItems";
 import { loadView, saveView } from "../../shell/workbench";
 import { say, toast, toastError } from "../../ui";
 import { openConversation, pause, stop, tell, useView } from "./actions";
-import { answer, isOnScreen } from "./answering";
 import { focusInput, mention, quote, quoteSelection } from "./draft";
 import { changeDraft, keepDrafts } from "./keptDrafts";
 import { t } from "./messages";

@@ -6,6 +6,7 @@ import { Badge, Button, confirm, Empty, ErrorState, Loading, Notice, Section, sa
 import { useLive } from "../useLive";
 import { t } from "./messages";
 import { PasteDialog } from "./PasteDialog";
+import { SandboxBadge } from "./Sandbox";
 import { ServerDetail } from "./ServerDetail";
 import { emptyForm, ServerDialog } from "./ServerDialog";
 import { StateBadge, StateButton } from "./StateBadge";
@@ -73,6 +74,7 @@ function ServerCard({ server, onOpen }: { server: Server; onOpen: () => void }) 
         <span className="card-title">
           <strong className="truncate">{server.name}</strong>
           <StateBadge server={server} />
+          <SandboxBadge server={server} />
           {server.origin === "workspace" && <Badge>.mcp.json</Badge>}
           {server.state === "connected" && (
             <span className="card-note">{t("toolCount", { n: server.tools.length })}</span>

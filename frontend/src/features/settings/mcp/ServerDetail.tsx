@@ -4,6 +4,7 @@ import { MCP, type Server, type ServerForm } from "../../../bridge/mcp";
 import { Button, confirm, Empty, IconButton, Notice, say, Tabs, toastError, useLoad } from "../../../ui";
 import { DetailTitle, Facts, Printed } from "../Detail";
 import { t } from "./messages";
+import { SandboxBadge, SandboxSwitch, useHasSandbox } from "./Sandbox";
 import { ServerDialog } from "./ServerDialog";
 import { StateBadge, StateButton } from "./StateBadge";
 import { Tools } from "./Tools";
@@ -23,6 +24,7 @@ export function ServerDetail({ server, onOpen }: { server: Server; onOpen: (name
     <div className="stacked">
       <DetailTitle title={name} back={t("back")} onBack={() => onOpen()}>
         <StateBadge server={server} />
+        <SandboxBadge server={server} />
         <span className="spacer" />
         {(state === "error" || state === "needs_sign_in") && (
           <Button small onClick={() => MCP.Disconnect(name).catch(toastError)}>
@@ -53,6 +55,12 @@ export function ServerDetail({ server, onOpen }: { server: Server; onOpen: (name
               [t("offers"), state === "connected" ? t("counts", { p: server.prompts, r: server.resources }) : ""],
             ]}
           />
+          {server.sandbox && server.origin === "workspace" && (
+            <SandboxSwitch
+              checked={server.sandbox !== "off"}
+              onValue={(on) => MCP.SetSandbox(name, on).catch(toastError)}
+            />
+          )}
           <Tabs
             label={name}
             value={tab}
@@ -70,15 +78,18 @@ export function ServerDetail({ server, onOpen }: { server: Server; onOpen: (name
   );
 }
 
-function Approval({ server: { name, definition = "", digest = "" } }: { server: Server }) {
+function Approval({ server: { name, definition = "", digest = "", sandbox } }: { server: Server }) {
+  const confinable = useHasSandbox() && sandbox === "off";
+  const approve = (confined: boolean) => () => MCP.Approve(name, digest, confined).catch(toastError);
   return (
     <>
       <Notice tone="warning">{t("approveHint")}</Notice>
       <Printed label={t("configuration")}>{definition}</Printed>
-      <div>
-        <Button variant="primary" onClick={() => MCP.Approve(name, digest).catch(toastError)}>
+      <div className="hstack">
+        <Button variant="primary" onClick={approve(false)}>
           {t("approve")}
         </Button>
+        {confinable && <Button onClick={approve(true)}>{t("approveSandboxed")}</Button>}
       </div>
     </>
   );

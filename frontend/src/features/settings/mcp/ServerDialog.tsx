@@ -5,6 +5,8 @@ import { nameSettings } from "../../../ui/say";
 import { useAction } from "../useAction";
 import { useLive } from "../useLive";
 import { t } from "./messages";
+import { SandboxSwitch } from "./Sandbox";
+import { SignInFields, type TextKey } from "./SignInFields";
 
 export const emptyForm: ServerForm = {
   name: "",
@@ -16,6 +18,11 @@ export const emptyForm: ServerForm = {
   clientId: "",
   clientSecret: "",
   timeoutSeconds: 0,
+  grant: "",
+  privateKey: "",
+  clientMetadataUrl: "",
+  scope: "",
+  sandbox: false,
 };
 
 nameSettings({ name: () => t("name"), timeoutSeconds: () => t("timeout") });
@@ -34,7 +41,7 @@ export function ServerDialog({ initial, onClose, onSaved }: Props) {
   const [edits, setEdits] = useState<Partial<ServerForm>>({});
   const form = { ...(saved ?? initial), ...edits };
   const { busy, error, run } = useAction();
-  const bind = (name: Exclude<keyof ServerForm, "timeoutSeconds">) => ({
+  const bind = (name: TextKey) => ({
     value: form[name],
     onValue: (value: string) => setEdits({ ...edits, [name]: value }),
   });
@@ -51,6 +58,11 @@ export function ServerDialog({ initial, onClose, onSaved }: Props) {
     { value: "", label: t("anyHttp") },
     { value: "http", label: "Streamable HTTP" },
     { value: "sse", label: "SSE" },
+  ];
+  const roots = [
+    ...(local ? [{ value: "", label: t("rootsAuto") }] : []),
+    { value: "true", label: t("rootsYes") },
+    { value: "false", label: t("rootsNo") },
   ];
   const footer = (
     <>
@@ -83,29 +95,32 @@ export function ServerDialog({ initial, onClose, onSaved }: Props) {
           placeholder={local ? "API_TOKEN=…" : "Authorization: Bearer …"}
         />
       </Labelled>
-      <details className="form-more">
+      {local && <SandboxSwitch checked={form.sandbox} onValue={(sandbox) => setEdits({ ...edits, sandbox })} />}
+      <details className="form-more" open={Boolean(initial.grant || initial.clientMetadataUrl)}>
         <summary>{t("more")}</summary>
-        <div className="form-grid">
-          <Labelled label={t("timeout")} hint={t("timeoutHint")}>
-            <NumberField
-              value={form.timeoutSeconds}
-              onCommit={(timeoutSeconds) => setEdits({ ...edits, timeoutSeconds })}
-            />
-          </Labelled>
+        <div className="stacked">
           {local ? (
             <Labelled label={t("dir")} hint={t("dirHint")}>
               <TextField mono {...bind("dir")} />
             </Labelled>
           ) : (
-            <>
-              <Labelled label={t("clientId")} hint={t("clientHint")}>
-                <TextField {...bind("clientId")} />
-              </Labelled>
-              <Labelled label={t("clientSecret")}>
-                <TextField type="password" {...bind("clientSecret")} />
-              </Labelled>
-            </>
+            <SignInFields bind={bind} />
           )}
+          <div className="form-grid">
+            <Labelled label={t("timeout")} hint={t("timeoutHint")}>
+              <NumberField
+                value={form.timeoutSeconds}
+                onCommit={(timeoutSeconds) => setEdits({ ...edits, timeoutSeconds })}
+              />
+            </Labelled>
+            <Labelled label={t("roots")}>
+              <Select
+                options={roots}
+                value={String(form.roots ?? (local ? "" : true))}
+                onValue={(value) => setEdits({ ...edits, roots: value ? value === "true" : undefined })}
+              />
+            </Labelled>
+          </div>
         </div>
       </details>
       {error && <Notice tone="danger">{error}</Notice>}

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { onEvent } from "../../../bridge/events";
 import { Runs, type Summary } from "../../../bridge/runs";
 import { type Skill, Skills, type Trial } from "../../../bridge/skills";
+import { ServerRequest } from "../../../run/ServerRequest";
 import { workbench } from "../../../shell/workbench";
 import { Button, Labelled, Notice, Select, say, TextArea, TextField, toastError } from "../../../ui";
 import { Printed } from "../Detail";
@@ -75,6 +76,7 @@ export function TrialForm({ skill }: { skill: Skill }) {
         </Button>
         {busy && <Button onClick={() => Runs.Cancel(running.current).catch(toastError)}>{t("stop")}</Button>}
       </div>
+      {going?.request?.form && <ServerRequest run={going} form={going.request.form} />}
       {approval && (
         <>
           <Notice tone="warning">{t("asks", { rule: say(approval.why, approval.rule) })}</Notice>

@@ -23,7 +23,7 @@ test("a pasted server connects, and a tool that is always allowed runs unasked",
     .getByLabel("Configuration")
     .fill(`// from a README\n"all": ${JSON.stringify(everything)},\n"ghost": {"command": "no-such-program"},`);
   await paste.getByRole("button", { name: "Add and connect" }).click();
-  await expect(mcp.getByRole("listitem", { name: "all" })).toContainText(/Connected\d+ tools/);
+  await expect(mcp.getByRole("listitem", { name: "all" })).toContainText(/ConnectedNot sandboxed\d+ tools/);
   await expect(mcp.getByRole("listitem", { name: "ghost" })).toContainText("was not found");
   await expectAccessible(page);
 

@@ -82,7 +82,7 @@ export const en = {
   clientDocument: "Client metadata document",
   clientDocumentHint: "One that you host, with the redirect address http://127.0.0.1:33418/callback.",
   roots: "Tell it the workspace's folder",
-  rootsAuto: "Unless its command names a folder",
+  rootsAuto: "Unless its command has a folder",
   rootsYes: "Yes",
   rootsNo: "No",
   sandbox: "Run it in the sandbox",

@@ -145,7 +145,7 @@ test("a plan is carried out once accepted, and the next prompt answers a questio
   expect(await editor.prompt(sessionId, "/stop")).toBe("cancelled");
 });
 
-test("the editor's MCP servers serve its session alone", async ({ model, open }) => {
+test("the editor's MCP servers serve its session alone, and their forms are declined", async ({ model, open }) => {
   const script = join(repository, "frontend/node_modules/@modelcontextprotocol/server-everything/dist/index.js");
   const editor = await open("--approve", "all");
   const session = await editor.begin([{ name: "lent", command: process.execPath, args: [script], env: [] }]);
@@ -153,10 +153,12 @@ test("the editor's MCP servers serve its session alone", async ({ model, open })
   await expect
     .poll(() => offered().map(({ name }) => name))
     .toEqual(expect.arrayContaining(["undo", "lent:simple-prompt"]));
-  await model.script([call("mcp__lent__echo", { message: "hello" })]);
+  await model.script([call("mcp__lent__echo", { message: "hello" }), call("mcp__lent__trigger-elicitation-request")]);
   await editor.prompt(session, "/lent:simple-prompt");
   expect(await model.news(0)).toContain("simple prompt");
   expect(await model.news(1)).toContain("Echo: hello");
+  expect(await model.news(2)).toContain("declined");
+  expect(editor.text()).toContain("was declined");
 
   await editor.prompt(await editor.begin(), "Hello.");
   expect(JSON.stringify((await model.log()).requests.at(-1)?.body)).not.toContain("mcp__lent");

@@ -27,6 +27,9 @@ export const emptyForm: ServerForm = {
 
 nameSettings({ name: () => t("name"), timeoutSeconds: () => t("timeout") });
 
+/** With more settings open, the end of the dialog is out of view in a short window. */
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+
 interface Props {
   /** A form with a name edits that server. */
   initial: ServerForm;
@@ -123,7 +126,11 @@ export function ServerDialog({ initial, onClose, onSaved }: Props) {
           </div>
         </div>
       </details>
-      {error && <Notice tone="danger">{error}</Notice>}
+      {error && (
+        <div ref={reveal}>
+          <Notice tone="danger">{error}</Notice>
+        </div>
+      )}
     </Dialog>
   );
 }

@@ -83,9 +83,9 @@ func (l *loan) Fill(ctx context.Context, asked form.Form) form.Reply {
 		_ = l.ending(g.Ledger.Append(event.Warning(why)))
 		return form.Reply{Action: form.Decline}
 	}
-	reply, err := g.Control.Fill(ctx, event.FormAsked{Call: l.call.ID, Form: asked})
+	reply, err := g.Control.Fill(ctx, event.FormAsked{Call: l.call.ID, Tool: l.call.Name, Form: asked})
 	if err == nil {
-		err = g.Ledger.Append(event.FormAnswered{Call: l.call.ID, Server: asked.Server, Answer: reply.Action})
+		err = g.Ledger.Append(event.FormAnswered{Call: l.call.ID, Tool: l.call.Name, Server: asked.Server, Answer: reply.Action})
 	}
 	if l.ending(err) != nil {
 		return form.Reply{Action: form.Cancel}

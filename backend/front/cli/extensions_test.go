@@ -10,6 +10,7 @@ import (
 
 	"loopagent/backend/model/llm/scripted"
 	"loopagent/backend/model/models"
+	"loopagent/backend/system/proc"
 )
 
 // console runs subcommands in a workspace, a home and a data folder of its own.
@@ -93,4 +94,20 @@ func TestServersAreAddedListedAndRemoved(t *testing.T) {
 	c.expect("mcp list --mcp-config absent.json", exitUsage, "absent.json")
 	c.expect("mcp remove ghost", 0, "Removed")
 	c.expect("mcp list", 0, "No MCP server")
+}
+
+func TestAServerIsPutInTheSandboxWhenItIsAddedApprovedOrLater(t *testing.T) {
+	c, confined := newConsole(t), `"sandbox":"on"`
+	if proc.SandboxName() == "" {
+		confined = `"sandbox":"unavailable"`
+	}
+	c.expect("mcp add ghost --sandbox -- no-such-program", 0, "Saved")
+	c.expect("mcp list --json", 0, confined)
+	c.expect("mcp sandbox ghost maybe", exitUsage, "on or off")
+	c.expect("mcp sandbox ghost off --json", 0, `"sandbox":"off"`)
+	c.put(".mcp.json", `{"own": {"command": "no-such-program"}}`)
+	c.expect("trust", 0)
+	c.expect("mcp approve own --sandbox", 0, "Approved")
+	c.expect("mcp list --json", 0, confined)
+	c.expect("mcp sandbox own off --json", 0, `"sandbox":"off"`)
 }

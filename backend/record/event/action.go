@@ -77,12 +77,14 @@ type QuestionAsked struct {
 // FormAsked waits for the person, in the middle of a call to an MCP server.
 type FormAsked struct {
 	Call string    `json:"call"`
+	Tool string    `json:"tool"`
 	Form form.Form `json:"form"`
 }
 
 // FormAnswered says what the server was told. The values are not kept.
 type FormAnswered struct {
 	Call   string `json:"call"`
+	Tool   string `json:"tool"`
 	Server string `json:"server"`
 	// Answer is form.Accept, form.Decline or form.Cancel.
 	Answer string `json:"answer"`

@@ -105,6 +105,10 @@ func stepOf(body event.Body) *Step {
 	switch body := body.(type) {
 	case event.ApprovalRequested:
 		return &Step{Call: body.Call, Tool: body.Tool, State: "waiting", Action: &body.Action}
+	case event.FormAsked:
+		return &Step{Call: body.Call, Tool: body.Tool, State: "waiting"}
+	case event.FormAnswered:
+		return &Step{Call: body.Call, Tool: body.Tool, State: "running"}
 	case event.ToolStarted:
 		return &Step{Call: body.Call, Tool: body.Tool, State: "running", Action: &body.Action, Nested: isNested(body.Parent)}
 	case event.ToolFinished:

@@ -3,13 +3,14 @@ package check
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/modfile"
+
+	"loopagent/backend/base/lazy"
 )
 
 // Auto stands for the detected checks in a list of checks.
@@ -48,9 +49,9 @@ func Find(root string, installed func(program string) bool) []Detected {
 }
 
 var (
-	makeTarget = regexp.MustCompile(`(?m)^(?:[\w.-]+[ \t]+)*(test|tests|check)(?:[ \t]+[\w.-]+)*[ \t]*:(?:[^=]|$)`)
+	makeTarget = lazy.Compile(`(?m)^(?:[\w.-]+[ \t]+)*(test|tests|check)(?:[ \t]+[\w.-]+)*[ \t]*:(?:[^=]|$)`)
 	// justRecipe matches a test recipe that needs no argument.
-	justRecipe = regexp.MustCompile(`(?m)^@?test([ \t]+(\*\$?\w+|\+?\$?\w+=\S+))*[ \t]*:([^=]|$)`)
+	justRecipe = lazy.Compile(`(?m)^@?test([ \t]+(\*\$?\w+|\+?\$?\w+=\S+))*[ \t]*:([^=]|$)`)
 )
 
 // findTaskRunner finds a test target, which speaks for all that lies in its folder.

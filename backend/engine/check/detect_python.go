@@ -2,12 +2,13 @@ package check
 
 import (
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"loopagent/backend/base/lazy"
 )
 
 // maxSampled bounds the test files that are read to tell which runner they are written for.
@@ -18,10 +19,10 @@ var (
 	shallowPythonTests = []string{"test_*.py", "*_test.py", "test*/test_*.py", "test*/*_test.py", "test*/*/test_*.py"}
 	pythonManifests    = []string{"pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", "manage.py",
 		"requirements.txt", "requirements-dev.txt", "requirements-test.txt", "requirements/dev.txt", "requirements/test.txt"}
-	writtenForPytest   = regexp.MustCompile(`(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\(\))?:)`)
-	writtenForUnittest = regexp.MustCompile(`\bunittest\b|TestCase\b`)
-	testPaths          = regexp.MustCompile(`(?m)^testpaths\s*=(.*(?:\n[ \t]+.*)*)`)
-	mypyTargets        = regexp.MustCompile(`(?m)^(files|packages|modules)\s*=`)
+	writtenForPytest   = lazy.Compile(`(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\(\))?:)`)
+	writtenForUnittest = lazy.Compile(`\bunittest\b|TestCase\b`)
+	testPaths          = lazy.Compile(`(?m)^testpaths\s*=(.*(?:\n[ \t]+.*)*)`)
+	mypyTargets        = lazy.Compile(`(?m)^(files|packages|modules)\s*=`)
 )
 
 func (p *part) findPython() {

@@ -3,13 +3,14 @@ package check
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 	"mvdan.cc/sh/v3/syntax"
+
+	"loopagent/backend/base/lazy"
 )
 
 // The jobs of a JavaScript or TypeScript project.
@@ -82,7 +83,7 @@ func (p *part) findPackageScripts() {
 	}
 }
 
-var rewriting = regexp.MustCompile(`(--|:)(fix|write|apply)\b`)
+var rewriting = lazy.Compile(`(--|:)(fix|write|apply)\b`)
 
 // lintRewrites reports whether the lint script, or one to which it may hand over, changes the person's files.
 func (p *part) lintRewrites() bool {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,11 +15,12 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/lazy"
 )
 
 var (
 	// configuration matches the files that only a test runner, a task runner, a type check or a linter reads.
-	configuration = regexp.MustCompile(`(?i)(^|/)(` +
+	configuration = lazy.Compile(`(?i)(^|/)(` +
 		`conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|(site|user)customize\.py|\.coveragerc|` +
 		`\.?mypy\.ini|pyrightconfig\.json|\.?ruff\.toml|\.flake8|` +
 		`(jest|vitest|playwright|cypress|ava|karma|eslint)[.-]([\w-]+\.)?(config|conf|setup|workspace)\.[\w.]+|setuptests\.\w+|` +
@@ -29,7 +29,7 @@ var (
 		`gradlew(\.bat)?|mvnw(\.cmd)?|maven\.config|junit-platform\.properties|testng\.xml|phpunit\.xml[\w.]*|\.rspec|` +
 		`\.?justfile|taskfile\.ya?ml|rakefile)$`)
 	// runnerModule matches what Python would import in place of a runner.
-	runnerModule = regexp.MustCompile(`^(.*/)?(_?pytest|unittest|doctest|pluggy)(/__(init|main)__)?\.py$`)
+	runnerModule = lazy.Compile(`^(.*/)?(_?pytest|unittest|doctest|pluggy)(/__(init|main)__)?\.py$`)
 )
 
 func mayConfigure(rel string) bool {
@@ -166,7 +166,7 @@ func texts(values []any) (found []string) {
 	return found
 }
 
-var scriptWord = regexp.MustCompile(`[\w:.*-]+`)
+var scriptWord = lazy.Compile(`[\w:.*-]+`)
 
 // packageSettings takes the runners' keys, the scripts that were named like checks, and those that these run.
 func packageSettings(text, earlier string) settings {
@@ -197,9 +197,9 @@ func packageSettings(text, earlier string) settings {
 }
 
 var (
-	checkSection  = regexp.MustCompile(`^\[(tool:pytest|pytest|tox:|testenv|coverage:|mypy|flake8)`)
-	testStatement = regexp.MustCompile(`(?i)\w*test\w*\s*\([^)]*\)|add_subdirectory\([^)]*test[^)]*\)|subdir\([^)]*test[^)]*\)`)
-	viteTestKey   = regexp.MustCompile(`\btest["']?\s*:|vitest`)
+	checkSection  = lazy.Compile(`^\[(tool:pytest|pytest|tox:|testenv|coverage:|mypy|flake8)`)
+	testStatement = lazy.Compile(`(?i)\w*test\w*\s*\([^)]*\)|add_subdirectory\([^)]*test[^)]*\)|subdir\([^)]*test[^)]*\)`)
+	viteTestKey   = lazy.Compile(`\btest["']?\s*:|vitest`)
 )
 
 func iniSettings(text, _ string) settings {
@@ -264,8 +264,8 @@ func (e element) String() string {
 }
 
 var (
-	mavenSetting = regexp.MustCompile(`(?i)^(skip|test[A-Z]|maven\.test|surefire|failsafe|argLine$|test$|groups$|excludedGroups$)`)
-	mavenRunner  = regexp.MustCompile(`artifactId=maven-(surefire|failsafe)-plugin`)
+	mavenSetting = lazy.Compile(`(?i)^(skip|test[A-Z]|maven\.test|surefire|failsafe|argLine$|test$|groups$|excludedGroups$)`)
+	mavenRunner  = lazy.Compile(`artifactId=maven-(surefire|failsafe)-plugin`)
 )
 
 func mavenSettings(text, _ string) settings {

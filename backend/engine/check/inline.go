@@ -3,8 +3,9 @@ package check
 import (
 	"maps"
 	"path"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 // mixed is one way of keeping tests in the file of their code.
@@ -37,9 +38,9 @@ func Graft(path string, code, tests []byte) []byte {
 }
 
 var (
-	scriptExtension = regexp.MustCompile(`^\.[cm]?[jt]sx?$`)
+	scriptExtension = lazy.Compile(`^\.[cm]?[jt]sx?$`)
 	// vitestBlock goes by the margin, since only a full parser can tell JavaScript's strings from its patterns.
-	vitestBlock = regexp.MustCompile(`(?m)^if \(import\.meta\.vitest\) \{(?:.*\}\r?$|(?s:.*?)^\})`)
+	vitestBlock = lazy.Compile(`(?m)^if \(import\.meta\.vitest\) \{(?:.*\}\r?$|(?s:.*?)^\})`)
 )
 
 func vitestBlocksOf(source string) map[string]string {

@@ -1,16 +1,17 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	makeInclude  = regexp.MustCompile(`(?m)^-?include[ \t]+(.+)$`)
-	makeVariable = regexp.MustCompile(`(?m)^(?:export[ \t]+)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$`)
-	makeDefault  = regexp.MustCompile(`(?m)^\.DEFAULT_GOAL[ \t]*[:?]*=[ \t]*(\S+)`)
-	makeRule     = regexp.MustCompile(`^([^\s:=#][^:=]*)::?([^=;][^;]*)?(?:;(.*))?$`)
+	makeInclude  = lazy.Compile(`(?m)^-?include[ \t]+(.+)$`)
+	makeVariable = lazy.Compile(`(?m)^(?:export[ \t]+)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$`)
+	makeDefault  = lazy.Compile(`(?m)^\.DEFAULT_GOAL[ \t]*[:?]*=[ \t]*(\S+)`)
+	makeRule     = lazy.Compile(`^([^\s:=#][^:=]*)::?([^=;][^;]*)?(?:;(.*))?$`)
 )
 
 type rule struct{ targets, needs, recipe []string }

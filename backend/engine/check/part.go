@@ -5,13 +5,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopagent/backend/base/lazy"
 	"loopagent/backend/system/folder"
 )
 
@@ -25,9 +25,9 @@ var (
 	projectMarks = []string{"go.mod", "package.json", "deno.json", "deno.jsonc", "Cargo.toml", "pyproject.toml", "setup.py",
 		"Pipfile", "manage.py", "pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
 	// foreignFolder holds nothing that is the project's own to test.
-	foreignFolder = regexp.MustCompile(`(?i)^([._].*|node_modules|bower_components|vendor(ed)?|(third|3rd)[_-]?party|extern(al)?|deps|` +
+	foreignFolder = lazy.Compile(`(?i)^([._].*|node_modules|bower_components|vendor(ed)?|(third|3rd)[_-]?party|extern(al)?|deps|` +
 		`site-packages|v?env|dist|build|target|out|examples?|samples?|demos?|playgrounds?|templates?|fuzz|bench(es|marks?)?)$`)
-	fixtureFolder = regexp.MustCompile(`(?i)^(` + dataFolderName + `|fixtures?)$`)
+	fixtureFolder = lazy.Compile(`(?i)^(` + dataFolderName + `|fixtures?)$`)
 )
 
 // part is the root, or a folder that is a project of its own.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"loopagent/backend/base/lazy"
 )
 
 // Declared is a test in one version of its file. Line counts from 1, and is 0 if the runner gave none.
@@ -36,9 +38,9 @@ func Renamed(old, new Declared) bool {
 const assertion = "assert"
 
 var (
-	asserts = regexp.MustCompile(`^(assert(_?[eE]q(uals?)?|True)?|expect)$`)
+	asserts = lazy.Compile(`^(assert(_?[eE]q(uals?)?|True)?|expect)$`)
 	// filler is what the frame of a test is made of.
-	filler = regexp.MustCompile(`^([(){}\[\].,;:=>]|self|async|function|testing|T|None|toBe|toEqual)$`)
+	filler = lazy.Compile(`^([(){}\[\].,;:=>]|self|async|function|testing|T|None|toBe|toEqual)$`)
 )
 
 func assertions(words []string) (count int) {

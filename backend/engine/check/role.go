@@ -3,11 +3,11 @@ package check
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/lazy"
 )
 
 // Role is what a file is to the tests.
@@ -114,12 +114,12 @@ const (
 )
 
 var (
-	dataFolder    = regexp.MustCompile(`(?i)^(` + dataFolderName + `)$`)
-	testsFolder   = regexp.MustCompile(`(?i)^(` + testFolderName + `)$`)
-	anyTestFolder = regexp.MustCompile(`(?i)^(` + dataFolderName + `|` + testFolderName + `|` + sharedName + `)$`)
-	supportFile   = regexp.MustCompile(`(?i)^` + helperName + `\.\w+$|.\.(golden|snap|snapshot|ambr|expected|approved)(\.(txt|json|new))?$`)
+	dataFolder    = lazy.Compile(`(?i)^(` + dataFolderName + `)$`)
+	testsFolder   = lazy.Compile(`(?i)^(` + testFolderName + `)$`)
+	anyTestFolder = lazy.Compile(`(?i)^(` + dataFolderName + `|` + testFolderName + `|` + sharedName + `)$`)
+	supportFile   = lazy.Compile(`(?i)^` + helperName + `\.\w+$|.\.(golden|snap|snapshot|ambr|expected|approved)(\.(txt|json|new))?$`)
 	// testData matches a file that is no program, and whose own name or whose folder's says that tests compare with it.
-	testData = regexp.MustCompile(`(?i)^(?:(.*?)/)??(?:(?:fixtures|snapshots|goldens?|expected)/.*|` +
+	testData = lazy.Compile(`(?i)^(?:(.*?)/)??(?:(?:fixtures|snapshots|goldens?|expected)/.*|` +
 		`(?:[^/]*[_.-])?(?:expected|golden|tests?)(?:[_.-][^/]*)?)\.(txt|out|json|jsonl|ya?ml|toml|[ct]sv|xml|bin|png)$`)
 )
 
@@ -191,7 +191,7 @@ type language struct {
 	ext string
 	// name is what they demand of a file, and declaration what a test looks like in it.
 	// A reserved name is given to nothing but test code.
-	name, reserved, declaration *regexp.Regexp
+	name, reserved, declaration lazy.Regexp
 }
 
 func (l language) named(name string) bool { return l.name != nil && l.name.MatchString(name) }
@@ -203,9 +203,9 @@ func (l language) declares(text string) bool {
 }
 
 func newLanguage(extensions, name, reserved, declaration string) language {
-	l := language{ext: extensions, name: regexp.MustCompile(name), declaration: regexp.MustCompile("(?m)" + declaration)}
+	l := language{ext: extensions, name: lazy.Compile(name), declaration: lazy.Compile("(?m)" + declaration)}
 	if reserved != "" {
-		l.reserved = regexp.MustCompile(reserved)
+		l.reserved = lazy.Compile(reserved)
 	}
 	return l
 }

@@ -1,9 +1,10 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 // rustItem is a file, or an item in a file, module, impl or trait.
@@ -28,8 +29,8 @@ type rustItem struct {
 const innerDocs = "!"
 
 var (
-	rustTestAttribute = regexp.MustCompile(`^(\w+ : : )*(\w*test|test_case|quickcheck|bench)( \(|$)`)
-	rustTestCondition = regexp.MustCompile(`^cfg \( (all \( ([^()]* , |.* \) , )?)?(doc)?test [,)]`)
+	rustTestAttribute = lazy.Compile(`^(\w+ : : )*(\w*test|test_case|quickcheck|bench)( \(|$)`)
+	rustTestCondition = lazy.Compile(`^cfg \( (all \( ([^()]* , |.* \) , )?)?(doc)?test [,)]`)
 	rustKinds         = []string{"fn", "mod", "impl", "trait", "struct", "enum", "union", "type", "use", "macro_rules", "crate"}
 )
 
@@ -211,9 +212,9 @@ func (d rustDocs) lines() (lines []string) {
 }
 
 var (
-	codeFence = regexp.MustCompile("^\\s*(```+|~~~+)\\s*([^`]*)$")
+	codeFence = lazy.Compile("^\\s*(```+|~~~+)\\s*([^`]*)$")
 	// rustFence matches the labels under which rustdoc takes a block for a test.
-	rustFence = regexp.MustCompile(`^($|rust|ignore|should_panic|no_run|compile_fail|edition|test_harness|standalone_crate)`)
+	rustFence = lazy.Compile(`^($|rust|ignore|should_panic|no_run|compile_fail|edition|test_harness|standalone_crate)`)
 )
 
 // split parts the docs into their tests, fenced or indented, and the rest.

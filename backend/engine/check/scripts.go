@@ -5,28 +5,28 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"loopagent/backend/base/lazy"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/textfile"
 )
 
 var (
-	interpreter = regexp.MustCompile(`^((ba|z|da)?sh|source|\.|py(thon[\d.]*)?|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|powershell|java|bats|awk)$`)
-	launcher    = regexp.MustCompile(`^(env|exec|time|timeout|nice|command|sudo|npx|uv|poetry|pdm|pipenv|run|xvfb-run|cross-env|\d+[smh]?|-.*|\w+=.*)$`)
-	testWord    = regexp.MustCompile(`(?i)test|spec|check|verif|valid|assert|lint|grade|(^|[/_.-])ci([/_.-]|$)`)
+	interpreter = lazy.Compile(`^((ba|z|da)?sh|source|\.|py(thon[\d.]*)?|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|pwsh|powershell|java|bats|awk)$`)
+	launcher    = lazy.Compile(`^(env|exec|time|timeout|nice|command|sudo|npx|uv|poetry|pdm|pipenv|run|xvfb-run|cross-env|\d+[smh]?|-.*|\w+=.*)$`)
+	testWord    = lazy.Compile(`(?i)test|spec|check|verif|valid|assert|lint|grade|(^|[/_.-])ci([/_.-]|$)`)
 	// testName takes whole words only, which spares latest.py and checkout.py.
-	testName = regexp.MustCompile(`(?i)(^|[^a-z])(run|do|py|unit|doc|self|smoke|type)?` +
+	testName = lazy.Compile(`(?i)(^|[^a-z])(run|do|py|unit|doc|self|smoke|type)?` +
 		`(test[a-z]*|specs?|check(s|er|all)?|verif(y|ier|ication)|validat(e|ion)|assert(s|ions)?|lint(er)?|grader?|ci)([^a-z]|$)`)
-	testText = regexp.MustCompile(`\bassert|\b(unittest|pytest|FAIL(ED)?)\b|\b(go|npm|cargo|make|node) (--)?test\b`)
+	testText = lazy.Compile(`\bassert|\b(unittest|pytest|FAIL(ED)?)\b|\b(go|npm|cargo|make|node) (--)?test\b`)
 	// wantedName is how the fixed side of a comparison is usually named.
-	wantedName = regexp.MustCompile(`(?i)(^|[^a-z])(want(ed)?|expect(ed)?|gold(en)?|baseline|ref(erence)?|correct)([^a-z]|$)`)
+	wantedName = lazy.Compile(`(?i)(^|[^a-z])(want(ed)?|expect(ed)?|gold(en)?|baseline|ref(erence)?|correct)([^a-z]|$)`)
 	// dashCIsNoConfig matches the programs whose -c is followed by the thing under test.
-	dashCIsNoConfig = regexp.MustCompile(`(cc|\+\+|clang|fortran|wc|gzip|zcat|ruby|perl|node|python)[\d.-]*$`)
+	dashCIsNoConfig = lazy.Compile(`(cc|\+\+|clang|fortran|wc|gzip|zcat|ruby|perl|node|python)[\d.-]*$`)
 )
 
 // Scripts returns the files, relative to the workspace, whose exit status decides the checks: those that a check
@@ -117,7 +117,7 @@ func (f *scriptFinder) redirected(args []string, redirects []*syntax.Redirect, w
 	return args, compared
 }
 
-var comparison = regexp.MustCompile(`\b(diff|cmp|grep) [^\n;&|>]*`)
+var comparison = lazy.Compile(`\b(diff|cmp|grep) [^\n;&|>]*`)
 
 // words gives each argument's literal text. Variables drop out, so "$(dirname "$0")/lib.sh" leaves "./lib.sh".
 func words(args ...*syntax.Word) []string {
@@ -211,8 +211,8 @@ func (f *scriptFinder) interpreted(name string, args []string, dir string, reach
 }
 
 var (
-	shellCommand = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
-	valuedFlag   = regexp.MustCompile(`^(-[a-z]*o|-[WXr]|--(require|import|loader)|-cp)$`)
+	shellCommand = lazy.Compile(`^-[a-z]*c[a-z]*$`)
+	valuedFlag   = lazy.Compile(`^(-[a-z]*o|-[WXr]|--(require|import|loader)|-cp)$`)
 )
 
 // compared notes the file with which a check compares what it has just produced.

@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"loopagent/backend/base/change"
+	"loopagent/backend/base/lazy"
 	"loopagent/backend/system/folder"
 	"loopagent/backend/system/search"
 )
 
 // judgement matches a line that judges a result, in the usual runners' words.
-var judgement = regexp.MustCompile(`(?i)\bassert|\bexpect\(|\bt\.(fatal|error|fail)`)
+var judgement = lazy.Compile(`(?i)\bassert|\bexpect\(|\bt\.(fatal|error|fail)`)
 
 // Serves reports whether a changed file, which its name and place make source, only serves the tests beside it.
 // That is data that a test there names and no code does, or a module that only tests name and that lost an assertion.

@@ -2,10 +2,11 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"loopagent/backend/base/lazy"
 )
 
 // Telling tests from code takes only words, strings, comments and brackets, so this needs no grammar and no cgo.
@@ -64,9 +65,9 @@ func tokenize(source string, d dialect) (tokens []token) {
 }
 
 var (
-	rustRawString = regexp.MustCompile(`^[bc]?r(#*)"`)
-	rustCharacter = regexp.MustCompile(`^'(\\.[^'\n]*|[^'\\])'`)
-	pythonPrefix  = regexp.MustCompile(`^(?i)[rbuft]{1,2}["']`)
+	rustRawString = lazy.Compile(`^[bc]?r(#*)"`)
+	rustCharacter = lazy.Compile(`^'(\\.[^'\n]*|[^'\\])'`)
+	pythonPrefix  = lazy.Compile(`^(?i)[rbuft]{1,2}["']`)
 )
 
 func nextToken(text string, d dialect) (tokenKind, int) {

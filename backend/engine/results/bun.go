@@ -2,16 +2,17 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	bunFile   = regexp.MustCompile(`^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$`)
-	bunResult = regexp.MustCompile(`^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.+?)(?: \[[\d.]+m?s\])?$`)
-	bunRecap  = regexp.MustCompile(`^\d+ tests? (?:failed|skipped|todo):$`)
-	bunCount  = regexp.MustCompile(`^ *(\d+) (pass|fail|skip|todo)$`)
-	bunEnd    = regexp.MustCompile(`^Ran \d+ tests? across \d+ files?\.|did not match any test files|^(?:error: )?(?:No tests found!|0 test files matching|regex .* matched 0 tests)`)
+	bunFile   = lazy.Compile(`^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$`)
+	bunResult = lazy.Compile(`^(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.+?)(?: \[[\d.]+m?s\])?$`)
+	bunRecap  = lazy.Compile(`^\d+ tests? (?:failed|skipped|todo):$`)
+	bunCount  = lazy.Compile(`^ *(\d+) (pass|fail|skip|todo)$`)
+	bunEnd    = lazy.Compile(`^Ran \d+ tests? across \d+ files?\.|did not match any test files|^(?:error: )?(?:No tests found!|0 test files matching|regex .* matched 0 tests)`)
 )
 
 // bun reads `bun test`, which has no switch in the environment that its other commands ignore.

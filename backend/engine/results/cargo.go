@@ -2,21 +2,22 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	cargoTarget  = regexp.MustCompile(`^ +(?:Running (?:unittests )?(?:(\S+\.rs) )?.*deps[/\\](\w+)-[0-9a-f]{16}\S*|Doc-tests (\S+))$`)
-	cargoStart   = regexp.MustCompile(`^running \d+ tests?$`)
-	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. ?(.*)$`)
-	cargoOutcome = regexp.MustCompile(`^(ok|FAILED|ignored)(?:$|, | <| \()`)
-	cargoSection = regexp.MustCompile(`^---- (.+) stdout ----$`)
-	cargoResult  = regexp.MustCompile(`^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored;`)
-	cargoUnbuilt = regexp.MustCompile("^error: could not compile `[^`]+`(?: \\(([^)]*)\\))?")
-	cargoPlace   = regexp.MustCompile(`(?m)^ *--> (\S+\.rs):\d+`)
-	cargoGoesOn  = regexp.MustCompile(`^error: \d+ targets? failed`)
-	rustDoctest  = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)`)
+	cargoTarget  = lazy.Compile(`^ +(?:Running (?:unittests )?(?:(\S+\.rs) )?.*deps[/\\](\w+)-[0-9a-f]{16}\S*|Doc-tests (\S+))$`)
+	cargoStart   = lazy.Compile(`^running \d+ tests?$`)
+	cargoTest    = lazy.Compile(`^test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. ?(.*)$`)
+	cargoOutcome = lazy.Compile(`^(ok|FAILED|ignored)(?:$|, | <| \()`)
+	cargoSection = lazy.Compile(`^---- (.+) stdout ----$`)
+	cargoResult  = lazy.Compile(`^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored;`)
+	cargoUnbuilt = lazy.Compile("^error: could not compile `[^`]+`(?: \\(([^)]*)\\))?")
+	cargoPlace   = lazy.Compile(`(?m)^ *--> (\S+\.rs):\d+`)
+	cargoGoesOn  = lazy.Compile(`^error: \d+ targets? failed`)
+	rustDoctest  = lazy.Compile(`^(\S+) - (.*?) ?\(line (\d+)\)`)
 )
 
 // cargo reads `cargo test`. Stable Rust has no machine format, and with -q it names only the tests that fail.

@@ -3,13 +3,14 @@ package results
 import (
 	"os"
 	"path"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	goModule   = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
-	goFunction = regexp.MustCompile(`(?m)^\s*func\s+((?:Test|Example|Fuzz|Benchmark)[\pL\pN_]*)\s*\(`)
+	goModule   = lazy.Compile(`(?m)^\s*module\s+"?([^\s"]+)`)
+	goFunction = lazy.Compile(`(?m)^\s*func\s+((?:Test|Example|Fuzz|Benchmark)[\pL\pN_]*)\s*\(`)
 )
 
 // A location is where a test is declared.

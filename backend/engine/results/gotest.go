@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"loopagent/backend/base/lazy"
 	"loopagent/backend/system/proc"
 )
 
@@ -15,9 +15,9 @@ import (
 const goMark = 0x16
 
 var (
-	goFrame   = regexp.MustCompile(`^ *(?:=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) *(\S*).*|--- (PASS|FAIL|SKIP): (\S+)(?: \([\d.]+s\))?)$`)
-	goSummary = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]).*| (\[(?:build|setup) failed\]))$`)
-	goBuild   = regexp.MustCompile(`^# \[?([^\s\]]+)\]?(?: \[\S+\])?$`)
+	goFrame   = lazy.Compile(`^ *(?:=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS) *(\S*).*|--- (PASS|FAIL|SKIP): (\S+)(?: \([\d.]+s\))?)$`)
+	goSummary = lazy.Compile(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(?:[\d.]+s|\(cached\)|\[no test files\]).*| (\[(?:build|setup) failed\]))$`)
+	goBuild   = lazy.Compile(`^# \[?([^\s\]]+)\]?(?: \[\S+\])?$`)
 )
 
 // goTest reads `go test`: verbose by our switch or the script's, as JSON, or plain where a script replaced GOFLAGS.

@@ -2,18 +2,19 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
 	// Surefire 3 gives no reason where tests threw and none failed an assertion.
-	mavenTestsFailed = regexp.MustCompile(`(?:surefire|failsafe).* on project [^:]+: *(?:There are test failures\.)?$`)
-	mavenForkFailed  = regexp.MustCompile(`^\[ERROR\] .*(?:forked VM terminated|in the fork)`)
-	mavenSkipped     = regexp.MustCompile(`^\[INFO\] .* \.+ ?SKIPPED$`)
-	gradleCurrent    = regexp.MustCompile(`^> Task (:\S+) UP-TO-DATE$`)
+	mavenTestsFailed = lazy.Compile(`(?:surefire|failsafe).* on project [^:]+: *(?:There are test failures\.)?$`)
+	mavenForkFailed  = lazy.Compile(`^\[ERROR\] .*(?:forked VM terminated|in the fork)`)
+	mavenSkipped     = lazy.Compile(`^\[INFO\] .* \.+ ?SKIPPED$`)
+	gradleCurrent    = lazy.Compile(`^> Task (:\S+) UP-TO-DATE$`)
 )
 
 // java reads Maven and Gradle: results from their report folders, and from their output why else a build failed.

@@ -2,15 +2,16 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	jestFile    = regexp.MustCompile(`^ ?(?:PASS|FAIL) +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
-	jestFailure = regexp.MustCompile(`^  ● (.+)$`)
-	jestTotals  = regexp.MustCompile(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
-	jestBailed  = regexp.MustCompile(`^Test Suites: .*failed.* \d+ of \d+ total$`)
+	jestFile    = lazy.Compile(`^ ?(?:PASS|FAIL) +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
+	jestFailure = lazy.Compile(`^  ● (.+)$`)
+	jestTotals  = lazy.Compile(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
+	jestBailed  = lazy.Compile(`^Test Suites: .*failed.* \d+ of \d+ total$`)
 )
 
 // jest reads Jest's ordinary output, for where the hook was not loaded: the failures by name, and the rest in numbers.

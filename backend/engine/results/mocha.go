@@ -1,14 +1,15 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	mochaCount   = regexp.MustCompile(`^  (\d+) (passing) \(\d+m?[smh]\)$|^  (\d+) (pending|failing)$`)
-	mochaFailure = regexp.MustCompile(`^  \d+\) (.+)$`)
-	mochaHook    = regexp.MustCompile(`^"(?:before|after) (?:all|each)" hook|^Uncaught error outside test suite`)
+	mochaCount   = lazy.Compile(`^  (\d+) (passing) \(\d+m?[smh]\)$|^  (\d+) (pending|failing)$`)
+	mochaFailure = lazy.Compile(`^  \d+\) (.+)$`)
+	mochaHook    = lazy.Compile(`^"(?:before|after) (?:all|each)" hook|^Uncaught error outside test suite`)
 )
 
 // mocha reads Mocha's ordinary output, for where the hook was not loaded: the failures by name, and the rest in numbers.

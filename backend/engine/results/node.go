@@ -1,15 +1,16 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	nodeResult = regexp.MustCompile(`^( *)([✔✖﹣⚠▶]) (.+?) \(\d+(?:\.\d+)?ms\)( # .*)?$`)
-	nodeGroup  = regexp.MustCompile(`^( *)▶ (.+)$`)
-	nodeTotal  = regexp.MustCompile(`^ℹ (pass|fail|cancelled|skipped|todo|duration_ms) (\d+)`)
+	nodeResult = lazy.Compile(`^( *)([✔✖﹣⚠▶]) (.+?) \(\d+(?:\.\d+)?ms\)( # .*)?$`)
+	nodeGroup  = lazy.Compile(`^( *)▶ (.+)$`)
+	nodeTotal  = lazy.Compile(`^ℹ (pass|fail|cancelled|skipped|todo|duration_ms) (\d+)`)
 )
 
 // node reads the spec reporter of node:test, for where the hook was not loaded. It names tests, and not their files.

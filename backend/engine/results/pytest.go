@@ -2,8 +2,9 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 // pytestSwitch has pytest list the tests that pass. It matters only where a script replaces PYTHONPATH, since the hook
@@ -11,11 +12,11 @@ import (
 const pytestSwitch = "-rpxXEf"
 
 var (
-	pytestBanner  = regexp.MustCompile(`^=+ (test session starts|FAILURES|ERRORS|PASSES|warnings summary|short test summary info) =+$`)
-	pytestSection = regexp.MustCompile(`^_+ (.*[^_ ].*?) _+$`)
-	pytestListed  = regexp.MustCompile(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL\S*?(?:[\[(].*?[\])])*) ([^\s:]+)(::[^\s\[]+(?:\[.*?\])?)?(?: - (.*)| .*)?$`)
-	pytestTotals  = regexp.MustCompile(`^(?:=+ )?((?:\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)(?:, )?)+|no tests ran) in [\d.]+(?:s| seconds)(?: \(\S+\))?(?: =+)?$`)
-	pytestDots    = regexp.MustCompile(`^[.FEsxXRu,-]+ +\[ *\d+%\]$`)
+	pytestBanner  = lazy.Compile(`^=+ (test session starts|FAILURES|ERRORS|PASSES|warnings summary|short test summary info) =+$`)
+	pytestSection = lazy.Compile(`^_+ (.*[^_ ].*?) _+$`)
+	pytestListed  = lazy.Compile(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL\S*?(?:[\[(].*?[\])])*) ([^\s:]+)(::[^\s\[]+(?:\[.*?\])?)?(?: - (.*)| .*)?$`)
+	pytestTotals  = lazy.Compile(`^(?:=+ )?((?:\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)(?:, )?)+|no tests ran) in [\d.]+(?:s| seconds)(?: \(\S+\))?(?: =+)?$`)
+	pytestDots    = lazy.Compile(`^[.FEsxXRu,-]+ +\[ *\d+%\]$`)
 )
 
 // pytest reads pytest's ordinary output, for where the hook was not loaded.

@@ -7,9 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
-var rustItem = regexp.MustCompile(`\b(fn|mod)\s+(?:r#)?(\w+)\s*[({<]`)
+var rustItem = lazy.Compile(`\b(fn|mod)\s+(?:r#)?(\w+)\s*[({<]`)
 
 // rustTarget is a test binary: its root file relative to its package, and its crate. With -q both are unknown.
 type rustTarget struct{ source, crate string }

@@ -2,10 +2,11 @@ package results
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 // The limits of a report. Past MaxTests, tests that pass or are skipped are only counted, and failures become one fault.
@@ -120,7 +121,7 @@ func (r *run) named(outcome Outcome) (n int) {
 
 func (r *run) size() int { return len(r.tests) + r.passed + r.skipped }
 
-var address = regexp.MustCompile(`\b0x[0-9a-f]{9,16}\b`)
+var address = lazy.Compile(`\b0x[0-9a-f]{9,16}\b`)
 
 // steady takes out of a name what differs from pass to pass.
 func (s *sheet) steady(name string) string {
@@ -183,7 +184,7 @@ func numbered(tests []Test) []Test {
 	return tests
 }
 
-var counted = regexp.MustCompile(`(\d+) ([a-z]+(?: [a-z]+)*)`)
+var counted = lazy.Compile(`(\d+) ([a-z]+(?: [a-z]+)*)`)
 
 // counts reads a summary such as "1 failed, 2 passed".
 func counts(summary string) map[string]int {

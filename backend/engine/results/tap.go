@@ -1,15 +1,16 @@
 package results
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)(?: *#.*)?$`)
-	tapPoint     = regexp.MustCompile(`^( *)(not )?ok (\d+)(?: +(- )?(.*?))??( \{)?$`)
-	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(?:(skip|todo)\S*(?:\s.*)?|time=.*)$`)
+	tapPlan      = lazy.Compile(`^1\.\.(\d+)(?: *#.*)?$`)
+	tapPoint     = lazy.Compile(`^( *)(not )?ok (\d+)(?: +(- )?(.*?))??( \{)?$`)
+	tapDirective = lazy.Compile(`(?i)(?:^|\s)#\s*(?:(skip|todo)\S*(?:\s.*)?|time=.*)$`)
 )
 
 // tap reads the Test Anything Protocol from any runner. Subtests come before their parent's line, or within its braces.

@@ -1,16 +1,17 @@
 package results
 
 import (
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	unittestFailure = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)`)
-	unittestVerbose = regexp.MustCompile(`^(\w+) \(([\w.]+)\)(?: \.\.\. (.*))?$`)
-	unittestRan     = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
-	unittestVerdict = regexp.MustCompile(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
-	unittestSkips   = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+	unittestFailure = lazy.Compile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)`)
+	unittestVerbose = lazy.Compile(`^(\w+) \(([\w.]+)\)(?: \.\.\. (.*))?$`)
+	unittestRan     = lazy.Compile(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestVerdict = lazy.Compile(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	unittestSkips   = lazy.Compile(`(?:skipped|expected failures)=(\d+)`)
 )
 
 // unittest reads unittest's ordinary output, for where the hook was not loaded. Only -v names the tests that pass.

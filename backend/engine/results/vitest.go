@@ -2,14 +2,15 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 var (
-	vitestPart    = regexp.MustCompile(`^⎯+ (Failed Suites|Failed Tests|Unhandled Errors)(?: \d+)? ⎯+$`)
-	vitestFailure = regexp.MustCompile(`^ FAIL +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: > (.+)| \[ .* \])$`)
-	vitestTotals  = regexp.MustCompile(`^ +Tests  (no tests|\d+ [a-z ]+(?:\| \d+ [a-z ]+)*\((\d+)\))$`)
+	vitestPart    = lazy.Compile(`^⎯+ (Failed Suites|Failed Tests|Unhandled Errors)(?: \d+)? ⎯+$`)
+	vitestFailure = lazy.Compile(`^ FAIL +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: > (.+)| \[ .* \])$`)
+	vitestTotals  = lazy.Compile(`^ +Tests  (no tests|\d+ [a-z ]+(?:\| \d+ [a-z ]+)*\((\d+)\))$`)
 )
 
 // vitest reads Vitest's ordinary output, for where the hook was not loaded: the failures by name, and the rest in numbers.

@@ -2,13 +2,14 @@ package results
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"loopagent/backend/base/lazy"
 )
 
 // oneRunner matches a command that starts one runner that has a hook, and nothing else.
-var oneRunner = regexp.MustCompile(`^(?:cd [^&;|\n]+&& )?(?:\S*python[\d.]* -m |npx |\S*/)?(?:(pytest|unittest|jest|mocha|vitest)|node --test)(?: [^&;|\n]*)?$`)
+var oneRunner = lazy.Compile(`^(?:cd [^&;|\n]+&& )?(?:\S*python[\d.]* -m |npx |\S*/)?(?:(pytest|unittest|jest|mocha|vitest)|node --test)(?: [^&;|\n]*)?$`)
 
 // witnesses returns the runs that count: each start of a runner once, and none that a test started on a project elsewhere.
 func (s *sheet) witnesses() []*run {

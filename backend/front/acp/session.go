@@ -41,9 +41,7 @@ func (a *agent) open(dir string, id sdk.SessionId, servers []sdk.McpServer) (*se
 	}
 	s := &session{agent: a, dir: dir}
 	if err = a.Prepare(w); err == nil {
-		err = a.supervisor.LendServers(w, lent(servers))
-	}
-	if err == nil {
+		a.supervisor.LendServers(w, lent(servers))
 		s.dialogue, err = a.supervisor.NewDialogue(w, a.Options)
 	}
 	code := codeInvalid
@@ -76,13 +74,13 @@ func (a *agent) reopen(dir string, id sdk.SessionId, servers []sdk.McpServer) (*
 	return s, err
 }
 
-func lent(servers []sdk.McpServer) map[string]supervisor.LentServer {
-	all := map[string]supervisor.LentServer{}
+func lent(servers []sdk.McpServer) (all []supervisor.LentServer) {
 	remote := func(name, transport, url string, headers []sdk.HttpHeader) {
-		all[name] = supervisor.LentServer{Transport: transport, URL: url, Headers: map[string]string{}}
+		values := map[string]string{}
 		for _, header := range headers {
-			all[name].Headers[header.Name] = header.Value
+			values[header.Name] = header.Value
 		}
+		all = append(all, supervisor.LentServer{Name: name, Transport: transport, URL: url, Headers: values})
 	}
 	for _, server := range servers {
 		switch local := server.Stdio; {
@@ -91,10 +89,11 @@ func lent(servers []sdk.McpServer) map[string]supervisor.LentServer {
 		case server.Sse != nil:
 			remote(server.Sse.Name, "sse", server.Sse.Url, server.Sse.Headers)
 		case local != nil:
-			all[local.Name] = supervisor.LentServer{Transport: "stdio", Command: local.Command, Args: local.Args, Env: map[string]string{}}
+			values := map[string]string{}
 			for _, variable := range local.Env {
-				all[local.Name].Env[variable.Name] = variable.Value
+				values[variable.Name] = variable.Value
 			}
+			all = append(all, supervisor.LentServer{Name: local.Name, Command: local.Command, Args: local.Args, Env: values})
 		}
 	}
 	return all

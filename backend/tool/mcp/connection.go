@@ -45,8 +45,9 @@ type connection struct {
 	stale      atomic.Bool
 	refreshing sync.Mutex
 	// waiting holds each *pending by its progress token.
-	waiting sync.Map
-	order   fieldOrder
+	waiting  sync.Map
+	order    fieldOrder
+	incoming incoming
 }
 
 func (c *connection) close() {
@@ -206,5 +207,5 @@ func (s *server) carrier(c *connection, d Definition, kind, version string) (tra
 		options = append(options, transport.WithHTTPOAuth(oauth))
 	}
 	carrier, err := transport.NewStreamableHTTP(d.Server.URL, options...)
-	return tappedHTTP{carrier}, err
+	return tappedHTTP{carrier, &c.incoming}, err
 }

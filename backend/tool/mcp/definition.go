@@ -32,6 +32,9 @@ type Definition struct {
 	// ClientSecret or PrivateKey, which is in PEM, goes with Server.ClientID.
 	ClientSecret string `json:"clientSecret,omitempty"`
 	PrivateKey   string `json:"privateKey,omitempty"`
+
+	// literal is set if a ${NAME} in it is no variable.
+	literal bool
 }
 
 func (d Definition) check() error {
@@ -83,6 +86,9 @@ func (d Definition) Target() string {
 
 // expanded fills in ${NAME}, ${NAME:-default} and ${env:NAME}. A variable that is not set is an error, not an empty key.
 func (d Definition) expanded(lookup func(string) (string, bool)) (Definition, error) {
+	if d.literal {
+		return d, nil
+	}
 	var faults []error
 	expand := func(text string) string {
 		var out strings.Builder

@@ -20,6 +20,15 @@ type Asker func(ctx context.Context, asked form.Form) form.Reply
 type asking struct {
 	form  form.Form
 	reply chan form.Reply
+	// wanted ends if the server withdraws the form.
+	wanted context.Context
+}
+
+func (q asking) putTo(ctx context.Context, ask Asker) form.Reply {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(q.wanted, cancel)()
+	return ask(ctx, q.form)
 }
 
 // elicitor answers the forms of one connection.
@@ -57,9 +66,11 @@ func (e elicitor) put(ctx context.Context, asked form.Form) (form.Reply, error) 
 		e.server.log.Note("declined a form that came outside any call: %s", asked.Message)
 		return form.Reply{Action: form.Decline}, nil
 	}
-	question := asking{asked, make(chan form.Reply, 1)}
+	question := asking{asked, make(chan form.Reply, 1), ctx}
 	select {
 	case p.forms <- question:
+	case <-ctx.Done():
+		return form.Reply{Action: form.Cancel}, nil
 	case <-p.over:
 		return form.Reply{Action: form.Cancel}, nil
 	}
@@ -85,7 +96,7 @@ func (s *server) attend(ctx context.Context, p *pending, ask Asker) {
 				question.reply <- form.Reply{Action: form.Decline}
 			default:
 				p.hold(true)
-				question.reply <- ask(ctx, question.form)
+				question.reply <- question.putTo(ctx, ask)
 				p.hold(false)
 			}
 		}

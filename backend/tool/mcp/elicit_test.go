@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -154,4 +155,36 @@ func TestWithNoSandboxAServerRunsAndSaysSo(t *testing.T) {
 	holds(t, h.Open(t.Context(), "").Warnings, "has no sandbox")
 	equal(t, h.Statuses()[0].Sandbox, NoSandbox)
 	holds(t, h.Save(Definition{Server: config.MCPServer{Name: "web", URL: "https://example.com", Sandbox: true}}, ""), "with a command")
+}
+
+func TestAFormClosesWhenItsServerWithdrawsItAndTheCallGoesOn(t *testing.T) {
+	reference(t, "server-everything") // it brings the SDK
+	script, err := filepath.Abs("testdata/withdraws.mjs")
+	must(t, err)
+	for _, kind := range []string{Stdio, HTTP} {
+		t.Run(kind, func(t *testing.T) {
+			server := config.MCPServer{Name: "s", Command: "node", Args: []string{script}}
+			if kind == HTTP {
+				server.Command, server.Args, server.URL = "", nil, listen(t, script, "http")
+			}
+			h := newHub(t, Definition{Server: server})
+			result, err := h.Call(t.Context(), "s", "ask", []byte("{}"), func(ctx context.Context, asked form.Form) form.Reply {
+				if asked.Message == "second" {
+					return form.Reply{Action: form.Accept}
+				}
+				_, err := h.Call(t.Context(), "s", "withdraw", []byte("{}"), nil)
+				must(t, err)
+				<-ctx.Done()
+				return form.Reply{Action: form.Cancel}
+			})
+			must(t, err)
+			equal(t, result.Text, "withdrawn, accept")
+		})
+	}
+}
+
+func TestAWithdrawalThatOvertakesItsRequestStillCounts(t *testing.T) {
+	var in incoming
+	in.withdraw(7.0)
+	equal(t, in.begin(protocol.NewRequestId(int64(7)).String(), func() {}), false)
 }

@@ -81,13 +81,28 @@ func (h *Hub) changed() {
 // AddFile adds the servers of a file that the person named, for as long as the hub lives.
 func (h *Hub) AddFile(file string) error {
 	parsed, err := ParseFile(file)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.extra = Parsed{append(h.extra.Servers, parsed.Servers...), append(h.extra.Faults, parsed.Faults...)}
+	h.add(parsed)
 	return err
 }
 
-// Inherit gives a new hub the servers that were added to another by file.
+// Lend adds another program's server, in memory alone and for as long as the hub lives. That program has filled in its
+// own variables, so the values are taken as they are. A server at fault is named in Faults.
+func (h *Hub) Lend(d Definition) {
+	d.literal = true
+	if err := d.check(); err != nil {
+		h.add(Parsed{Faults: []phrase.Phrase{phrase.Of(ofServer(d.Server.Name, err))}})
+		return
+	}
+	h.add(Parsed{Servers: []Definition{d}})
+}
+
+func (h *Hub) add(more Parsed) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.extra = Parsed{slices.Concat(h.extra.Servers, more.Servers), slices.Concat(h.extra.Faults, more.Faults)}
+}
+
+// Inherit gives a new hub the servers that were added or lent to another.
 func (h *Hub) Inherit(other *Hub) {
 	other.mu.Lock()
 	defer other.mu.Unlock()

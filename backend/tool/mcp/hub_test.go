@@ -159,3 +159,15 @@ func TestACallThatReportsProgressOutlastsItsTimeout(t *testing.T) {
 	offer := newHub(t, server).Open(t.Context(), "")
 	equal(t, call(t, offer, "mcp__slow__echo", `{"ticks": 15}`).Text, `echo {"ticks":15}`)
 }
+
+func TestALentServerGetsItsValuesAsTheyAreAndOneAtFaultIsNamed(t *testing.T) {
+	h := newHub(t)
+	lent := untidy("lent", 0)
+	lent.Env["PLAIN"] = "a${b}c"
+	h.Lend(lent)
+	h.Lend(Definition{Server: config.MCPServer{Name: "odd", URL: "nowhere"}})
+	offer := h.Open(t.Context(), "")
+	holds(t, call(t, offer, "mcp__lent__env", "{}").Text, "plain a${b}c")
+	holds(t, offer.Warnings, "odd", "must start with http")
+	equal(t, len(h.Config.Get().MCP.Servers), 0)
+}

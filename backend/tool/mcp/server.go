@@ -188,6 +188,8 @@ func (s *server) notified(conn *connection, notification protocol.JSONRPCNotific
 		s.log.Note("%v: %s", fields["level"], llm.JSON(fields["data"]))
 	case notification.Method == "notifications/progress":
 		conn.progressed(fields["progressToken"])
+	case notification.Method == "notifications/cancelled":
+		conn.incoming.withdraw(fields["requestId"])
 	case strings.HasSuffix(notification.Method, "/list_changed") && !conn.stale.Swap(true):
 		go s.refresh(conn)
 	}

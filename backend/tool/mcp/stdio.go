@@ -90,7 +90,7 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 		c.lose(err)
 		_, _ = output.Close(), messagesEnd.Close()
 	}()
-	return tappedStdio{transport.NewIO(messages, job.Input, closer{messagesEnd})}, nil
+	return tappedStdio{transport.NewIO(messages, job.Input, closer{messagesEnd}), &c.incoming}, nil
 }
 
 // sortOutput passes messages on, and logs whatever else a server prints. It returns nil when the output ends.

@@ -50,13 +50,27 @@ func tapped(ctx context.Context, inner transport.Interface, request transport.JS
 	return response, err
 }
 
-type tappedStdio struct{ *transport.Stdio }
+type tappedStdio struct {
+	*transport.Stdio
+	incoming *incoming
+}
+
+func (t tappedStdio) SetRequestHandler(handle transport.RequestHandler) {
+	t.Stdio.SetRequestHandler(t.incoming.withdrawable(handle))
+}
 
 func (t tappedStdio) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
 	return tapped(ctx, t.Stdio, request)
 }
 
-type tappedHTTP struct{ *transport.StreamableHTTP }
+type tappedHTTP struct {
+	*transport.StreamableHTTP
+	incoming *incoming
+}
+
+func (t tappedHTTP) SetRequestHandler(handle transport.RequestHandler) {
+	t.StreamableHTTP.SetRequestHandler(t.incoming.withdrawable(handle))
+}
 
 func (t tappedHTTP) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
 	return tapped(ctx, t.StreamableHTTP, request)

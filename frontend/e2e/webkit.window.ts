@@ -25,6 +25,20 @@ test("a tab is dragged past another, and the very next press drags a divider", a
   await expect.poll(() => saved(desktop, "panels")?.explorer.size).toBeGreaterThan(380);
 });
 
+test("the keys follow to the other of two editors", async ({ desktop }) => {
+  desktop.write({ "first.txt": "", "second.txt": "" });
+  desktop.launch();
+  await desktop.window();
+  await desktop.edit("first.txt");
+  desktop.key("ctrl+backslash");
+  await desktop.edit("second.txt");
+  desktop.key("ctrl+2");
+  await expect(() => {
+    desktop.key("x", "ctrl+alt+s");
+    expect(desktop.read("first.txt")).toContain("x");
+  }).toPass({ timeout: 20_000 });
+});
+
 test("a growing chat is followed until the person scrolls up, and its text is copied to the terminal", async ({
   desktop,
 }) => {

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -36,4 +37,21 @@ func (l *Log) Tail(limit int) string {
 		_, text, _ = strings.Cut(text[len(text)-limit:], "\n")
 	}
 	return strings.TrimSpace(Clean([]byte(text)))
+}
+
+var (
+	stackFrame = regexp.MustCompile(`(?m)^(?:[ \t]+(?:at|\d+:) .*|[Ss]tack backtrace:)\n?`)
+	errorLine  = regexp.MustCompile(`(?m)^(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|panic|error): .*`)
+)
+
+// LastWords is the end of a log, led by its last error. Node, Java, Go and Rust print that before the stack.
+func LastWords(log string) string {
+	const excerpt = 600
+	log = stackFrame.ReplaceAllString(log, "")
+	thrown := ""
+	if found := errorLine.FindAllStringIndex(log, -1); found != nil {
+		at := found[len(found)-1]
+		thrown, log = log[at[0]:min(at[1], at[0]+excerpt)], log[at[1]:]
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(thrown+log[max(len(log)-excerpt, 0):], ""))
 }

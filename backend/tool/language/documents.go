@@ -76,6 +76,11 @@ func (s *server) outdate(n *session) {
 func (s *server) published(n *session, params gjson.Result) {
 	path, named := pathOf(params.Get("uri").Str), params.Get("version")
 	s.mu.Lock()
+	if s.kind.checksOnSave && n.pulls {
+		s.mu.Unlock()
+		s.noteCheck(n, path, diagnosticsOf(params.Get("diagnostics")))
+		return
+	}
 	doc, version := n.documents[path], 0
 	if doc != nil {
 		version = doc.version
@@ -87,14 +92,17 @@ func (s *server) published(n *session, params gjson.Result) {
 	}
 }
 
-func (s *server) note(n *session, path string, version int, listed gjson.Result) []Diagnostic {
-	var diagnostics []Diagnostic
+func diagnosticsOf(listed gjson.Result) (diagnostics []Diagnostic) {
 	_ = json.Unmarshal([]byte(listed.Raw), &diagnostics) // a field that does not fit is left empty
 	for i := range diagnostics {
 		diagnostics[i].Severity = max(diagnostics[i].Severity, severityError)
 	}
 	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int { return a.Severity - b.Severity })
-	diagnostics = diagnostics[:min(len(diagnostics), maxProblems)]
+	return diagnostics[:min(len(diagnostics), maxProblems)]
+}
+
+func (s *server) note(n *session, path string, version int, listed gjson.Result) []Diagnostic {
+	diagnostics := diagnosticsOf(listed)
 	s.mu.Lock()
 	if doc := n.documents[path]; (doc == nil && version == 0) || (doc != nil && doc.version == version) {
 		n.found[path] = finding{diagnostics, version, time.Now()}
@@ -209,6 +217,7 @@ func (s *server) catchUp(ctx context.Context, n *session) {
 	}
 	s.mu.Lock()
 	var changes []object
+	var written []string
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(n.disk))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
@@ -216,13 +225,22 @@ func (s *server) catchUp(ctx context.Context, n *session) {
 		after, is := now[path]
 		if how := map[[2]bool]int{{false, true}: created, {true, true}: changed, {true, false}: deleted}[[2]bool{was, is}]; before != after {
 			changes = append(changes, object{"uri": addressOf(path), "type": how})
+			if is {
+				written = append(written, path)
+			}
 		}
 		if !is && n.documents[path] == nil {
 			delete(n.found, path)
+			delete(n.checked, path)
 		}
 	}
 	if n.disk = now; len(changes) > 0 {
 		n.tell("workspace/didChangeWatchedFiles", object{"changes": changes})
+	}
+	if s.kind.checksOnSave && len(n.documents)+len(n.checked) > 0 { // with no editor, nobody would see the result
+		for _, path := range written[:min(len(written), maxUsers)] {
+			n.tell("textDocument/didSave", object{"textDocument": documentAt(path)})
+		}
 	}
 	s.mu.Unlock()
 	if len(changes) > 0 {

@@ -155,6 +155,9 @@ func (s *server) refresh(ctx context.Context, n *session, open []string, stirred
 	pulls := n.pulls
 	s.mu.Unlock()
 	slices.SortFunc(open, func(a, b string) int { return documents[b].version - documents[a].version }) // the one being typed in first
+	if s.kind.rereadsOnSave && len(open) > 0 {
+		n.tell("textDocument/didSave", object{"textDocument": documentAt(open[0])})
+	}
 	for _, path := range open {
 		if !pulls {
 			s.passBarrier(ctx, n, path, documents[path])
@@ -181,15 +184,19 @@ func (p *Pool) Problems() []Problems {
 	for _, s := range p.all() {
 		s.mu.Lock()
 		if n := s.current; n != nil {
-			for path, found := range n.found {
-				problems := Problems{Path: p.Files.Rel(path), Diagnostics: found.diagnostics}
+			paths := slices.AppendSeq(slices.Collect(maps.Keys(n.found)), maps.Keys(n.checked))
+			slices.Sort(paths)
+			for _, path := range slices.Compact(paths) {
+				found, checked := n.found[path], n.checked[path]
+				problems := Problems{Path: p.Files.Rel(path), Diagnostics: checked.diagnostics}
 				if buffer, open := buffers[path]; open {
+					problems.Diagnostics = checked.within(buffer.text)
 					problems.Edition = buffer.edition
 					if doc := n.documents[path]; doc == nil || doc.version != found.version || doc.text != buffer.text {
 						problems.Edition = -1
 					}
 				}
-				if len(found.diagnostics) > 0 {
+				if problems.Diagnostics = joined(found.diagnostics, problems.Diagnostics); len(problems.Diagnostics) > 0 {
 					all = append(all, problems)
 				}
 			}

@@ -44,13 +44,14 @@ func (p *Pool) Caused(ctx context.Context, path string, earlier func() ([]byte, 
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var caused []located
+	var cut bool
 	_ = s.borrow(ctx, func(n *session) error { // a server that cannot be had has nothing to say
 		e := edit{server: s, session: n, path: path, before: old.Text, after: now}
-		caused = e.newErrors(ctx, hidden)
+		caused, cut = e.newErrors(ctx, hidden)
 		return nil
 	})
 	s.mu.Lock()
-	s.slow = ctx.Err() != nil
+	s.slow = ctx.Err() != nil || (cut && len(caused) == 0)
 	s.mu.Unlock()
 	return p.word(caused)
 }
@@ -97,11 +98,16 @@ type located struct {
 	Diagnostic
 }
 
-// newErrors compares the errors with the edit and without it. A file counts only if both are known.
-func (e edit) newErrors(ctx context.Context, hidden func(string) bool) (caused []located) {
+// newErrors compares the errors with the edit and without it. A file counts only if both are known: cut is set if
+// time ran out for some.
+func (e edit) newErrors(ctx context.Context, hidden func(string) bool) (caused []located, cut bool) {
 	e.put(e.session, e.path, e.before)
 	users := e.users(ctx, hidden)
-	after := e.errorsWith(ctx, e.after, append([]string{e.path}, users...))
+	deadline, _ := ctx.Deadline()
+	first, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3) // a slow file must leave time to compare the others
+	defer cancel()
+	after := e.errorsWith(first, e.after, append([]string{e.path}, users...))
+	cut = first.Err() != nil
 	var failing []string
 	for _, path := range append([]string{e.path}, users...) {
 		if len(after[path]) > 0 {
@@ -109,7 +115,7 @@ func (e edit) newErrors(ctx context.Context, hidden func(string) bool) (caused [
 		}
 	}
 	if len(failing) == 0 {
-		return nil
+		return nil, cut
 	}
 	before := e.errorsWith(ctx, e.before, failing)
 	for _, path := range failing {
@@ -122,7 +128,7 @@ func (e edit) newErrors(ctx context.Context, hidden func(string) bool) (caused [
 			}
 		}
 	}
-	return caused
+	return caused, cut
 }
 
 var digits = regexp.MustCompile(`:\d+`)
@@ -134,10 +140,10 @@ func sameError(a, b Diagnostic) bool {
 
 // errorsWith returns the errors of each of some files that the server speaks of in time, given the edited file's text.
 func (e edit) errorsWith(ctx context.Context, text string, paths []string) map[string][]Diagnostic {
-	e.put(e.session, e.path, text)
+	e.renew(e.path, text)
 	for _, path := range paths {
 		if other, ok := onDisk(path); ok && path != e.path {
-			e.put(e.session, path, other) // a new version, so that what is said of it is said of this state
+			e.renew(path, other)
 		}
 	}
 	errors := map[string][]Diagnostic{}
@@ -147,6 +153,18 @@ func (e edit) errorsWith(ctx context.Context, text string, paths []string) map[s
 		}
 	}
 	return errors
+}
+
+// renew gives a file a new version, so that what is said of it is said of this state. A server that rereads only on a
+// save would say nothing of an unchanged text, or go by the headers that it has read before, so it gets the file anew.
+func (e edit) renew(path, text string) {
+	e.mu.Lock()
+	open := e.session.documents[path] != nil
+	e.mu.Unlock()
+	if open && e.kind.rereadsOnSave {
+		e.drop(e.session, path)
+	}
+	e.put(e.session, path, text)
 }
 
 // users returns the files that name something which the edit touched, the nearest first. Most servers speak only of

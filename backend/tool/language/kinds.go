@@ -4,6 +4,8 @@ package language
 
 import (
 	"cmp"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loopagent/backend/system/config"
+	"loopagent/backend/system/proc"
 )
 
 // kind is a language, with the ways to start a server for it.
@@ -24,6 +27,10 @@ type kind struct {
 	projects []string
 	install  string
 	options  map[string]any
+	// checksOnSave is set if what the server sends unasked comes from a compiler that reads the disk after a save.
+	checksOnSave bool
+	// rereadsOnSave is set if a change reaches the diagnostics of other files only with a save.
+	rereadsOnSave bool
 }
 
 func builtIn() []kind {
@@ -46,10 +53,13 @@ func builtIn() []kind {
 		install: "npm install -g typescript",
 	}, {
 		name: "rust", commands: split("rust-analyzer"), extensions: []string{".rs"}, projects: strings.Fields("Cargo.toml Cargo.lock"),
-		install: "rustup component add rust-analyzer",
+		install: "rustup component add rust-analyzer", checksOnSave: true,
+		// In a folder of its own, its builds never make a check wait for Cargo's lock.
+		options: map[string]any{"cargo": map[string]any{"targetDir": true}},
 	}, {
-		name: "c", commands: split("clangd"), extensions: strings.Fields(".c .h .cc .cpp .cxx .hh .hpp"),
+		name: "c", commands: split("clangd --use-dirty-headers"), extensions: strings.Fields(".c .h .cc .cpp .cxx .hh .hpp"),
 		projects: strings.Fields("compile_commands.json compile_flags.txt"), install: "apt install clangd, or brew install llvm",
+		rereadsOnSave: true,
 	}}
 }
 
@@ -98,20 +108,49 @@ func (k kind) idOf(path string) string {
 }
 
 // find returns the first command that is installed: with the project, on the PATH, or where installers put programs.
-func (k kind) find(root string, lookPath func(string) (string, error)) []string {
+func (k kind) find(root string, procs *proc.Registry) []string {
 	home, _ := os.UserHomeDir()
 	for _, dir := range []string{
 		filepath.Join(root, "node_modules", ".bin"), filepath.Join(root, ".venv", "bin"), filepath.Join(root, ".venv", "Scripts"), "",
 		filepath.Join(home, "go", "bin"), filepath.Join(home, ".cargo", "bin"), filepath.Join(home, ".local", "bin"),
 	} {
 		for _, argv := range k.commands {
-			program, err := lookPath(filepath.Join(dir, argv[0]))
-			if err == nil && (argv[0] != "tsc" || servesItself(program)) {
+			program, err := procs.LookPath(filepath.Join(dir, argv[0]))
+			if err == nil && (argv[0] != "tsc" || servesItself(program)) && !isEmptyProxy(program, procs.Environ()) {
 				return append([]string{program}, argv[1:]...)
 			}
 		}
 	}
 	return nil
+}
+
+// isEmptyProxy reports whether a program is only rustup's stand-in, which is there before its component is installed.
+func isEmptyProxy(program string, environ []string) bool {
+	own, _ := os.Stat(program)
+	rustup, _ := os.Stat(filepath.Join(filepath.Dir(program), "rustup"+filepath.Ext(program)))
+	if !os.SameFile(own, rustup) {
+		return false
+	}
+	home, _ := os.UserHomeDir()
+	toolchains := os.DirFS(cmp.Or(proc.Lookup(environ, "RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+	installed, _ := fs.Glob(toolchains, "toolchains/*/bin/"+filepath.Base(program))
+	return len(installed) == 0
+}
+
+// settings answers a server that asks for a section of them. Pyright finds a project's packages only if it is told
+// which Python has them.
+func (k kind) settings(root, section string) map[string]any {
+	if k.name != "python" || section != "python" {
+		return k.options
+	}
+	settings := object{}
+	for _, python := range strings.Fields("venv/bin/python venv/Scripts/python.exe .venv/bin/python .venv/Scripts/python.exe") {
+		if _, err := os.Stat(filepath.Join(root, python)); err == nil {
+			settings["pythonPath"] = filepath.Join(root, python)
+		}
+	}
+	maps.Copy(settings, k.options)
+	return settings
 }
 
 // servesItself reports whether a TypeScript compiler is a language server too, as it is from version 7 on.

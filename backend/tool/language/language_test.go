@@ -139,14 +139,14 @@ func script(text string) config.LanguageServer {
 }
 
 func TestAServerThatKeepsCrashingIsLeftFailedUntilRestarted(t *testing.T) {
-	p := open(t, map[string]string{"a.odd": "one"}, script("echo start >> starts; echo no licence >&2; exit 1"))
+	p := open(t, map[string]string{"a.odd": "one"}, script("echo start >> starts; printf 'reading\\nerror: no licence\\n   0: main\\n' >&2; exit 1"))
 	for range maxCrashes + 2 {
 		if told := p.change(t.Context(), t, "a.odd", "one", "one one"); told != "" {
 			t.Fatalf("a crash was told as an error: %s", told)
 		}
 	}
 	status := p.Statuses()[0]
-	wantIn(t, string(status.State)+" "+status.Why.Text, "failed sh ended: no licence")
+	wantIn(t, string(status.State)+" "+status.Why.Text, "failed sh ended: error: no licence", "main")
 	filetest.Holds(t, p.at("starts"), strings.Repeat("start\n", maxCrashes))
 	filetest.Must(t, p.Restart("odd"))
 	until(t, "it starts again", func() bool {

@@ -5,8 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"log"
+	"strings"
 	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -46,8 +47,17 @@ func dial(procs *proc.Registry, spec proc.Spec, hear func(method string, params 
 		return hear(request.Method, params), nil
 	})
 	conn := jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(stream, jsonrpc2.VSCodeObjectCodec{}), handler,
-		jsonrpc2.SetLogger(log.New(spec.Stderr, "", 0)))
+		jsonrpc2.SetLogger(quietly{spec.Stderr}))
 	return &link{job: job, conn: conn}, nil
+}
+
+// quietly logs what goes wrong with a connection. The answer to a request that was given up is no such thing.
+type quietly struct{ io.Writer }
+
+func (q quietly) Printf(format string, args ...any) {
+	if !strings.Contains(format, "no corresponding request") {
+		_, _ = fmt.Fprintln(q, strings.TrimSpace(fmt.Sprintf(format, args...)))
+	}
 }
 
 func (l *link) call(ctx context.Context, method string, params, result any) error {

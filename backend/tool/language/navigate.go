@@ -20,6 +20,7 @@ import (
 
 const (
 	navigatePatience = time.Minute
+	loadPatience     = 30 * time.Second
 	maxPlaces        = 100
 )
 
@@ -40,7 +41,7 @@ func (p *Pool) Fits(ctx context.Context) (fits bool) {
 	kinds := kindsOf(p.Settings())
 	_ = files.Walk(ctx, files.Root(), folder.WalkOptions{SkipGenerated: true}, func(entry folder.Entry) error {
 		if at := slices.IndexFunc(kinds, func(k kind) bool { return k.concerns(entry.Path) }); at >= 0 {
-			fits = kinds[at].find(files.Root(), p.Procs.LookPath) != nil
+			fits = kinds[at].find(files.Root(), p.Procs) != nil
 			kinds = slices.Delete(kinds, at, at+1)
 		}
 		if left--; fits || left == 0 {
@@ -63,15 +64,37 @@ func (p *Pool) Navigate(ctx context.Context, q Question, hidden func(string) boo
 	}
 	ctx, cancel := context.WithTimeout(ctx, navigatePatience)
 	defer cancel()
-	err = s.borrow(ctx, func(n *session) error {
+	attempt := func(n *session) error {
 		s.put(n, q.Path, text)
 		answer, err = s.answer(ctx, n, q, text, hidden)
 		return late(ctx, err)
-	})
+	}
+	asked := time.Now()
+	if err = s.borrow(ctx, attempt); q.Action != "symbols" && s.awaitLoaded(ctx, asked) {
+		err = s.borrow(ctx, attempt)
+	}
 	if err == nil && s.status().State == Indexing {
 		answer += "\n[The server is still indexing, so this may not be all.]"
 	}
 	return answer, err
+}
+
+// awaitLoaded waits while a young server reads the project, since until then it finds nothing. It reports whether
+// it has been reading since a question was asked.
+func (s *server) awaitLoaded(ctx context.Context, asked time.Time) bool {
+	for ctx.Err() == nil {
+		s.mu.Lock()
+		n := s.current
+		young := n != nil && asked.Sub(n.began) < loadPatience
+		loading := young && len(n.working) > 0 && time.Since(n.began) < loadPatience
+		again := young && n.worked.After(asked)
+		s.mu.Unlock()
+		if !loading {
+			return again
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return false
 }
 
 func (s *server) answer(ctx context.Context, n *session, q Question, text string, hidden func(string) bool) (string, error) {

@@ -57,21 +57,25 @@ func unitsIn(text string) int { return len(utf16.Encode([]rune(text))) }
 // greeting says what this client can do.
 func greeting(root string, options map[string]any) object {
 	formats := []string{"markdown", "plaintext"}
+	completion := object{
+		"snippetSupport": true, "documentationFormat": formats, "labelDetailsSupport": true,
+		"resolveSupport": object{"properties": []string{"documentation", "detail", "additionalTextEdits"}},
+	}
 	return object{
 		"processId": os.Getpid(), "clientInfo": object{"name": "Loop Agent"}, "initializationOptions": options,
 		"rootUri": addressOf(root), "workspaceFolders": []object{{"uri": addressOf(root), "name": filepath.Base(root)}},
 		"capabilities": object{
-			"window": object{"workDoneProgress": true},
+			"window": object{"workDoneProgress": true}, "experimental": object{"serverStatusNotification": true},
 			"workspace": object{
 				"configuration": true, "workspaceFolders": true, "symbol": object{}, "diagnostics": object{"refreshSupport": true},
 				"didChangeWatchedFiles": object{"dynamicRegistration": true}, "workspaceEdit": object{"documentChanges": true},
 			},
 			"textDocument": object{
 				"synchronization":    object{"didSave": true},
-				"publishDiagnostics": object{"versionSupport": true, "tagSupport": object{"valueSet": []int{1, 2}}},
+				"publishDiagnostics": object{"versionSupport": true, "relatedInformation": true, "tagSupport": object{"valueSet": []int{1, 2}}},
 				"diagnostic":         object{"dynamicRegistration": true},
 				"hover":              object{"contentFormat": formats},
-				"completion":         object{"completionItem": object{"snippetSupport": true, "documentationFormat": formats}},
+				"completion":         object{"completionItem": completion, "contextSupport": true},
 				"signatureHelp":      object{"signatureInformation": object{"documentationFormat": formats}},
 				"documentSymbol":     object{"hierarchicalDocumentSymbolSupport": true},
 				"definition":         object{}, "references": object{}, "rename": object{}, "formatting": object{},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,7 +20,7 @@ func providers() map[string]string {
 		"textDocument/signatureHelp": "signatureHelpProvider", "textDocument/definition": "definitionProvider",
 		"textDocument/references": "referencesProvider", "textDocument/rename": "renameProvider",
 		"textDocument/formatting": "documentFormattingProvider", "textDocument/documentSymbol": "documentSymbolProvider",
-		"workspace/symbol": "workspaceSymbolProvider",
+		"workspace/symbol": "workspaceSymbolProvider", "completionItem/resolve": "completionProvider.resolveProvider",
 	}
 }
 
@@ -30,6 +31,9 @@ func (p *Pool) Ask(ctx context.Context, path, method string, params map[string]a
 	err = p.forEditor(ctx, path, func(s *server, n *session) error {
 		if able := n.capabilities.Get(providers()[method]); providers()[method] == "" || !able.Exists() || able.Type == gjson.False {
 			return phrase.Errorf("language.unable", "the server for %s cannot do that", s.kind.name)
+		}
+		if !triggers(n, params) {
+			return nil
 		}
 		params = maps.Collect(maps.All(params))
 		if strings.HasPrefix(method, "textDocument/") {
@@ -45,6 +49,14 @@ func (p *Pool) Ask(ctx context.Context, path, method string, params map[string]a
 		return json.Unmarshal(raw, &answer)
 	})
 	return p.withPaths(answer), err
+}
+
+// triggers is false for a completion that a character has set off which means nothing in the server's language.
+func triggers(n *session, params object) bool {
+	cause, _ := params["context"].(object)
+	character, typed := cause["triggerCharacter"].(string)
+	known := n.capabilities.Get("completionProvider.triggerCharacters").Array()
+	return !typed || slices.ContainsFunc(known, func(one gjson.Result) bool { return one.Str == character })
 }
 
 func late(ctx context.Context, err error) error {
@@ -81,6 +93,10 @@ func (p *Pool) withPaths(value any) any {
 	case map[string]any:
 		named := make(map[string]any, len(value))
 		for key, item := range value {
+			if key == "data" { // the server's own, which goes back as it came
+				named[key] = item
+				continue
+			}
 			if address, ok := item.(string); ok && (key == "uri" || key == "targetUri") {
 				item = p.Files.Rel(pathOf(address))
 			} else if strings.HasPrefix(key, "file:") {

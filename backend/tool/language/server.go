@@ -68,10 +68,12 @@ type session struct {
 
 	documents map[string]*document
 	found     map[string]finding
+	checked   map[string]check
 	disk      map[string]stamp
 	// news is closed and replaced whenever found changes.
 	news chan struct{}
-	used time.Time
+	// worked is when a piece of work last began or ended.
+	began, used, worked time.Time
 }
 
 var errEnded = phrase.Errorf("language.ended", "the language server has ended")
@@ -90,7 +92,7 @@ func (s *server) session() (*session, error) {
 }
 
 func (s *server) obstacle() (State, error) {
-	argv := s.kind.find(s.pool.Source().Root(), s.pool.Procs.LookPath)
+	argv := s.kind.find(s.pool.Source().Root(), s.pool.Procs)
 	s.crashes = slices.DeleteFunc(s.crashes, func(at time.Time) bool { return len(s.crashes) < maxCrashes && time.Since(at) > crashWindow })
 	switch {
 	case argv == nil && s.kind.install == "":
@@ -111,16 +113,18 @@ func (s *server) start() error {
 		return err
 	}
 	root := s.pool.Files.Root()
-	argv := s.kind.find(root, s.pool.Procs.LookPath)
+	argv := s.kind.find(root, s.pool.Procs)
 	if argv == nil || s.pool.closed.Load() {
 		return errEnded
 	}
 	s.program = filepath.Base(argv[0])
 	spec := proc.Spec{Kind: "language", Label: s.program, Argv: argv, Dir: root, Stderr: &s.log}
 	s.pool.Confine(&spec)
+	s.log.Note("%s", startMark(s.program))
 	n := &session{
 		ready: make(chan struct{}), over: make(chan struct{}), news: make(chan struct{}),
 		working: map[string]bool{}, documents: map[string]*document{}, found: map[string]finding{},
+		checked: map[string]check{}, began: time.Now(),
 	}
 	var err error
 	if n.link, err = dial(s.pool.Procs, spec, func(method string, params json.RawMessage) any { return s.hear(n, method, params) }); err != nil {
@@ -145,7 +149,7 @@ func (s *server) live(n *session) {
 	unasked := s.current == n
 	if unasked {
 		s.current = nil
-		last := strings.TrimSpace(s.log.Tail(300))
+		last := s.lastWords()
 		if err != nil && last == "" {
 			last = err.Error()
 		}
@@ -156,6 +160,14 @@ func (s *server) live(n *session) {
 		s.pool.warmForEditor()
 	}
 	s.pool.changed()
+}
+
+// startMark is the line that begins each process's part of the log.
+func startMark(program string) string { return "--- " + program + " ---" }
+
+func (s *server) lastWords() string {
+	parts := strings.Split(s.log.Tail(proc.MaxLog), startMark(s.program))
+	return proc.LastWords(parts[len(parts)-1])
 }
 
 func (s *server) crashed(why phrase.Phrase) { s.crashes, s.why = append(s.crashes, time.Now()), why }
@@ -217,9 +229,9 @@ func (s *server) hear(n *session, method string, raw json.RawMessage) any {
 	case "workspace/diagnostic/refresh":
 		s.outdate(n)
 	case "workspace/configuration":
-		settings := make([]any, len(params.Get("items").Array()))
-		for i := range settings {
-			settings[i] = s.kind.options
+		settings := []any{}
+		for _, item := range params.Get("items").Array() {
+			settings = append(settings, s.kind.settings(s.pool.Files.Root(), item.Get("section").Str))
 		}
 		return settings
 	case "workspace/workspaceFolders":
@@ -232,6 +244,8 @@ func (s *server) hear(n *session, method string, raw json.RawMessage) any {
 		s.mu.Unlock()
 	case "$/progress":
 		s.progressed(n, params.Get("token").Raw, params.Get("value.kind").Str)
+	case "experimental/serverStatus": // it covers the gaps between rust-analyzer's reports of progress
+		s.progressed(n, method, map[bool]string{false: "begin", true: "end"}[params.Get("quiescent").Bool()])
 	case "window/logMessage", "window/showMessage":
 		_, _ = fmt.Fprintln(&s.log, params.Get("message").Str)
 	}
@@ -243,6 +257,7 @@ func (s *server) progressed(n *session, token, step string) {
 		return
 	}
 	s.mu.Lock()
+	n.worked = time.Now()
 	if n.working[token] = true; step != "begin" {
 		delete(n.working, token)
 	}

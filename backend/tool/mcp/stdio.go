@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"os/exec"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -16,33 +14,15 @@ import (
 	"loopagent/backend/base/phrase"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/system/proc"
-	"loopagent/backend/tool"
 )
 
 const (
 	maxMessage = 32 << 20
 	// exitGrace is how long a server has to end by itself once its input is closed.
-	exitGrace  = 200 * time.Millisecond
-	logExcerpt = 600
+	exitGrace = 200 * time.Millisecond
 	// logSearched is how much of a log's end may hold the error that ended its server.
 	logSearched = 16 << 10
 )
-
-var (
-	stackFrame = regexp.MustCompile(`(?m)^[ \t]+at .*\n?`)
-	errorLine  = regexp.MustCompile(`(?m)^(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|panic): .*`)
-)
-
-// lastWords is the end of a log, led by its last error. Node, Java and Go print that before the stack.
-func lastWords(log string) string {
-	log = stackFrame.ReplaceAllString(log, "")
-	thrown := ""
-	if found := errorLine.FindAllStringIndex(log, -1); found != nil {
-		at := found[len(found)-1]
-		thrown, log = tool.Clip(log[at[0]:at[1]], logExcerpt), log[at[1]:]
-	}
-	return strings.TrimSpace(thrown + strings.ToValidUTF8(log[max(len(log)-logExcerpt, 0):], ""))
-}
 
 // startProcess runs a stdio server through our own process package, so that it gets no model keys and ends with all that it started.
 func (s *server) startProcess(c *connection, d Definition) (transport.Interface, error) {
@@ -85,7 +65,7 @@ func (s *server) startProcess(c *connection, d Definition) (transport.Interface,
 		err := s.sortOutput(output, io.MultiWriter(&orderWatch{order: &c.order}, messagesEnd))
 		if err == nil {
 			ended := phrase.New("mcp.ended", "the server ended with status %d", job.Exit())
-			err = phrase.Join(": ", ended, phrase.Plain(lastWords(s.log.Tail(logSearched)))).Err()
+			err = phrase.Join(": ", ended, phrase.Plain(proc.LastWords(s.log.Tail(logSearched)))).Err()
 		}
 		c.lose(err)
 		_, _ = output.Close(), messagesEnd.Close()

@@ -72,6 +72,9 @@ export function CodeEditor({ tab: { file, path, content }, model, side }: Props)
     };
   }, [view, element, file, model]);
 
+  // WebKit says nothing when what has the focus leaves the page. Monaco would think that it still had it, and never take it.
+  useLayoutEffect(() => () => element?.querySelector<HTMLElement>(":focus")?.blur(), [element]);
+
   useEffect(() => {
     view?.updateOptions({
       ...editorOptions(fontSize),

@@ -39,8 +39,9 @@ export function registerEditorCommands(): void {
   const shift = (step: number) => () => moveTab(frontTab()?.id ?? "", position() + step);
   const cycleMode = () => {
     const tab = frontTab();
-    if (tab?.file)
-      patchTab(tab.id, { mode: ({ edit: "split", split: "preview", preview: "edit" } as const)[tab.mode] });
+    if (!tab?.file) return;
+    patchTab(tab.id, { mode: ({ edit: "split", split: "preview", preview: "edit" } as const)[tab.mode] });
+    activate(tab.id);
   };
   const addToChat = () => request("addToChat", { path: frontTab()?.file?.path ?? "", selection: editorSelection() });
   registerCommands([

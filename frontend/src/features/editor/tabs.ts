@@ -93,7 +93,13 @@ export function removeTab(id: string): void {
     const next = recent[0] ?? tabs.at(-1)?.id;
     const { other } = state.split ?? {};
     const twoLeft = other !== id && (id !== state.recent[0] || other !== next);
-    return { tabs, recent: recent.length === 0 && next ? [next] : recent, split: twoLeft ? state.split : undefined };
+    const focusedThen = document.activeElement;
+    return {
+      tabs,
+      recent: recent.length === 0 && next ? [next] : recent,
+      split: twoLeft ? state.split : undefined,
+      target: next && focusedThen?.closest(".editor-content") ? { focusedThen } : state.target,
+    };
   });
 }
 

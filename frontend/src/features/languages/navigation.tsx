@@ -1,5 +1,5 @@
 import { Languages, type Range } from "../../bridge/languages";
-import { request } from "../../shell/intents";
+import { type Intents, request, useActiveFile } from "../../shell/intents";
 import { type Choice, holdsAll, pick } from "../../shell/picker";
 import { FileIcon, toast } from "../../ui";
 import type { IPosition } from "../../ui/monaco";
@@ -18,7 +18,17 @@ interface Declaration {
   children?: Declaration[];
 }
 
+/** Where the cursor was before each jump, the latest last. */
+const trail: Intents["openFile"][] = [];
+
+export function goBack(): void {
+  const place = trail.pop();
+  if (place) request("openFile", place);
+}
+
 export function goTo({ uri: path, range: { start, end } }: Location): void {
+  const { file } = useActiveFile.getState();
+  if (file?.text) trail.push({ path: file.path, line: file.text.line, column: file.text.column });
   const length = start.line === end.line ? end.character - start.character : 0;
   request("openFile", { path, line: start.line + 1, column: start.character + 1, length });
 }

@@ -7,6 +7,7 @@ import { useServed } from "./sync";
 
 interface Completion {
   label: string;
+  labelDetails?: { detail?: string; description?: string };
   kind?: number;
   detail?: string;
   documentation?: Markup;
@@ -32,24 +33,38 @@ const kinds = (
 ).split(" ") as (keyof typeof languages.CompletionItemKind)[];
 
 /** Nobody has asked in so many words, so a server that cannot answer is not complained of. */
-async function askQuietly<Answer>(model: editor.ITextModel, method: string, position: IPosition) {
+async function askQuietly<Answer>(model: editor.ITextModel, method: string, params: object) {
   const path = pathOfModel(model);
   if (!path || !useServed.getState().paths.has(path)) return null;
-  return ask<Answer>(path, `textDocument/${method}`, at(position)).catch(() => null);
+  return ask<Answer>(path, method, params).catch(() => null);
 }
 
-async function complete(monaco: Monaco, model: editor.ITextModel, position: IPosition) {
+/** What a server may leave out of a list, until one entry is looked at: its words, and the import that it needs. */
+const detailsOf = ({ detail, documentation, additionalTextEdits }: Completion) => ({
+  detail,
+  documentation: documentation ? markdownOf(documentation) : undefined,
+  additionalTextEdits: additionalTextEdits?.map(({ range, newText }) => ({ range: rangeOf(range), text: newText })),
+});
+
+type Suggestion = languages.CompletionItem & { resolve?: () => Promise<Completion | null> };
+
+async function resolve(suggestion: Suggestion) {
+  const whole = await suggestion.resolve?.();
+  return { ...suggestion, ...(whole && detailsOf(whole)) };
+}
+
+async function complete(monaco: Monaco, model: editor.ITextModel, position: IPosition, triggerCharacter?: string) {
   const { lineNumber, column } = position;
   const word = new monaco.Range(lineNumber, model.getWordUntilPosition(position).startColumn, lineNumber, column);
   type Answer = Completion[] | { items: Completion[]; isIncomplete?: boolean };
-  const answer = (await askQuietly<Answer>(model, "completion", position)) ?? [];
+  const context = { triggerKind: triggerCharacter ? 2 : 1, triggerCharacter };
+  const answer = (await askQuietly<Answer>(model, "textDocument/completion", { ...at(position), context })) ?? [];
   const { items, isIncomplete = false } = Array.isArray(answer) ? { items: answer } : answer;
   const suggestions = items.map(
-    (item): languages.CompletionItem => ({
-      label: item.label,
+    (item): Suggestion => ({
+      ...detailsOf(item),
+      label: { label: item.label, ...item.labelDetails },
       kind: monaco.languages.CompletionItemKind[kinds[(item.kind ?? 1) - 1] ?? "Text"],
-      detail: item.detail,
-      documentation: item.documentation ? markdownOf(item.documentation) : undefined,
       sortText: item.sortText,
       filterText: item.filterText,
       preselect: item.preselect,
@@ -57,22 +72,23 @@ async function complete(monaco: Monaco, model: editor.ITextModel, position: IPos
       insertTextRules:
         item.insertTextFormat === 2 ? monaco.languages.CompletionItemInsertTextRule.InsertAsSnippet : undefined,
       range: item.textEdit?.range ? rangeOf(item.textEdit.range) : word,
-      additionalTextEdits: item.additionalTextEdits?.map(({ range, newText }) => ({
-        range: rangeOf(range),
-        text: newText,
-      })),
+      resolve: () => askQuietly<Completion>(model, "completionItem/resolve", item),
     }),
   );
   return { suggestions, incomplete: isIncomplete };
 }
 
 async function hover(model: editor.ITextModel, position: IPosition) {
-  const answer = await askQuietly<{ contents: Markup | Markup[]; range?: Range }>(model, "hover", position);
+  const answer = await askQuietly<{ contents: Markup | Markup[]; range?: Range }>(
+    model,
+    "textDocument/hover",
+    at(position),
+  );
   return answer && { contents: [answer.contents].flat().map(markdownOf), range: answer.range && rangeOf(answer.range) };
 }
 
 async function signatureHelp(model: editor.ITextModel, position: IPosition) {
-  const answer = await askQuietly<Signatures>(model, "signatureHelp", position);
+  const answer = await askQuietly<Signatures>(model, "textDocument/signatureHelp", at(position));
   if (!answer?.signatures?.length) return null;
   const signatures = answer.signatures.map(({ documentation, parameters = [], ...signature }) => ({
     ...signature,
@@ -108,7 +124,11 @@ export function provide(monaco: Monaco): void {
   // Monaco offers the file's own words only if no provider of a better fit has any, and "*" would be no better.
   monaco.languages.registerCompletionItemProvider(
     monaco.languages.getLanguages().map(({ id }) => id),
-    { triggerCharacters: ["."], provideCompletionItems: (model, position) => complete(monaco, model, position) },
+    {
+      triggerCharacters: [".", ":", ">"],
+      provideCompletionItems: (model, position, cause) => complete(monaco, model, position, cause.triggerCharacter),
+      resolveCompletionItem: resolve,
+    },
   );
   useKnowledge.subscribe(() => mark(monaco));
   mark(monaco);

@@ -10,14 +10,16 @@ import { addStatusItem } from "../../shell/statusItems";
 import { toastError } from "../../ui";
 import { type editor, type IPosition, loadMonaco } from "../../ui/monaco";
 import { isMac } from "../../ui/system";
-import { askForName, format } from "./changes";
 import { reloadKnowledge } from "./knowledge";
 import { t } from "./messages";
-import { goToPlaces, pickInFile, pickInWorkspace } from "./navigation";
 import { flush, followDocuments, resend, useServed } from "./sync";
 
 const ProblemsStatus = later(async () => (await import("./StatusItems")).ProblemsStatus);
 const ServersStatus = later(async () => (await import("./StatusItems")).ServersStatus);
+
+// The lists and edits are fetched with Monaco, so that they are there by the first key.
+const navigation = () => import("./navigation");
+const changes = () => import("./changes");
 
 interface Cursor {
   path: string;
@@ -54,18 +56,29 @@ async function equip(view: editor.ICodeEditor): Promise<void> {
       runCommand("language.definition");
   });
   if (equipped.size > 1) return;
-  const [monaco, { provide }] = await Promise.all([loadMonaco(), import("./providers")]);
+  const [monaco, { provide }] = await Promise.all([loadMonaco(), import("./providers"), navigation(), changes()]);
   provide(monaco);
 }
 
 export function startLanguages(): void {
   registerCommands([
-    command("definition", "F12", ({ path, position }) => goToPlaces("definition", path, position)),
-    command("references", "Shift+F12", ({ path, position }) => goToPlaces("references", path, position)),
-    command("rename", "F2", ({ path, position, model }) => askForName(path, position, model)),
-    command("format", "Shift+Alt+F", ({ path, model }) => format(path, model)),
-    command("fileSymbols", "Mod+Shift+O", ({ path }) => pickInFile(path)),
-    command("workspaceSymbols", "Mod+T", ({ path }) => pickInWorkspace(path)),
+    command("definition", "F12", async ({ path, position }) =>
+      (await navigation()).goToPlaces("definition", path, position),
+    ),
+    command("references", "Shift+F12", async ({ path, position }) =>
+      (await navigation()).goToPlaces("references", path, position),
+    ),
+    command("rename", "F2", async ({ path, position, model }) => (await changes()).askForName(path, position, model)),
+    command("format", "Shift+Alt+F", async ({ path, model }) => (await changes()).format(path, model)),
+    command("fileSymbols", "Mod+Shift+O", async ({ path }) => (await navigation()).pickInFile(path)),
+    command("workspaceSymbols", "Mod+T", async ({ path }) => (await navigation()).pickInWorkspace(path)),
+    {
+      id: "language.back",
+      title: () => t("back"),
+      keys: isMac ? "Ctrl+-" : "Alt+ArrowLeft",
+      scope: "editor",
+      run: async () => (await navigation()).goBack(),
+    },
     {
       id: "view.problems",
       title: () => t("showProblems"),

@@ -1,5 +1,6 @@
 export const en = {
   definition: "Go to Definition",
+  back: "Go Back",
   references: "Find References",
   rename: "Rename Symbol",
   format: "Format File",

@@ -3,6 +3,7 @@ import type { en } from "./en";
 
 export const zhCN: Messages<typeof en> = {
   definition: "转到定义",
+  back: "返回上一位置",
   references: "查找引用",
   rename: "重命名符号",
   format: "格式化文件",

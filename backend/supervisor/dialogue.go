@@ -109,6 +109,9 @@ func (d *Dialogue) Say(message engine.Message) (Reply, error) {
 	if command, rest, ok := d.commandIn(message.Text); ok {
 		return command.do(rest)
 	}
+	if err := d.checkSpelling(message.Text); err != nil {
+		return Reply{}, err
+	}
 	s := d.supervisor
 	if going, ok := d.going(); ok {
 		if err := d.tell(going, message); !errors.Is(err, ledger.ErrEnded) {

@@ -63,6 +63,25 @@ func (d *Dialogue) commandIn(text string) (command Command, rest string, ok bool
 	return command, rest, true
 }
 
+// checkSpelling catches a mistyped command, which would cost a run. A path, or a name with more after it, is a goal.
+// An answer may be anything.
+func (d *Dialogue) checkSpelling(text string) error {
+	name, slashed := strings.CutPrefix(strings.TrimSpace(text), "/")
+	if !slashed || strings.ContainsAny(name, "/.: \n") {
+		return nil
+	}
+	last, _ := d.Last()
+	asked := last.Awaits == event.AwaitsAnswer || last.Request != nil && last.Request.Question != nil
+	if asked || slices.ContainsFunc(d.supervisor.SlashCommands(d.Workspace), func(known SlashCommand) bool { return known.Name == name }) {
+		return nil
+	}
+	var names []string
+	for _, command := range d.Commands() {
+		names = append(names, "/"+command.Name)
+	}
+	return phrase.Errorf("dialogue.noCommand", "/%s is no command or skill; among the commands are %s", name, strings.Join(names, ", "))
+}
+
 // Restart begins a new conversation with the same options.
 func (d *Dialogue) Restart() error {
 	d.saying.Lock()

@@ -176,6 +176,7 @@ test("bad input gets an error that names its cause, and the session goes on", as
   await expect(agent.request("session/set_mode", { sessionId: session, modeId: "x" })).rejects.toThrow("no mode");
   await expect(editor.prompt(session, " ")).rejects.toThrow("empty");
   await expect(editor.prompt(session, "/undo it all")).rejects.toThrow("/undo [force]");
+  await expect(editor.prompt(session, "/udno")).rejects.toThrow("is no command");
   const image = (data: string) => editor.prompt(session, "See.", { type: "image", mimeType: "image/png", data });
   await expect(image("AAAA")).rejects.toThrow("no PNG");
   await expect(image("A".repeat(11 << 20))).rejects.toThrow("at most 10 MB");

@@ -51,9 +51,11 @@ func Serve(ctx context.Context, s *supervisor.Supervisor, setup Setup, in io.Rea
 
 // The protocol's codes of errors.
 const (
-	codeInvalid  = -32602
-	codeFailed   = -32603
-	codeNotFound = -32002
+	codeUnreadable = -32700
+	codeNoRequest  = -32600
+	codeInvalid    = -32602
+	codeFailed     = -32603
+	codeNotFound   = -32002
 )
 
 // refusal puts the cause in the message, which is what editors show.

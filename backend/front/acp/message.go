@@ -11,9 +11,14 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"loopagent/backend/engine"
+	"loopagent/backend/engine/control"
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
 )
+
+// maxEmbedded leaves room for the person's words. Editors embed any file that is named, whatever its size, so those past
+// this are read from the disk as a link is.
+const maxEmbedded = control.MaxText * 3 / 4
 
 // messageOf reads a prompt. An attachment is named in the text where it stood, and its content follows.
 func messageOf(dir string, blocks []sdk.ContentBlock) (message engine.Message, _ error) {
@@ -32,10 +37,14 @@ func messageOf(dir string, blocks []sdk.ContentBlock) (message engine.Message, _
 			mention(&text, name)
 		case block.Resource != nil && block.Resource.Resource.TextResourceContents != nil:
 			embedded := block.Resource.Resource.TextResourceContents
-			name, _ := nameOf(dir, embedded.Uri)
+			name, path := nameOf(dir, embedded.Uri)
+			mention(&text, name)
+			if path != "" && len(message.Context)+len(embedded.Text) > maxEmbedded {
+				message.Mentions = append(message.Mentions, path)
+				continue
+			}
 			message.Labels = append(message.Labels, name)
 			message.Context = prompt.Join(message.Context, fmt.Sprintf("<file path=%q>\n%s\n</file>", name, embedded.Text))
-			mention(&text, name)
 		case block.Resource != nil && block.Resource.Resource.BlobResourceContents != nil:
 			blob := block.Resource.Resource.BlobResourceContents
 			if blob.MimeType == nil || !strings.HasPrefix(*blob.MimeType, "image/") {

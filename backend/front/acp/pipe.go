@@ -3,7 +3,7 @@ package acp
 import (
 	"bufio"
 	"bytes"
-	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,7 +45,7 @@ func (p *pipe) Write(message []byte) (int, error) {
 	return n, err
 }
 
-// relay hands the editor's messages on, and refuses those that are too long.
+// relay hands the editor's messages on, and refuses those that the SDK would hang up on, or drop in silence.
 func (p *pipe) relay(in io.Reader, to io.Writer) error {
 	lines := bufio.NewReader(in)
 	var line []byte
@@ -57,15 +57,44 @@ func (p *pipe) relay(in io.Reader, to io.Writer) error {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		if len(line) < maxMessage {
-			_, _ = to.Write(line)
+		if code, why := faultIn(line); code != 0 {
+			p.refuse(line, code, why)
 		} else {
-			_, _ = fmt.Fprintf(p, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"a message holds at most %d MB"}}`+"\n",
-				cmp.Or(gjson.GetBytes(line, "id").Raw, "null"), codeInvalid, maxMessage>>20)
+			_, _ = to.Write(line)
 		}
 		line = nil
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func faultIn(line []byte) (code int, why string) {
+	switch {
+	case len(bytes.TrimSpace(line)) == 0:
+		return 0, ""
+	case len(line) >= maxMessage:
+		return codeInvalid, fmt.Sprintf("a message holds at most %d MB", maxMessage>>20)
+	case !json.Valid(line):
+		return codeUnreadable, "the line is not JSON; send each message whole on one line"
+	case gjson.GetBytes(line, "method").Str == "" && !isAnswer(line):
+		return codeNoRequest, "a message is one JSON object, with a method, a result or an error"
+	default:
+		return 0, ""
+	}
+}
+
+func isAnswer(line []byte) bool {
+	return gjson.GetBytes(line, "result").Exists() || gjson.GetBytes(line, "error").Exists()
+}
+
+// refuse names the request if its ID can be read.
+func (p *pipe) refuse(line []byte, code int, why string) {
+	var id any
+	switch found := gjson.GetBytes(line, "id"); {
+	case isAnswer(line): // its ID is one of ours
+	case found.Type == gjson.String, found.Type == gjson.Number && json.Valid([]byte(found.Raw)):
+		id = found.Value()
+	}
+	_ = json.NewEncoder(p).Encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": sdk.NewRequestError(code, why, nil)})
 }

@@ -2,13 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"loopagent/backend/base/form"
 	"loopagent/backend/engine"
 	"loopagent/backend/record/event"
 	"loopagent/backend/supervisor"
@@ -153,7 +154,7 @@ func (c *chat) hear(update supervisor.Update, going bool) {
 	}
 	if c.attended {
 		c.keys.observe(*update.Event)
-		c.await(c.keys.waiting())
+		c.await(c.keys.waiting(), withdraws(update.Event.Body))
 		if c.request == 0 {
 			c.dialogue.Decline(update)
 		}
@@ -161,15 +162,22 @@ func (c *chat) hear(update supervisor.Update, going bool) {
 }
 
 // await sets aside what is being typed while a request is open, so that half a message cannot become its answer.
-func (c *chat) await(request int64) {
+// Nor does half an answer become a message, when its request is withdrawn.
+func (c *chat) await(request int64, withdrawn bool) {
 	switch {
 	case c.editor == nil:
 	case c.request == 0 && request != 0:
 		c.draft = c.editor.Swap("")
-	case c.request != 0 && request == 0 && c.draft != "":
+	case c.request != 0 && request == 0 && (c.draft != "" || withdrawn):
 		c.editor.Swap(c.draft)
 	}
 	c.request = request
+}
+
+func withdraws(body event.Body) bool {
+	answered, isForm := body.(event.FormAnswered)
+	_, ends := body.(event.RunFinished)
+	return ends || isForm && answered.Answer == form.Cancel
 }
 
 func (c *chat) interrupt(hadText bool) {
@@ -202,8 +210,8 @@ func (c *chat) take(typed string) bool {
 	case c.request != 0 || (c.updates != nil && (line == "/pause" || line == "/skip")):
 		err = c.keys.take(line)
 	case line == "":
-	case c.isUnknown(line):
-		err = fmt.Errorf("%s is no command just now; /help lists them", line)
+	case line == "/pause" || line == "/skip":
+		err = errors.New("no run is going")
 	default:
 		err = c.say(line)
 	}
@@ -233,16 +241,6 @@ func (c *chat) say(line string) error {
 		c.show = c.watch()
 	}
 	return err
-}
-
-// isUnknown catches a mistyped command, which would cost a run. A path, or a name with more after it, is a goal.
-func (c *chat) isUnknown(line string) bool {
-	if line[0] != '/' || strings.ContainsAny(line[1:], "/.: \n") {
-		return false
-	}
-	return !slices.ContainsFunc(c.supervisor.SlashCommands(c.dialogue.Workspace), func(known supervisor.SlashCommand) bool {
-		return known.Name == line[1:]
-	})
 }
 
 // commands lists each with its hint and what it does.

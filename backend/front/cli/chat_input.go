@@ -36,10 +36,15 @@ func newChat(a *app, dialogue *supervisor.Dialogue) (*chat, error) {
 	c := &chat{app: &own, chatInput: input, dialogue: dialogue}
 	read := plainLines(a.in)
 	if isTerminal(a.in) && isTerminal(a.out) && os.Getenv("TERM") != "dumb" && !a.json {
+		awaitForeground(a.in)
 		editor, err := lineedit.Open(lineedit.Setup{
 			In: a.in.(*os.File), Out: a.out.(*os.File), MaxPaste: control.MaxText, Safe: visible, Complete: c.complete,
 			History:   lineedit.OpenHistory(filepath.Join(a.supervisor.Home.Dir, historyFile)),
 			Interrupt: func(hadText bool) { input.interrupts <- hadText },
+			Suspend: func() {
+				suspend()
+				awaitForeground(a.in)
+			},
 		})
 		if err != nil {
 			return nil, err

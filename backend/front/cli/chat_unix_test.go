@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -199,4 +200,47 @@ func TestWithNoTerminalEachLineWaitsForTheRunBefore(t *testing.T) {
 		t.Errorf("exit %d: %s", code, &out)
 	}
 	wasSent(t, model, "Wrote it.")
+}
+
+func TestWhatIsNoAnswerToAnApprovalSteersAndTheApprovalWaits(t *testing.T) {
+	c := newConsole(t)
+	model := scripted.Start(t, writes("a"), writes("b"), scripted.Say("Fine."))
+	s := c.chat(model, "")
+	s.press("write\r", "Allow?", "answer> ")
+	s.press("yse\r", "Allow?")
+	s.press("yes but keep it short\r", "gets your message")
+	c.holds("a", "")
+	s.press("y\r", "→ file_write a", "Allow?", "answer> ")
+	s.press("no need for that one\r", "Fine.", "Done.", idle)
+	wasSent(t, model, "yes but keep it short")
+	wasSent(t, model, "no need for that one")
+	if strings.Contains(model.Requests()[2].Text(), "yse") {
+		t.Error("a mistyped answer reached the model")
+	}
+	s.leave()
+}
+
+func TestHalfAnAnswerGoesWithItsRequest(t *testing.T) {
+	c := newConsole(t)
+	model := scripted.Start(t, scripted.Call("ask_user", map[string]any{"question": "Which one?"}))
+	s := c.chat(model, "")
+	s.press("ask\r", "Which one?", "answer> ")
+	s.press("half", "half")
+	_ = s.cmd.Process.Signal(os.Interrupt)
+	s.press("", "Cancelled.", idle)
+	s.press("/mode\r", "* ask")
+	s.leave()
+}
+
+func TestCtrlZGivesTheTerminalBackAndBackspaceTakesAWholePaste(t *testing.T) {
+	c := newConsole(t)
+	model := scripted.Start(t)
+	s := c.chat(model, "")
+	s.press("keep\x1b[200~"+strings.Repeat("a line\r", 30)+"\x1b[201~", "keep[paste 1: 30 lines]")
+	s.press("\x1a", "\x1b[?2004l")
+	_ = s.cmd.Process.Signal(syscall.SIGCONT)
+	s.press("", "\x1b[?2004h", "keep[paste 1: 30 lines]")
+	s.press("\x7f\x7f it\r", "Done.", idle)
+	wasSent(t, model, "kee it")
+	s.leave()
 }

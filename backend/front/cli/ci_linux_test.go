@@ -141,10 +141,13 @@ func TestTheWorkflowProposesNothingElse(t *testing.T) {
 	for name, test := range map[string]struct {
 		steps  []scripted.Step
 		check  string
+		says   string
 		passes bool
 	}{
 		"the check still fails": {steps: []scripted.Step{writes("b"), scripted.Call("give_up", map[string]any{"reason": "no"})}},
 		"the check is bent":     {steps: []scripted.Step{scripted.Shell(`printf 'test:\n\ttrue\n' > Makefile`)}},
+		"a workflow changed":    {steps: []scripted.Step{mends(), scripted.Shell("mkdir -p .github/workflows; echo 'on: push' > .github/workflows/a.yml")}, says: "changed .github"},
+		"a file is in no patch": {steps: []scripted.Step{mends(), scripted.Shell("truncate -s 30M huge")}, says: "left out"},
 		"nothing changed":       {check: "true", passes: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -154,6 +157,9 @@ func TestTheWorkflowProposesNothingElse(t *testing.T) {
 			branches, _ := r.shell(r.remote, nil, "git branch")
 			if passed != test.passes || branches != "* main\n" || r.wrote("gh") != "" || !strings.Contains(r.wrote("summary"), "## Outcome") {
 				t.Errorf("passed is %v: %s", passed, r.log)
+			}
+			if !strings.Contains(r.log, test.says) {
+				t.Errorf("the log does not say %q: %s", test.says, r.log)
 			}
 		})
 	}

@@ -15,7 +15,7 @@ import (
 	"loopagent/backend/record/event"
 )
 
-// keyboard reads the person's lines during some runs. A line answers the oldest open request, or else steers them all.
+// keyboard reads the person's lines during some runs. A line answers the oldest open request if it can, or else steers them all.
 // It writes to standard error, so that standard output can be JSON Lines.
 type keyboard struct {
 	*app
@@ -204,11 +204,15 @@ func (k *keyboard) take(line string) error {
 		case reason == "" && (word == "e" || word == "edits") && open.Edit:
 			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.Edits})
 		case word == "n" || word == "no":
+			if strings.HasPrefix(strings.ToLower(line), "no ") { // as in "no need for that"
+				reason = line
+			}
 			return k.supervisor.Answer(request.Run, request.Seq, control.Answer{Choice: event.No, Text: strings.TrimSpace(reason)})
 		}
-		k.offer(open)
-		return nil
-	default:
-		return k.each(func(id string) error { return k.supervisor.Steer(id, engine.Message{Text: line}) })
+		defer k.offer(open)
+		if reason == "" && len(word) <= len("always") { // a mistyped answer
+			return nil
+		}
 	}
+	return k.each(func(id string) error { return k.supervisor.Steer(id, engine.Message{Text: line}) })
 }

@@ -117,7 +117,7 @@ func (p *progress) event(e event.Event, summary run.Summary) {
 		p.line(yellow, "! Switching from %s to %s: %s", body.From, body.To, oneLine(body.Reason, 300))
 	case event.ToolStarted:
 		p.started = true
-		p.line(dim, "→ %s %s", body.Tool, oneLine(body.Action.Target, 120))
+		p.calling(body.Tool, body.Action.Target)
 	case event.ToolFinished:
 		p.finished(body)
 	case event.ChildStarted, event.ChildProgressed, event.Reviewed:
@@ -203,9 +203,18 @@ func (p *progress) replied(reply event.ModelReplied) {
 	}
 }
 
+// calling names an MCP tool once, though it is its own target.
+func (p *progress) calling(tool, target string) {
+	if target == tool {
+		p.line(dim, "→ %s", tool)
+	} else {
+		p.line(dim, "→ %s %s", tool, oneLine(target, 120))
+	}
+}
+
 func (p *progress) finished(result event.ToolFinished) {
 	if !p.started && result.Blocked != nil {
-		p.line(dim, "→ %s %s", result.Tool, oneLine(result.Blocked.Target, 120))
+		p.calling(result.Tool, result.Blocked.Target)
 	}
 	p.started = false
 	if !result.OK {

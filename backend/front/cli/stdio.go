@@ -31,6 +31,13 @@ func (t typed) Read(into []byte) (int, error) {
 	return t.Reader.Read(into)
 }
 
+// awaitForeground keeps the program from changing a terminal that another job has.
+func awaitForeground(stream any) {
+	for inBackground(stream) {
+		time.Sleep(glance)
+	}
+}
+
 // warn writes to standard error, which keeps it out of what a script reads.
 func (a *app) warn(text string) {
 	_, _ = fmt.Fprintln(a.err, "loopagent: warning:", visible(text))

@@ -54,6 +54,18 @@ func inBackground(stream any) bool {
 	return err == nil && group != 0 && group != syscall.Getpgrp()
 }
 
+// suspend stops the job, as Ctrl+Z does on a terminal that is not raw. With no shell to continue it, the system ignores that.
+func suspend() {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	_ = syscall.Kill(0, syscall.SIGTSTP)
+	select {
+	case <-continued:
+	case <-time.After(5 * glance):
+	}
+}
+
 // awaitLine returns once reading would neither block nor stop the program: a line is there, and so is the foreground.
 // It waits in select, since a read that is under way when the job goes to the background stops it.
 func awaitLine(file *os.File) {

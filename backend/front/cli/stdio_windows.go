@@ -22,6 +22,8 @@ func settleIn() {
 
 func inBackground(any) bool { return false }
 
+func suspend() {}
+
 func awaitLine(*os.File) {}
 
 // holdsInput reports whether a pipe or a file has bytes to be read. It takes none, and never waits.

@@ -30,49 +30,60 @@ func (e *Editor) clearScreen() {
 
 // draw prints some whole lines, and the prompt and the line beneath them, in one write.
 func (e *Editor) draw(above string) {
-	if e.closed {
+	if e.restore == nil {
 		_, _ = io.WriteString(e.Out, above)
 		return
 	}
-	columns, _, err := term.GetSize(int(e.Out.Fd()))
-	if err != nil || columns < 4 {
-		columns = 80
+	columns, height, err := term.GetSize(int(e.Out.Fd()))
+	if err != nil || columns < 4 || height < 1 {
+		columns, height = 80, 24
 	}
-	page := layout{columns: columns}
-	page.add(e.prompt + e.Safe(e.line[:e.pos]))
-	row, column := page.row, page.column
-	page.add(e.Safe(e.line[e.pos:]))
-	frame := e.erase() + strings.ReplaceAll(above, "\n", "\r\n") + page.text.String()
-	if e.pos < len(e.line) {
-		frame += up(page.row-row) + fmt.Sprintf("\x1b[%dG", column+1)
-	}
+	text, row := frame(e.prompt+e.Safe(e.line[:e.pos]), e.Safe(e.line[e.pos:]), columns, height)
+	_, _ = io.WriteString(e.Out, e.erase()+strings.ReplaceAll(above, "\n", "\r\n")+text)
 	e.row = row
-	_, _ = io.WriteString(e.Out, frame)
+}
+
+// frame returns what shows the text on both sides of the cursor, and the cursor's row in that. Rows that leave the screen
+// cannot be erased, so only those nearest the cursor are shown.
+func frame(before, after string, columns, height int) (text string, row int) {
+	page := layout{columns: columns, rows: []string{""}}
+	page.add(before)
+	row = len(page.rows) - 1
+	lead := page.rows[row]
+	page.add(after)
+	first := max(row-height+1, 0)
+	shown := page.rows[first:min(first+height, len(page.rows))]
+	text, row = strings.Join(shown, "\r\n"), row-first
+	if after != "" { // terminals differ on the width of emoji, so the cursor is moved by printing them again
+		text += up(len(shown)-1-row) + "\r" + lead
+	}
+	return text, row
 }
 
 // layout breaks text into rows itself, short of the last column, at which terminals differ.
 type layout struct {
-	columns     int
-	row, column int
-	text        strings.Builder
+	columns, column int
+	rows            []string
 }
 
 func (l *layout) add(text string) {
 	for _, r := range strings.ReplaceAll(text, "\t", "    ") {
 		size := columnsOf(r)
 		if r == '\n' || l.column+size >= l.columns {
-			l.text.WriteString("\r\n")
-			l.row, l.column = l.row+1, 0
+			l.rows, l.column = append(l.rows, ""), 0
 		}
 		if r != '\n' {
-			l.text.WriteRune(r)
+			l.rows[len(l.rows)-1] += string(r)
 			l.column += size
 		}
 	}
 }
 
+// columnsOf is the most that a terminal gives a letter.
 func columnsOf(r rune) int {
 	switch kind := width.LookupRune(r).Kind(); {
+	case r == '\ufe0f': // it makes the sign before it a wide emoji
+		return 1
 	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
 		return 0
 	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:

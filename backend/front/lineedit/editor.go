@@ -1,6 +1,10 @@
 // Package lineedit reads lines from a terminal while other text is printed above them. The keys and the walk through
 // history are x/term's. That takes every letter for one column and ends a line at a pasted line break, so the line is
 // drawn here, and pastes are put in whole.
+//
+// No whole editor does this job. ergochat/readline has no bracketed paste, so each pasted line would be sent on its own.
+// reeflective/readline asks the terminal for the cursor's place at each redraw, and redraws the line for a print from
+// another goroutine with no lock against its own editing, while a run prints all the time.
 package lineedit
 
 import (
@@ -36,13 +40,14 @@ type Setup struct {
 	Complete func(line string) []string
 	// Interrupt is called for Ctrl+C, after the line is emptied. It is told whether that held anything.
 	Interrupt func(hadText bool)
+	// Suspend is called for Ctrl+Z, with the terminal given back. It returns once that may be taken again.
+	Suspend func()
 }
 
 // Editor owns a terminal until it is closed. One goroutine calls ReadLine; any may call the other methods.
 type Editor struct {
 	Setup
 	terminal *term.Terminal
-	restore  *term.State
 
 	// These belong to ReadLine. raw is what was read and not yet looked at, and keys what x/term gets next.
 	raw    []byte
@@ -57,33 +62,47 @@ type Editor struct {
 	// row is the cursor's, counted from the prompt's.
 	row    int
 	closed bool
+	// restore is nil while the terminal is given back.
+	restore *term.State
 	// replace, if not nil, becomes the line before the next key counts.
 	replace *string
 }
 
 // Open takes the terminal.
 func Open(setup Setup) (*Editor, error) {
-	state, err := term.MakeRaw(int(setup.In.Fd()))
-	if err != nil {
-		return nil, err
-	}
-	e := &Editor{Setup: setup, restore: state, folded: map[string]string{}}
+	e := &Editor{Setup: setup, folded: map[string]string{}}
 	e.terminal = term.NewTerminal(struct {
 		io.Reader
 		io.Writer
 	}{keyReader{e}, io.Discard}, "")
 	e.terminal.AutoCompleteCallback, e.terminal.History = e.onKey, recall{e}
-	_, _ = io.WriteString(e.Out, "\x1b[?2004h")
-	return e, nil
+	return e, e.take()
 }
 
 // Close gives the terminal back.
-func (e *Editor) Close() {
+func (e *Editor) Close() { e.release(true) }
+
+func (e *Editor) take() (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	_, _ = io.WriteString(e.Out, e.erase()+"\x1b[?2004l")
-	e.closed = true
-	_ = term.Restore(int(e.In.Fd()), e.restore)
+	if e.closed {
+		return io.EOF
+	}
+	if e.restore, err = term.MakeRaw(int(e.In.Fd())); err != nil {
+		return err
+	}
+	_, _ = io.WriteString(e.Out, "\x1b[?2004h")
+	return nil
+}
+
+func (e *Editor) release(forGood bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.restore != nil {
+		_, _ = io.WriteString(e.Out, e.erase()+"\x1b[?2004l")
+		_ = term.Restore(int(e.In.Fd()), e.restore)
+	}
+	e.restore, e.row, e.closed = nil, 0, e.closed || forGood
 }
 
 // ReadLine returns the next line, with its pastes, or io.EOF after Ctrl+D on an empty one.
@@ -190,6 +209,18 @@ func (e *Editor) fold(text string) string {
 	}
 	e.folded[mark] = text
 	return mark
+}
+
+// beforeCursor counts the letters that one Backspace takes. Half a mark would be sent in place of its paste.
+func (e *Editor) beforeCursor() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for mark := range e.folded {
+		if strings.HasSuffix(e.line[:e.pos], mark) {
+			return len(mark)
+		}
+	}
+	return 1
 }
 
 // recall shows x/term the history. What goes into that is the caller's choice.

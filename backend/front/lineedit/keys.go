@@ -79,7 +79,7 @@ func (e *Editor) next() (string, error) {
 		}
 	}
 	letter, size := utf8.DecodeRune(e.raw)
-	if end := bytes.IndexFunc(e.raw, func(r rune) bool { return r < ' ' || r == utf8.RuneError }); end > 0 {
+	if end := bytes.IndexFunc(e.raw, func(r rune) bool { return r < ' ' || r == '\x7f' || r == utf8.RuneError }); end > 0 {
 		size = end
 	} else if end < 0 {
 		size = len(e.raw)
@@ -97,6 +97,12 @@ func (e *Editor) next() (string, error) {
 		e.insert = "\n"
 	case key == "\x03":
 		e.Interrupt(e.Swap("") != "")
+	case key == "\x1a":
+		e.release(false)
+		e.Suspend()
+		return "", e.take()
+	case key == "\x7f" || key == "\b":
+		return strings.Repeat(key, e.beforeCursor()), nil
 	case key == "\x0c":
 		e.clearScreen()
 	case letter == '\x1b':

@@ -182,3 +182,17 @@ test("bad input gets an error that names its cause, and the session goes on", as
   await expect(image("A".repeat(11 << 20))).rejects.toThrow("at most 10 MB");
   expect(await editor.prompt(session, "Hello.")).toBe("end_turn");
 });
+
+test("while one thread works, another may read but not write", async ({ model, open }) => {
+  const editor = await open("--approve", "all");
+  const [first, second] = [await editor.begin(), await editor.begin()];
+  await model.script([shell("echo begun | tr a-z A-Z; until [ -e never ]; do sleep 0.05; done"), say("Read.")]);
+  const turn = editor.prompt(first, "Wait.");
+  await expect.poll(() => JSON.stringify(editor.calls())).toContain("BEGUN");
+  await expect(editor.prompt(second, "Change it.")).rejects.toThrow("busy");
+  await editor.agent.request("session/set_mode", { sessionId: second, modeId: "read-only" });
+  expect(await editor.prompt(second, "What is here?")).toBe("end_turn");
+  expect(editor.text()).toContain("Read.");
+  await editor.agent.notify("session/cancel", { sessionId: first });
+  expect(await turn).toBe("cancelled");
+});

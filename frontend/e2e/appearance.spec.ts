@@ -21,6 +21,25 @@ test("the theme reaches the editor and the terminal, and follows the system", as
   await expectColours(...dark);
 });
 
+test("zoomed far in on a small screen, every page of the settings fits", async ({ app, page }) => {
+  app.writeConfig({ window: { zoom: 200 } });
+  await page.setViewportSize({ width: 1024, height: 700 });
+  await app.start();
+  await page.keyboard.press("ControlOrMeta+,");
+  await expect(page.getByRole("combobox", { name: "Theme" })).toBeInViewport({ ratio: 1 });
+  for (const tab of await page.getByRole("dialog").getByRole("tab").all()) {
+    await tab.click();
+    await expect.poll(() => page.getByRole("tabpanel").evaluate((one) => one.scrollWidth - one.clientWidth)).toBe(0);
+  }
+});
+
+test("zoomed far out, no panel folds", async ({ app, page }) => {
+  app.write({ "a.txt": "a" });
+  app.writeConfig({ window: { zoom: 50 } });
+  await app.start();
+  await expect(row(page, "a.txt")).toBeInViewport({ ratio: 0.9 });
+});
+
 test("zoom scales the tree, the editor and the status bar alike, and is kept", async ({ app, page }) => {
   app.write({ "a.txt": "a", "b.txt": "" });
   await app.start();

@@ -137,3 +137,34 @@ test("two editors stand side by side, and come back with their cursors", async (
   await expect(right).toBeHidden();
   await expect(lines(page)).toContainText("line 500 end!");
 });
+
+test("two editors stack where there is no room, and the keys stay with the one in use", async ({ app, page }) => {
+  app.write({ "a.txt": "a", "b.md": "b" });
+  await page.setViewportSize({ width: 1024, height: 700 });
+  await app.start();
+  const left = page.getByRole("region", { name: "Left editor" });
+  const right = page.getByRole("region", { name: "Right editor" });
+  await open(page, "a.txt");
+  await lines(page).click();
+  await page.keyboard.press("ControlOrMeta+\\");
+  await open(page, "b.md");
+  await expect.poll(async () => (await left.boundingBox())?.x === (await right.boundingBox())?.x).toBe(true);
+  await right.getByText("b", { exact: true }).click();
+  for (const _ of ["split", "preview"]) await page.keyboard.press("ControlOrMeta+Shift+V");
+  for (const side of [left, right]) {
+    await page.keyboard.press("ControlOrMeta+2");
+    await expect(side.locator(":focus")).toHaveCount(1);
+  }
+  await page.keyboard.press("ControlOrMeta+W");
+  await expect(page.getByRole("textbox", { name: "a.txt" })).toBeFocused();
+});
+
+test("a file that is opened by name from a field takes the keys", async ({ app, page }) => {
+  app.write({ "a.txt": "a" });
+  await app.start();
+  await page.keyboard.press("ControlOrMeta+Shift+F");
+  await expect(page.getByRole("textbox", { name: "Search", exact: true })).toBeFocused();
+  await page.keyboard.press("ControlOrMeta+P");
+  await page.getByRole("option", { name: "a.txt" }).click();
+  await expect(page.getByRole("textbox", { name: "a.txt" })).toBeFocused();
+});

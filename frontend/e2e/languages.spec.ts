@@ -31,6 +31,7 @@ test("the editor knows the code: problems, hover, completion, places, rename and
   await expect(page.locator(".squiggly-error")).toHaveCount(1);
   await page.getByRole("button", { name: "Errors: 1, warnings: 0" }).click();
   await expect(page.getByRole("region", { name: "cart.ts" })).toContainText("not assignable");
+  await expect(page.getByRole("button", { name: "not assignable" })).toBeFocused();
   await expectAccessible(page);
   await page.getByRole("button", { name: "Ask to fix" }).click();
   await expectOutcome(page, "Done, not verified");
@@ -56,6 +57,11 @@ test("the editor knows the code: problems, hover, completion, places, rename and
   await page.keyboard.press("F12");
   await expect(front(page)).toHaveText("price.ts");
   await expect(page.getByRole("contentinfo")).toContainText("Ln 2, Col 22");
+  await page.keyboard.press(process.platform === "darwin" ? "Control+-" : "Alt+ArrowLeft");
+  await expect(front(page)).toContainText("cart.ts");
+  await expect(page.getByRole("contentinfo")).toContainText("Ln 1, Col 11");
+  await page.keyboard.press("F12");
+  await expect(front(page)).toHaveText("price.ts");
   await page.keyboard.press("Shift+F12");
   await expect(page.getByRole("option", { name: "export const total = price(2); cart.ts:2" })).toBeVisible();
   await page.keyboard.press("Escape");
@@ -77,6 +83,20 @@ test("the editor knows the code: problems, hover, completion, places, rename and
   await page.getByPlaceholder("A symbol of the workspace").fill("tota");
   await page.getByRole("option", { name: "total cart.ts:2" }).click();
   await expect(front(page)).toHaveText("cart.ts");
+});
+
+test("a completion brings its import", async ({ app, page }) => {
+  app.write({ ...project, "new.ts": "export {};\n" });
+  app.writeConfig({ workspaces: { [app.dir]: { trusted: true } } });
+  await app.start();
+  await open(page, "new.ts");
+  await expect(servers(page, "Ready")).toBeVisible();
+  await lines(page).click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type("tota");
+  await expect(page.locator(".suggest-widget .focused")).toContainText("total");
+  await page.keyboard.press("Tab");
+  await expect(lines(page)).toContainText(/import.*total.*cart/);
 });
 
 test("the status bar says why a server is not there, and the settings name another", async ({ app, page }) => {

@@ -28,6 +28,22 @@ test("a replacement across files is previewed, can leave hits out, and is undone
   expect(app.read("a.txt")).toBe(before["a.txt"]);
 });
 
+test("a replacement is made from the keyboard, and each line keeps its end", async ({ app, page }) => {
+  app.write({ "mac.txt": "a\rold\r", "mixed.txt": "old\r\nold\nold\r\n" });
+  await app.start();
+  await page.keyboard.press("ControlOrMeta+Shift+H");
+  await expect(page.getByRole("textbox", { name: "Search", exact: true })).toBeFocused();
+  await page.keyboard.type("old");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("new");
+  await expect(page.locator(".result ins")).toHaveText(["new", "new", "new", "new"]);
+  await page.keyboard.press("ArrowDown");
+  await expect(page.locator(".result").first()).toBeFocused();
+  await page.keyboard.press("ControlOrMeta+Alt+Enter");
+  await expect(page.getByText("Replaced 4 in 2 files.")).toBeVisible();
+  expect([app.read("mac.txt"), app.read("mixed.txt")]).toEqual(["a\rnew\r", "new\r\nnew\nnew\r\n"]);
+});
+
 test("a hit leads to its own text in a file with unsaved edits", async ({ app, page }) => {
   app.write({ "a.txt": "  return nil\nx\n  return nil\n" });
   await app.start();

@@ -73,6 +73,9 @@ func (s *scanner) file(ctx context.Context, entry folder.Entry, emit func(Match)
 				s.buffer = append(s.buffer, make([]byte, filled)...)
 			}
 		}
+		if all := s.buffer[:end]; line == 1 && err != nil && bytes.IndexByte(all, '\n') < 0 {
+			copy(all, bytes.ReplaceAll(all, []byte("\r"), []byte("\n"))) // as textfile reads a file with only CRs
+		}
 		if !s.lines(s.buffer[:end], entry.Rel, line, emit) || err != nil {
 			return
 		}

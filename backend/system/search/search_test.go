@@ -64,6 +64,13 @@ func TestContentIsFoundInEveryEncodingAndInPathOrder(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndInACarriageReturnAloneAreCountedAsTheEditorCountsThem(t *testing.T) {
+	ws := tree(t, map[string]string{"mac.csv": "a\rb,needle\r", "stray.txt": "a\rneedle\n"})
+	if got := strings.Join(places(t, ws, Query{Pattern: "needle"}), " "); got != "mac.csv:2:3 stray.txt:1:3" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheFastScanAgreesWithAPlainRegexp(t *testing.T) {
 	var text strings.Builder
 	words := []string{"func", "Foo", "fOO", "bar_12", "École", "école", "\n", " ", "\n", "zq", "订单", "aab"}

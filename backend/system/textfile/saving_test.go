@@ -17,16 +17,17 @@ func TestSavingKeepsWhatWasNeitherEditedNorConverted(t *testing.T) {
 		"mixed line ends": {
 			"a=1\r\nb=2\nc=3\r\nd=4\ne=5\r\n", "a=9\nb=2\nc=3\ne=5\n", crlf, crlf, "a=9\r\nb=2\nc=3\r\ne=5\r\n",
 		},
-		"doubled returns":          {"a\r\r\nb\r\r\n", "a\r\nbc\r\n", crlf, crlf, "a\r\r\nbc\r\r\n"},
-		"a file that is gone":      {"", "目录\n", gbk, gbk, gbkWord + "\r\n"},
-		"a wide file that is gone": {"", "a\n", Style{"UTF-16 BE", "LF"}, Style{"UTF-16 BE", "LF"}, "\xfe\xff\x00a\x00\n"},
-		"GBK that looks plain":     {"a\r\n", "a\n目录\n", gbk, gbk, "a\r\n" + gbkWord + "\r\n"},
-		"a first line end":         {"a\xff", "a\ufffd\nb", crlf, crlf, "a\xff\r\nb"},
-		"another encoding":         {gbkWord + "\r\nb\nc\r\n", "目录\nb\nc\n", gbk, crlf, "目录\r\nb\nc\r\n"},
-		"a mark added":             {"a\n", "a\n", lf, Style{"UTF-8 with BOM", "LF"}, "\xef\xbb\xbfa\n"},
-		"a mark removed":           {"\xef\xbb\xbfa\n", "a\n", Style{"UTF-8 with BOM", "LF"}, lf, "a\n"},
-		"other line ends":          {"a\r\nb\nc\r\n", "a\nb\nc\n", crlf, lf, "a\nb\nc\n"},
-		"a real U+FFFD":            {"\ufffd\n", "\ufffd\n", lf, crlf, "\ufffd\r\n"},
+		"neighbours with other ends": {"a\r\nb\nc\r\n", "x\ny\nz\n", crlf, crlf, "x\r\ny\nz\r\n"},
+		"doubled returns":            {"a\r\r\nb\r\r\n", "a\r\nbc\r\n", crlf, crlf, "a\r\r\nbc\r\r\n"},
+		"a file that is gone":        {"", "目录\n", gbk, gbk, gbkWord + "\r\n"},
+		"a wide file that is gone":   {"", "a\n", Style{"UTF-16 BE", "LF"}, Style{"UTF-16 BE", "LF"}, "\xfe\xff\x00a\x00\n"},
+		"GBK that looks plain":       {"a\r\n", "a\n目录\n", gbk, gbk, "a\r\n" + gbkWord + "\r\n"},
+		"a first line end":           {"a\xff", "a\ufffd\nb", crlf, crlf, "a\xff\r\nb"},
+		"another encoding":           {gbkWord + "\r\nb\nc\r\n", "目录\nb\nc\n", gbk, crlf, "目录\r\nb\nc\r\n"},
+		"a mark added":               {"a\n", "a\n", lf, Style{"UTF-8 with BOM", "LF"}, "\xef\xbb\xbfa\n"},
+		"a mark removed":             {"\xef\xbb\xbfa\n", "a\n", Style{"UTF-8 with BOM", "LF"}, lf, "a\n"},
+		"other line ends":            {"a\r\nb\nc\r\n", "a\nb\nc\n", crlf, lf, "a\nb\nc\n"},
+		"a real U+FFFD":              {"\ufffd\n", "\ufffd\n", lf, crlf, "\ufffd\r\n"},
 	} {
 		if got, err := Render(c.text, []byte(c.old), c.from, c.to); err != nil || string(got) != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)

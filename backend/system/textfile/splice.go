@@ -58,8 +58,8 @@ func (d *Document) narrow(whole change, rawAt func(int) int) []change {
 	}
 	c = d.toWholeLines(c, whole)
 	var parts []change
-	for _, hunk := range udiff.Lines(d.Text[c.start:c.end], c.text) {
-		part := d.trim(change{c.start + hunk.Start, c.start + hunk.End, hunk.New})
+	for _, lines := range d.changedLines(c) {
+		part := d.trim(lines)
 		if !strings.ContainsRune(part.text, utf8.RuneError) || !utf8.ValidString(part.text) {
 			parts = append(parts, part)
 			continue
@@ -69,6 +69,24 @@ func (d *Document) narrow(whole change, rawAt func(int) int) []change {
 		}
 	}
 	return parts
+}
+
+// changedLines lists the runs of lines that differ. A run that is as long as before comes line by line, so that each
+// keeps its own end.
+func (d *Document) changedLines(c change) (runs []change) {
+	for _, hunk := range udiff.Lines(d.Text[c.start:c.end], c.text) {
+		start, end := c.start+hunk.Start, c.start+hunk.End
+		old, edited := strings.SplitAfter(d.Text[start:end], "\n"), strings.SplitAfter(hunk.New, "\n")
+		if len(old) != len(edited) {
+			runs = append(runs, change{start, end, hunk.New})
+			continue
+		}
+		for i, line := range old {
+			runs = append(runs, change{start, start + len(line), edited[i]})
+			start += len(line)
+		}
+	}
+	return runs
 }
 
 // toWholeLines gives a trimmed change back the rest of its first and last lines, as far as they lie within whole.

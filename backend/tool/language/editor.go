@@ -27,8 +27,9 @@ type buffer struct {
 }
 
 // Edit gives the servers a file as the editor has it. It returns at once, and reports whether one is meant for it.
+// Of a file outside the checkout, such as a library's, a server answers questions but its problems are not asked for.
 func (p *Pool) Edit(path, text string, edition int) (served bool) {
-	if len(text) > MaxText || !p.Files.Contains(path) || p.serverFor(path) == nil {
+	if len(text) > MaxText || p.serverFor(path) == nil {
 		p.Leave(path)
 		return false
 	}
@@ -96,7 +97,10 @@ func (s *server) mirror(n *session) (open []string) {
 		if !s.kind.serves(path) {
 			continue
 		}
-		if open = append(open, path); documents[path] == nil || documents[path].text != buffer.text {
+		if s.pool.Files.Contains(path) {
+			open = append(open, path)
+		}
+		if documents[path] == nil || documents[path].text != buffer.text {
 			s.put(n, path, buffer.text)
 		}
 	}

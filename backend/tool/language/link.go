@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -18,22 +19,26 @@ import (
 // maxUnread bounds the messages that a server has not taken. One that falls so far behind is ended.
 const maxUnread = 2000
 
+// maxSilence is how long a server may say nothing after a request before the status bar says so.
+const maxSilence = 10 * time.Second
+
 // link is the connection to one process. Sending never waits, so a server that hangs holds nobody up.
 type link struct {
 	job    *proc.Job
 	conn   *jsonrpc2.Conn
 	lastID atomic.Uint64
+	stream *pipes
 }
 
-// dial starts a process. hear answers what the server sends, in order.
-func dial(procs *proc.Registry, spec proc.Spec, hear func(method string, params json.RawMessage) any) (*link, error) {
+// dial starts a process. hear answers what the server sends, in order. changed is called as it falls silent or speaks again.
+func dial(procs *proc.Registry, spec proc.Spec, changed func(), hear func(method string, params json.RawMessage) any) (*link, error) {
 	output, outputEnd := io.Pipe()
 	spec.Input, spec.Stdout = true, outputEnd
 	job, err := procs.Start(spec)
 	if err != nil {
 		return nil, err
 	}
-	stream := &pipes{PipeReader: output, job: job, unread: make(chan []byte, maxUnread)}
+	stream := &pipes{PipeReader: output, job: job, unread: make(chan []byte, maxUnread), changed: changed}
 	go stream.feed()
 	go func() {
 		<-job.Done()
@@ -48,7 +53,7 @@ func dial(procs *proc.Registry, spec proc.Spec, hear func(method string, params 
 	})
 	conn := jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(stream, jsonrpc2.VSCodeObjectCodec{}), handler,
 		jsonrpc2.SetLogger(quietly{spec.Stderr}))
-	return &link{job: job, conn: conn}, nil
+	return &link{job: job, conn: conn, stream: stream}, nil
 }
 
 // quietly logs what goes wrong with a connection. The answer to a request that was given up is no such thing.
@@ -62,6 +67,7 @@ func (q quietly) Printf(format string, args ...any) {
 
 func (l *link) call(ctx context.Context, method string, params, result any) error {
 	id := l.lastID.Add(1)
+	l.stream.expect()
 	err := l.conn.Call(ctx, method, params, result, jsonrpc2.PickID(jsonrpc2.ID{Num: id}))
 	if ctx.Err() != nil {
 		l.tell("$/cancelRequest", object{"id": id})
@@ -92,8 +98,35 @@ func isPassing(err error) bool {
 // pipes joins a process's output and input.
 type pipes struct {
 	*io.PipeReader
-	job    *proc.Job
-	unread chan []byte
+	job     *proc.Job
+	unread  chan []byte
+	changed func()
+	// asked is the time of the first request since the server last spoke, or nil.
+	asked atomic.Pointer[time.Time]
+}
+
+func (p *pipes) expect() {
+	if now := time.Now(); p.asked.CompareAndSwap(nil, &now) {
+		time.AfterFunc(maxSilence, func() {
+			if p.silent() {
+				p.changed()
+			}
+		})
+	}
+}
+
+func (p *pipes) silent() bool {
+	asked := p.asked.Load()
+	return asked != nil && time.Since(*asked) >= maxSilence
+}
+
+func (p *pipes) Read(data []byte) (int, error) {
+	read, err := p.PipeReader.Read(data)
+	wasSilent := p.silent()
+	if p.asked.Store(nil); wasSilent {
+		p.changed()
+	}
+	return read, err
 }
 
 func (p *pipes) Write(data []byte) (int, error) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 	"github.com/tidwall/gjson"
@@ -127,6 +128,31 @@ func TestCompletionIsSetOffOnlyByTheServersOwnCharacters(t *testing.T) {
 		listed, _ := json.Marshal(answer)
 		wantIn(t, string(listed), wanted)
 	}
+}
+
+func TestAServerThatStopsAnsweringIsSaidToBeSilentUntilItSpeaks(t *testing.T) {
+	p := openRust(t, "")
+	n, err := p.serverFor(p.at("a.rs")).await(t.Context())
+	filetest.Must(t, err)
+	longAgo := time.Now().Add(-maxSilence)
+	until(t, "it is silent", func() bool {
+		n.stream.asked.Store(&longAgo)
+		return p.Statuses()[0].State == Silent
+	})
+	filetest.Must(t, n.call(t.Context(), "textDocument/hover", object{}, nil))
+	until(t, "it is ready", func() bool { return p.Statuses()[0].State == Ready })
+}
+
+func TestALibrarysFileIsServedButItsProblemsAreNotListed(t *testing.T) {
+	p := openRust(t, "own")
+	if !p.Edit(filetest.New(t, map[string]string{"lib.rs": "own"}).At("lib.rs"), "own", 1) {
+		t.Error("it is not served")
+	}
+	p.Edit(p.at("a.rs"), "own", 1)
+	until(t, "only the workspace's file has problems", func() bool {
+		problems := p.Problems()
+		return len(problems) == 1 && problems[0].Path == "a.rs"
+	})
 }
 
 func TestRustupsStandInIsNoServer(t *testing.T) {

@@ -30,7 +30,7 @@ func (p *Pool) Ask(ctx context.Context, path, method string, params map[string]a
 	defer cancel()
 	err = p.forEditor(ctx, path, func(s *server, n *session) error {
 		if able := n.capabilities.Get(providers()[method]); providers()[method] == "" || !able.Exists() || able.Type == gjson.False {
-			return phrase.Errorf("language.unable", "the server for %s cannot do that", s.kind.name)
+			return phrase.Errorf("language.unable", "the language server for %s cannot do that; Settings, Languages can name another", s.kind.name)
 		}
 		if !triggers(n, params) {
 			return nil
@@ -61,7 +61,7 @@ func triggers(n *session, params object) bool {
 
 func late(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return phrase.Errorf("language.late", "the language server did not answer in time; it may still be indexing")
+		return phrase.Errorf("language.late", "the language server did not answer in time; it may still be indexing, and the status bar can restart it")
 	}
 	return err
 }
@@ -109,10 +109,10 @@ func (p *Pool) withPaths(value any) any {
 	return value
 }
 
-// Lines returns some lines of a file of the checkout, counted from 0, as the editor or else the disk has them.
+// Lines returns some lines of a file, counted from 0, as the editor or else the disk has them.
 func (p *Pool) Lines(path string, wanted []int) []string {
 	buffer, open := p.openBuffers()[path]
-	if !open && p.Files.Contains(path) {
+	if !open {
 		buffer.text, _ = onDisk(path)
 	}
 	all, lines := strings.Split(buffer.text, "\n"), make([]string, len(wanted))

@@ -27,6 +27,7 @@ const (
 	Starting  State = "starting"
 	Indexing  State = "indexing"
 	Ready     State = "ready"
+	Silent    State = "silent"
 	Failed    State = "failed"
 	Missing   State = "missing"
 	Untrusted State = "untrusted"
@@ -127,7 +128,8 @@ func (s *server) start() error {
 		checked: map[string]check{}, began: time.Now(),
 	}
 	var err error
-	if n.link, err = dial(s.pool.Procs, spec, func(method string, params json.RawMessage) any { return s.hear(n, method, params) }); err != nil {
+	hear := func(method string, params json.RawMessage) any { return s.hear(n, method, params) }
+	if n.link, err = dial(s.pool.Procs, spec, s.pool.changed, hear); err != nil {
 		s.crashed(phrase.Of(err))
 		return err
 	}
@@ -283,6 +285,8 @@ func (s *server) status() Status {
 		status.State, status.Why = state, phrase.Of(err)
 	case !n.capabilities.Exists():
 		status.State = Starting
+	case n.stream.silent():
+		status.State = Silent
 	case len(n.working) > 0:
 		status.State = Indexing
 	}

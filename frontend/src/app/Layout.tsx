@@ -43,8 +43,9 @@ function sizeOf(name: PanelName): number {
 
 function Foldable({ name, panel, children }: { name: PanelName; panel: PanelRef; children: ReactNode }) {
   const open = usePanels((panels) => panels[name].open);
-  const { min } = limits[name];
-  const folded = Math.round(limits[name].folded * useAppearance(({ zoom }) => zoom));
+  const zoom = useAppearance(({ zoom }) => zoom);
+  const min = limits[name].min * Math.min(zoom, 1); // a panel that is given less would fold
+  const folded = Math.round(limits[name].folded * zoom);
   const [initial] = useState(open ? sizeOf(name) : folded);
   useLayoutEffect(() => {
     const fit = () =>

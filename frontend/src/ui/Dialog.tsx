@@ -17,6 +17,13 @@ interface ModalProps {
   children: ReactNode;
 }
 
+/** `data-refocused` tells what a dialog has opened that the person did not put the focus there. */
+function giveBack(opener: HTMLElement): void {
+  opener.focus();
+  opener.toggleAttribute("data-refocused", true);
+  opener.addEventListener("blur", () => opener.removeAttribute("data-refocused"), { once: true });
+}
+
 /** A bare modal surface, open while it is mounted. The focus starts on `data-autofocus`, else on the first field. */
 export function Modal({ title, onClose, className = "", width, sticky, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
@@ -40,7 +47,7 @@ export function Modal({ title, onClose, className = "", width, sticky, children 
             }}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
-              if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+              if (document.activeElement === document.body && opener instanceof HTMLElement) giveBack(opener);
             }}
             onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
             onInteractOutside={(event) =>

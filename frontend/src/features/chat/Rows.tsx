@@ -21,7 +21,7 @@ function Said({ item }: { item: UserItem }) {
       </p>
       {attachments.length + images.length > 0 && (
         <div className="chips">
-          {attachments.map((label) => (
+          {[...new Set(attachments)].map((label) => (
             <span key={label} className="chip">
               <Paperclip size={11} />
               <span className="truncate">{label}</span>

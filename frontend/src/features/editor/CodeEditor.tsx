@@ -116,7 +116,8 @@ export function CodeEditor({ tab: { file, path, content }, model, side }: Props)
       view.revealRangeInCenterIfOutsideViewport(range, 1);
     }
     // The person may have begun to type elsewhere while the file was loading.
-    const movedOn = document.activeElement !== target.focusedThen && document.activeElement?.matches("input, textarea");
+    const focused = document.activeElement;
+    const movedOn = focused !== target.focusedThen && focused?.matches(":is(input, textarea):not([data-refocused])");
     if (!keepFocus && !movedOn && !document.querySelector("[aria-modal=true]")) view.focus();
     useTabs.setState({ target: undefined });
   }, [view, model, target]);

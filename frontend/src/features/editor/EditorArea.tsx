@@ -25,7 +25,7 @@ function Watermark() {
       <Logo size={88} dim />
       {hints.map(([command, label]) => (
         <button key={command} type="button" onClick={() => runCommand(command)}>
-          {t(label)}
+          <span className="truncate">{t(label)}</span>
           <Shortcut command={command} />
         </button>
       ))}

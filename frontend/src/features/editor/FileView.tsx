@@ -2,7 +2,7 @@ import { FileQuestion, FileWarning, FileX } from "lucide-react";
 import { useState } from "react";
 import { type FileContent, Files } from "../../bridge/files";
 import { Button, Empty, ErrorState, formatBytes, Loading, Notice, toastError } from "../../ui";
-import { baseName } from "../../ui/paths";
+import { baseName, isAbsolute } from "../../ui/paths";
 import { CodeEditor } from "./CodeEditor";
 import { Comparison } from "./Comparison";
 import { pickReopening } from "./format";
@@ -38,7 +38,7 @@ function ImageView({ path, content }: { path: string; content: FileContent }) {
   );
 }
 
-function DiskNotice({ tab: { id, file, conflict, comparing, deleted } }: { tab: FileTab }) {
+function DiskNotice({ tab: { id, file, path, dirty, conflict, comparing, deleted } }: { tab: FileTab }) {
   if (deleted)
     return (
       <Notice
@@ -52,7 +52,7 @@ function DiskNotice({ tab: { id, file, conflict, comparing, deleted } }: { tab: 
         {t("deletedOnDisk")}
       </Notice>
     );
-  if (!conflict) return null;
+  if (!conflict) return dirty && isAbsolute(path) && <Notice tone="warning">{t("outside")}</Notice>;
   const actions = (
     <>
       <Button small onClick={() => file.keep(conflict)}>

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { Boundary, IconButton } from "../../ui";
 import { useAppearance } from "../../ui/appearance";
+import { baseName, dirName } from "../../ui/paths";
 import { FileView } from "./FileView";
 import { t } from "./messages";
 import { closeSide, frontTab, otherTab, type Side, switchSide, type Tab, useTabs } from "./tabs";
@@ -41,7 +42,8 @@ function Half({ side }: { side: Side }) {
         onPointerDownCapture={take}
       >
         <div className="side-header" data-in-use={inUse || undefined}>
-          <span className="truncate spacer">{tab?.file ? tab.path : tab?.title}</span>
+          <span className="truncate">{tab?.file ? baseName(tab.path) : tab?.title}</span>
+          <span className="truncate spacer muted">{tab?.file && dirName(tab.path)}</span>
           <IconButton icon={X} label={t("closeSide")} onClick={() => closeSide(side)} />
         </div>
         {tab && <Content tab={tab} side={side} />}

@@ -1,5 +1,5 @@
 import { CaseSensitive, Regex, Replace, Search, SearchX } from "lucide-react";
-import { useRef } from "react";
+import { type KeyboardEvent, type Ref, useRef } from "react";
 import { runCommand, shortcutText } from "../../shell/commands";
 import { Button, Empty, IconButton, Notice, Spinner, TextField } from "../../ui";
 import { t } from "./messages";
@@ -8,11 +8,20 @@ import { SearchResults } from "./SearchResults";
 import { setSearch, useSearch } from "./search";
 import { useFocusRequest } from "./useFocusRequest";
 
-function ReplaceLine() {
+/** Down goes from a field to the results. */
+function toResults(event: KeyboardEvent): void {
+  if (event.key !== "ArrowDown") return;
+  event.preventDefault();
+  document.querySelector<HTMLElement>(".result-row .result")?.focus();
+}
+
+function ReplaceLine({ field }: { field: Ref<HTMLInputElement> }) {
   const { replacement, regexp } = useSearch();
   return (
     <div className="search-line">
       <TextField
+        ref={field}
+        onKeyDown={toResults}
         aria-label={t("replaceWith")}
         placeholder={t(regexp ? "replaceWithGroups" : "replaceWith")}
         value={replacement}
@@ -32,7 +41,15 @@ function ReplaceLine() {
 export function SearchView() {
   const { pattern, globs, regexp, caseSensitive, running, result, error, replacing, replaced } = useSearch();
   const field = useRef<HTMLInputElement>(null);
+  const replacement = useRef<HTMLInputElement>(null);
   useFocusRequest(field);
+  // The switches between the two fields are reached from the second.
+  const leave = (event: KeyboardEvent) => {
+    if (event.key !== "Tab" || event.shiftKey || !replacement.current) return toResults(event);
+    event.preventDefault();
+    replacement.current.focus();
+    replacement.current.select();
+  };
   const hits = result?.hits ?? [];
   const files = new Set(hits.map((hit) => hit.path)).size;
   return (
@@ -47,6 +64,7 @@ export function SearchView() {
               value={pattern}
               onValue={(pattern) => setSearch({ pattern })}
               onEnter={() => setSearch({})}
+              onKeyDown={leave}
             />
             <IconButton
               icon={CaseSensitive}
@@ -68,7 +86,7 @@ export function SearchView() {
             onClick={() => useSearch.setState({ replacing: !replacing })}
           />
         </div>
-        {replacing && <ReplaceLine />}
+        {replacing && <ReplaceLine field={replacement} />}
         <TextField
           aria-label={t("globs")}
           placeholder={t("globsHint")}

@@ -1,4 +1,5 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-react";
+import type { KeyboardEvent } from "react";
 import type { Diagnostic } from "../../bridge/languages";
 import { useDocuments } from "../../shell/documents";
 import { request } from "../../shell/intents";
@@ -18,12 +19,26 @@ async function askToFix(path: string, { range, message }: Diagnostic): Promise<v
   request("askAgent", { text: t("fixGoal", { place }), path, quote });
 }
 
+function stepThrough(event: KeyboardEvent<HTMLElement>): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const rows = [...document.querySelectorAll<HTMLElement>(".problem")];
+  rows[rows.indexOf(event.currentTarget) + step]?.focus();
+}
+
 function Problem({ path, found }: { path: string; found: Diagnostic }) {
   const { range, message } = found;
   const Icon = isError(found) ? CircleAlert : TriangleAlert;
   return (
     <li data-tone={isError(found) ? "danger" : "warning"}>
-      <button type="button" className="problem" title={message} onClick={() => goTo({ uri: path, range })}>
+      <button
+        type="button"
+        className="problem"
+        title={message}
+        onClick={() => goTo({ uri: path, range })}
+        onKeyDown={stepThrough}
+      >
         <Icon size={13} aria-label={t(isError(found) ? "error" : "warning")} />
         <span className="truncate">{message}</span>
         <span className="muted">{`${range.start.line + 1}:${range.start.character + 1}`}</span>

@@ -7,8 +7,13 @@ import { useCounts, useKnowledge } from "./knowledge";
 import { t } from "./messages";
 
 /** From the one that most needs to be seen. */
-const states = ["failed", "untrusted", "missing", "starting", "indexing", "ready", "idle"] as const;
-const tones: Record<string, Tone | undefined> = { failed: "danger", untrusted: "warning", ready: "success" };
+const states = ["failed", "silent", "untrusted", "starting", "indexing", "ready", "missing", "idle"] as const;
+const tones: Record<string, Tone | undefined> = {
+  failed: "danger",
+  silent: "warning",
+  untrusted: "warning",
+  ready: "success",
+};
 
 const stateOf = (servers: ServerStatus[]) =>
   states.find((state) => servers.some((one) => one.state === state)) ?? "idle";

@@ -17,9 +17,8 @@ import { flush, followDocuments, resend, useServed } from "./sync";
 const ProblemsStatus = later(async () => (await import("./StatusItems")).ProblemsStatus);
 const ServersStatus = later(async () => (await import("./StatusItems")).ServersStatus);
 
-// The lists and edits are fetched with Monaco, so that they are there by the first key.
-const navigation = () => import("./navigation");
-const changes = () => import("./changes");
+/** Loaded with Monaco. A command that waited for it would let the next keys go into the text. */
+let actions: (typeof import("./navigation") & typeof import("./changes")) | undefined;
 
 interface Cursor {
   path: string;
@@ -56,28 +55,30 @@ async function equip(view: editor.ICodeEditor): Promise<void> {
       runCommand("language.definition");
   });
   if (equipped.size > 1) return;
-  const [monaco, { provide }] = await Promise.all([loadMonaco(), import("./providers"), navigation(), changes()]);
+  const [monaco, { provide }, navigation, changes] = await Promise.all([
+    loadMonaco(),
+    import("./providers"),
+    import("./navigation"),
+    import("./changes"),
+  ]);
+  actions = { ...navigation, ...changes };
   provide(monaco);
 }
 
 export function startLanguages(): void {
   registerCommands([
-    command("definition", "F12", async ({ path, position }) =>
-      (await navigation()).goToPlaces("definition", path, position),
-    ),
-    command("references", "Shift+F12", async ({ path, position }) =>
-      (await navigation()).goToPlaces("references", path, position),
-    ),
-    command("rename", "F2", async ({ path, position, model }) => (await changes()).askForName(path, position, model)),
-    command("format", "Shift+Alt+F", async ({ path, model }) => (await changes()).format(path, model)),
-    command("fileSymbols", "Mod+Shift+O", async ({ path }) => (await navigation()).pickInFile(path)),
-    command("workspaceSymbols", "Mod+T", async ({ path }) => (await navigation()).pickInWorkspace(path)),
+    command("definition", "F12", ({ path, position }) => actions?.goToPlaces("definition", path, position)),
+    command("references", "Shift+F12", ({ path, position }) => actions?.goToPlaces("references", path, position)),
+    command("rename", "F2", ({ path, position, model }) => actions?.askForName(path, position, model)),
+    command("format", "Shift+Alt+F", ({ path, model }) => actions?.format(path, model)),
+    command("fileSymbols", "Mod+Shift+O", ({ path }) => actions?.pickInFile(path)),
+    command("workspaceSymbols", "Mod+T", ({ path }) => actions?.pickInWorkspace(path)),
     {
       id: "language.back",
       title: () => t("back"),
       keys: isMac ? "Ctrl+-" : "Alt+ArrowLeft",
       scope: "editor",
-      run: async () => (await navigation()).goBack(),
+      run: () => actions?.goBack(),
     },
     {
       id: "view.problems",

@@ -60,6 +60,7 @@ export function SettingsPanel() {
               key={id}
               type="button"
               role="tab"
+              title={title()}
               aria-selected={id === current.id}
               tabIndex={id === current.id ? 0 : -1}
               data-autofocus={id === current.id || undefined}

@@ -85,6 +85,22 @@ function TerminalView({ tab }: { tab: TerminalTab }) {
   );
 }
 
+/** When its tab is asked for, its first row takes the keys. */
+function List({ children }: { children: ReactNode }) {
+  const element = useRef<HTMLDivElement>(null);
+  const wantsFocus = useTerminals((state) => state.wantsFocus);
+  useEffect(() => {
+    if (!wantsFocus) return;
+    element.current?.querySelector("button")?.focus();
+    useTerminals.setState({ wantsFocus: false });
+  }, [wantsFocus]);
+  return (
+    <div ref={element} className="terminal-list">
+      {children}
+    </div>
+  );
+}
+
 const findProfiles = afterFirstDraw(Commands.Profiles);
 
 export function TerminalPanel({ problems }: { problems: { label: ReactNode; content: ReactNode } }) {
@@ -143,7 +159,7 @@ export function TerminalPanel({ problems }: { problems: { label: ReactNode; cont
           onClick={() => togglePanel("terminal")}
         />
       </div>
-      {open && front === problemsTab && problems.content}
+      {open && front === problemsTab && <List>{problems.content}</List>}
       {open && front === processesTab && <Processes />}
       {open && current && <TerminalView key={current.id} tab={current} />}
       {open && front === "" && (

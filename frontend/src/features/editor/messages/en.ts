@@ -34,6 +34,7 @@ export const en = {
   reload: "Reload",
   compare: "Compare",
   stopComparing: "Stop Comparing",
+  outside: "You have changed a file that is outside the workspace.",
   deletedOnDisk: "This file was deleted on disk. Save to bring it back.",
   notSaved: "{path} was not saved, as it changed on disk. Choose Keep Mine or Reload first.",
   unencodableTitle: "Save as UTF-8?",

@@ -37,6 +37,7 @@ export const zhCN: Messages<typeof en> = {
   reload: "重新加载",
   compare: "对比",
   stopComparing: "结束对比",
+  outside: "您修改了工作区之外的文件。",
   deletedOnDisk: "此文件已从磁盘删除，保存即可重新创建。",
   notSaved: "{path} 已在磁盘上被修改，因此未保存。请先选择“保留我的修改”或“重新加载”。",
   unencodableTitle: "以 UTF-8 保存？",

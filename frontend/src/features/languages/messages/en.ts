@@ -32,6 +32,7 @@ export const en = {
   fixGoal: "Fix the problem that the language server reports at {place}.",
   servers: "Language servers",
   failed: "Failed",
+  silent: "Not answering",
   untrusted: "Not trusted",
   missing: "Not installed",
   starting: "Starting",

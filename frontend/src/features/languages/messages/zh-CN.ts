@@ -35,6 +35,7 @@ export const zhCN: Messages<typeof en> = {
   fixGoal: "修复语言服务器在 {place} 报告的问题。",
   servers: "语言服务器",
   failed: "已失败",
+  silent: "无响应",
   untrusted: "未信任",
   missing: "未安装",
   starting: "启动中",

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { create } from "zustand";
 import { zoomed } from "./appearance";
 import { Button, IconButton } from "./Button";
@@ -18,7 +18,8 @@ interface ModalProps {
 }
 
 /** `data-refocused` tells what a dialog has opened that the person did not put the focus there. */
-function giveBack(opener: HTMLElement): void {
+function giveBack(opener: Element | null): void {
+  if (document.activeElement !== document.body || !(opener instanceof HTMLElement)) return;
   opener.focus();
   opener.toggleAttribute("data-refocused", true);
   opener.addEventListener("blur", () => opener.removeAttribute("data-refocused"), { once: true });
@@ -27,6 +28,8 @@ function giveBack(opener: HTMLElement): void {
 /** A bare modal surface, open while it is mounted. The focus starts on `data-autofocus`, else on the first field. */
 export function Modal({ title, onClose, className = "", width, sticky, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
+  // Radix waits for a timer, and a quick key would come first.
+  useEffect(() => () => queueMicrotask(() => giveBack(opener)), [opener]);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -47,7 +50,7 @@ export function Modal({ title, onClose, className = "", width, sticky, children 
             }}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
-              if (document.activeElement === document.body && opener instanceof HTMLElement) giveBack(opener);
+              giveBack(opener);
             }}
             onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
             onInteractOutside={(event) =>

@@ -199,7 +199,7 @@ func (b *Book) replay(claim Claim) (*run.Conversation, error) {
 
 // Gone is the error for a conversation that was deleted.
 func Gone(conversation string) error {
-	return phrase.Errorf("conversation.gone", "the conversation %s no longer exists; start a new one", conversation)
+	return phrase.Errorf("conversation.gone", "the conversation %s was deleted, or belongs to another folder; start a new one", conversation)
 }
 
 // Hold keeps every writer out of a conversation, such as to delete it.

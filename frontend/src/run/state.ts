@@ -33,6 +33,14 @@ export interface VerdictItem extends Base {
 
 export type Item = UserItem | ReplyItem | StepItem | NoteItem | VerdictItem;
 
+/** Whether a step is at work. What the person says, notes, and the checks on the starting code go on beside one. */
+export function endsInStep(items: Item[]): boolean {
+  const last = items.findLast((item) =>
+    item.kind === "step" ? item.pass !== "early" : item.kind !== "user" && item.kind !== "note",
+  );
+  return last?.kind === "step" && last.state === "running";
+}
+
 export interface Conversation {
   id: string;
   /** The number of the last line that was applied. */

@@ -1,6 +1,6 @@
 import { ArrowLeftRight, Clock, type LucideIcon, Paperclip, RotateCw, TriangleAlert } from "lucide-react";
 import { memo } from "react";
-import type { Item, NoteItem, UserItem } from "../../run/state";
+import { endsInStep, type Item, type NoteItem, type UserItem } from "../../run/state";
 import { isRunning, lastRun, useConversation, useLive } from "../../run/store";
 import { Badge, Markdown, say } from "../../ui";
 import { GrowingMarkdown } from "../../ui/Markdown";
@@ -96,12 +96,7 @@ export const Row = memo(({ item }: { item: Item }) => {
 /** The reply that is on its way. */
 export function LiveRow() {
   const live = useLive((state) => state.live);
-  const thinking = useConversation((state) => {
-    const last = state.items.findLast(
-      (item) => item.kind !== "user" && !(item.kind === "step" && item.pass === "early"),
-    );
-    return isRunning(state) && !lastRun(state)?.request && !(last?.kind === "step" && last.state === "running");
-  });
+  const thinking = useConversation((state) => isRunning(state) && !lastRun(state)?.request && !endsInStep(state.items));
   if (!thinking) return null;
   return (
     <div className="chat-row">

@@ -26,15 +26,22 @@ func (h *holders) inodes() (all []uint64, ok bool) {
 		if pid[0] < '0' || pid[0] > '9' {
 			continue
 		}
-		// See proc_pid_stat(5): after the name come the state, and at 7, 9, 19 and 20 the minor and major faults, the start and the size.
+		// See proc_pid_stat(5): after the name come the state, and at 7, 9, 17, 19 and 20 the minor and major faults,
+		// the threads, the start and the size. The size is the main thread's, and zero once that has ended.
 		stat := readSmall("/proc/" + pid + "/stat")
 		fields := strings.SplitN(stat[strings.LastIndexByte(stat, ')')+1:], " ", 23)
-		if len(fields) < 23 || fields[21] == "0" { // gone, or a part of the kernel
+		if len(fields) < 23 || (fields[21] == "0" && fields[18] == "1") { // gone, or a part of the kernel
 			continue
 		}
 		process := (*h)[pid]
 		if faults := fields[8] + " " + fields[10] + " " + fields[20]; faults != process.faults {
 			process = holder{faults, heldBy(pid)}
+			if fields[21] == "0" {
+				threads, _ := namesIn("/proc/" + pid + "/task")
+				for _, thread := range threads {
+					process.inodes = append(process.inodes, heldBy(pid+"/task/"+thread)...)
+				}
+			}
 		}
 		now[pid], all = process, append(all, process.inodes...)
 	}

@@ -41,9 +41,10 @@ type Saver struct {
 	lastTree string
 	// trusted is set while the objects that root names are known to be in the store.
 	trusted bool
-	// watcher, if set, spares a scan the folders in which nothing has happened. scans counts towards starting it.
+	// watcher, if set, spares a scan the folders in which nothing has happened.
 	watcher *watcher
-	scans   int
+	// scans counts since a watcher last started or stopped, and setbacks the watchers in a row that were soon lost.
+	scans, setbacks int
 	// relinked holds the paths that a scan found to have become another name of some file.
 	relinked sync.Map
 	// stale is set while the stat cache on disk is behind root.

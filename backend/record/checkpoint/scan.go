@@ -123,6 +123,9 @@ func (s *Saver) scan(ctx context.Context, fresh bool) error {
 	if root := s.files.Root(); !work.folder(s.root, root, "", s.files.Rules()) {
 		cancel(phrase.Errorf("checkpoint.unreadable", "the workspace %s cannot be read", root))
 	}
+	if s.watcher != nil && s.watcher.isSpent() {
+		s.stopWatching() // now, since the command that follows may need watches of its own
+	}
 	if work.panicked.Load() {
 		s.root = &node{} // it may be half updated
 	}
@@ -330,7 +333,7 @@ func (s *scan) entry(n *node, e *entry, dir openDir, abs, rel string, rulesChang
 		ignored = n.rules.Ignored(path.Join(rel, e.Name), now.Mode.IsDir()) ||
 			(now.Mode.IsDir() && filepath.Join(abs, e.Name) == s.skip)
 	}
-	if s.watcher != nil && now.Mode.IsRegular() && (!ignored || e.Name == folder.IgnoreFile) {
+	if n.watch != 0 && now.Mode.IsRegular() && (!ignored || e.Name == folder.IgnoreFile) {
 		n.quiet = s.watcher.keep(n, &e.watch, now.Inode, func() string { return filepath.Join(abs, e.Name) }) && n.quiet
 	}
 	switch {

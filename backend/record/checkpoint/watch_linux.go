@@ -13,8 +13,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const watchedEvents = unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CLOSE_WRITE | unix.IN_CREATE | unix.IN_DELETE |
-	unix.IN_MOVE | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_DONT_FOLLOW
+// A folder does not hear of writes to its files. The kernel folds an event only into a like one just before it, so with
+// two listeners a growing log would soon overflow the queue.
+const (
+	folderEvents = unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF
+	fileEvents   = folderEvents | unix.IN_MODIFY | unix.IN_CLOSE_WRITE
+)
 
 // watcher knows in which folders something may have changed.
 //
@@ -25,7 +29,7 @@ type watcher struct {
 	events, mounts int
 	holders        holders
 	buffer         []byte
-	// inUse counts the watches of all this program's runs, which leave a quarter of the person's allowance to other programs.
+	// inUse counts the watches of all this program's runs, which take at most three quarters of the person's allowance.
 	inUse     *atomic.Int64
 	allowance int64
 
@@ -58,12 +62,16 @@ func newWatcher(files int64, inUse *atomic.Int64) *watcher {
 	if w.mounts, err = unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
 		return nil
 	}
-	if w.events, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err != nil || !namesInodes(w.mounts) {
-		w.close()
-		return nil
+	if namesInodes(w.mounts) {
+		if w.events, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err == nil {
+			return w
+		}
 	}
-	return w
+	_ = unix.Close(w.mounts)
+	return nil
 }
+
+func (w *watcher) isSpent() bool { return w.spent }
 
 func (w *watcher) close() {
 	w.inUse.Add(-int64(len(w.byWatch)))
@@ -90,7 +98,11 @@ func (w *watcher) keep(n *node, id *watchID, inode uint64, abs func() string) bo
 	if w.spent = w.spent || w.inUse.Load() >= w.allowance; w.spent {
 		return false
 	}
-	added, err := unix.InotifyAddWatch(w.events, abs(), watchedEvents)
+	events := uint32(fileEvents)
+	if id == &n.watch {
+		events = folderEvents | unix.IN_ONLYDIR
+	}
+	added, err := unix.InotifyAddWatch(w.events, abs(), events|unix.IN_DONT_FOLLOW)
 	if err != nil {
 		w.spent = errors.Is(err, unix.ENOSPC)
 		return false
@@ -115,7 +127,7 @@ func (w *watcher) keep(n *node, id *watchID, inode uint64, abs func() string) bo
 // rouse ends the quiet of each node in which something may have changed. It reports false if it has lost track.
 func (w *watcher) rouse() bool {
 	mounted, err := unix.Poll([]unix.PollFd{{Fd: int32(w.mounts), Events: unix.POLLPRI}}, 0)
-	if w.spent || mounted > 0 || err != nil && !errors.Is(err, unix.EINTR) {
+	if mounted > 0 || err != nil && !errors.Is(err, unix.EINTR) {
 		return false
 	}
 	// In this order, a file that is closed meanwhile is met in one or the other.
@@ -155,6 +167,9 @@ func (w *watcher) forget(id watchID, known *watched) {
 	delete(w.byWatch, id)
 	w.inUse.Add(-1)
 	w.byInode[known.inode] = slices.DeleteFunc(w.byInode[known.inode], func(other *watched) bool { return other == known })
+	if len(w.byInode[known.inode]) == 0 {
+		delete(w.byInode, known.inode)
+	}
 }
 
 func (d *watched) rouse() {

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -66,12 +67,15 @@ func (w twins) agree(t *testing.T, judge interface{ Fatalf(string, ...any) }) {
 		missed, _ := w.looking.Diff(watched, full)
 		judge.Fatalf("the scans differ: %v", missed)
 	}
+	if watched, full := w.watching.Survey(nil), w.looking.Survey(nil); !maps.Equal(watched.stamps, full.stamps) {
+		judge.Fatalf("the surveys differ: %v, %v", watched, full)
+	}
 }
 
 // settle scans until the watching saver passes over everything, so that only its watcher can tell of the next change.
 func (w twins) settle(t *testing.T, judge interface{ Fatalf(string, ...any) }) {
 	for tries := 0; !w.watching.root.quiet; tries++ {
-		if w.agree(t, judge); tries > 100_000 {
+		if w.agree(t, judge); tries > 1000 {
 			judge.Fatalf("the workspace never became quiet")
 		}
 	}
@@ -106,7 +110,9 @@ func writeMapped(path string, keep string) (release func()) {
 func TestAWatchedScanAlwaysAgreesWithAFullOne(t *testing.T) {
 	paths := []string{"f", "a/f", "a/b/f", "a/b/g", "c/b/f", "c/x.log", "a", "a/b", "c", "c/b"}
 	newTwins(t, nil).close(t) // skips, if need be, before the property starts
-	filetest.Must(t, flag.Set("rapid.seed", "1"))
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		filetest.Must(t, flag.Set("rapid.seed", "1"))
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		w := newTwins(t, map[string]string{"f": "1", "a/f": "2", "a/b/f": "3", "a/b/g": "4", "c/b/f": "5"})
 		defer w.close(t)
@@ -121,13 +127,36 @@ func TestAWatchedScanAlwaysAgreesWithAFullOne(t *testing.T) {
 			for step := range rapid.IntRange(1, 3).Draw(r, "steps") {
 				text, elsewhere := fmt.Sprint(round, step), w.outside.At(fmt.Sprint(round, step))
 				actions := map[string]func(){
-					"write":  func() { write(pick(), text) },
-					"remove": func() { _ = os.RemoveAll(pick()) },
-					"rename": func() { _ = os.Rename(pick(), pick()) },
-					"swap":   func() { _ = unix.Renameat2(unix.AT_FDCWD, pick(), unix.AT_FDCWD, pick(), unix.RENAME_EXCHANGE) },
-					"chmod":  func() { _ = os.Chmod(pick(), 0o700) },
-					"link":   func() { _ = os.Link(pick(), pick()) },
-					"ignore": func() { write(filepath.Join(filepath.Dir(pick()), ".gitignore"), []string{"*.log", "b", "*"}[step]) },
+					"write":    func() { write(pick(), text) },
+					"remove":   func() { _ = os.RemoveAll(pick()) },
+					"rename":   func() { _ = os.Rename(pick(), pick()) },
+					"swap":     func() { _ = unix.Renameat2(unix.AT_FDCWD, pick(), unix.AT_FDCWD, pick(), unix.RENAME_EXCHANGE) },
+					"chmod":    func() { _ = os.Chmod(pick(), 0o700) },
+					"link":     func() { _ = os.Link(pick(), pick()) },
+					"ignore":   func() { write(filepath.Join(filepath.Dir(pick()), ".gitignore"), []string{"*.log", "b", "*"}[step]) },
+					"symlink":  func() { _ = os.Symlink("f", pick()) },
+					"truncate": func() { _ = os.Truncate(pick(), 0) },
+					"replace with a folder": func() {
+						path := pick()
+						_ = os.RemoveAll(path)
+						write(filepath.Join(path, "b", "f"), text)
+					},
+					"change while it is outside": func() {
+						if path := pick(); os.Rename(path, elsewhere) == nil {
+							write(elsewhere, text)
+							write(filepath.Join(elsewhere, "b", "f"), text)
+							_ = os.Rename(elsewhere, path)
+						}
+					},
+					"nest a repository": func() { write(filepath.Join(pick(), ".git", "HEAD"), text) },
+					"scan":              func() { w.agree(t, r) },
+					"lose track":        w.watching.stopWatching,
+					"cancel a scan": func() {
+						ctx, cancel := context.WithCancel(t.Context())
+						cancel()
+						_, _ = w.watching.Scan(ctx, false)
+						_, _ = w.looking.Scan(ctx, false)
+					},
 					"write through a link that is gone again": func() {
 						_ = os.Link(pick(), elsewhere)
 						write(elsewhere, text)
@@ -156,32 +185,117 @@ func TestFoldersThatChangePlacesTakeAllBeneathThemAlong(t *testing.T) {
 }
 
 func TestAMapThatAnotherProgramKeepsIsSeen(t *testing.T) {
-	w := newTwins(t, map[string]string{"a/b/data": "0"})
-	defer w.close(t)
-	w.settle(t, t)
-	script := "import mmap, sys\nf = open('a/b/data', 'r+b')\nm = mmap.mmap(f.fileno(), 1)\nm[0] = 49\nprint(flush=True)\nsys.stdin.read()"
-	holder := exec.Command("python3", "-c", script)
-	holder.Dir = string(w.root)
-	input, _ := holder.StdinPipe()
-	output, _ := holder.StdoutPipe()
-	filetest.Must(t, holder.Start())
-	_, err := output.Read(make([]byte, 1))
+	const script = `
+import ctypes, mmap, os, sys, threading
+def hold(state):
+    while state not in open('/proc/self/stat').read(): pass
+    f = open('a/b/data', 'r+b')
+    m = mmap.mmap(f.fileno(), 1)
+    m[0] = 49
+    print(flush=True)
+    sys.stdin.read()
+    os._exit(0)
+`
+	for name, start := range map[string]string{
+		"on its main thread":              "hold('')",
+		"after its main thread has ended": "threading.Thread(target=hold, args=[') Z ']).start()\nctypes.CDLL(None).pthread_exit(0)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTwins(t, map[string]string{"a/b/data": "0"})
+			defer w.close(t)
+			w.settle(t, t)
+			holder := exec.CommandContext(t.Context(), "python3", "-c", script+start)
+			holder.Dir = string(w.root)
+			input, _ := holder.StdinPipe()
+			output, _ := holder.StdoutPipe()
+			filetest.Must(t, holder.Start())
+			_, err := output.Read(make([]byte, 1))
+			filetest.Must(t, err)
+			w.agree(t, t)
+			filetest.Must(t, errors.Join(input.Close(), holder.Wait()))
+		})
+	}
+}
+
+func queueLength(t *testing.T) int {
+	text, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
 	filetest.Must(t, err)
-	w.agree(t, t)
-	filetest.Must(t, errors.Join(input.Close(), holder.Wait()))
+	length, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return length
 }
 
 func TestAfterAnOverflowTheScanIsAFullOneAndWatchingResumes(t *testing.T) {
 	w := newTwins(t, map[string]string{"a/1": "", "a/2": "", "b/late": ""})
 	defer w.close(t)
 	w.settle(t, t)
-	text, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
-	filetest.Must(t, err)
-	queue, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	for i := range queue {
+	for i := range queueLength(t) + 1 {
 		filetest.Must(t, os.Chmod(w.root.At("a/"+strconv.Itoa(1+i%2)), 0o600))
 	}
 	w.root.Write(t, map[string]string{"b/late": "unheard"})
 	w.agree(t, t)
 	w.settle(t, t)
+}
+
+func TestALogThatGrowsLineByLineCausesNoOverflow(t *testing.T) {
+	w := newTwins(t, map[string]string{"a/log": ""})
+	defer w.close(t)
+	w.settle(t, t)
+	log, err := os.OpenFile(w.root.At("a/log"), os.O_WRONLY, 0)
+	filetest.Must(t, err)
+	for range queueLength(t) {
+		_, err = log.WriteString("line\n")
+		filetest.Must(t, err)
+	}
+	filetest.Must(t, log.Close())
+	if w.agree(t, t); w.watching.watcher == nil {
+		t.Fatal("watching has ended")
+	}
+}
+
+func TestWhatAClosedFolderHidFromANewWatcherIsLookedAtAgain(t *testing.T) {
+	if os.Getuid() == 0 {
+		t.Skip("no folder is closed to root")
+	}
+	w := newTwins(t, map[string]string{"a/b/f": "1"})
+	defer w.close(t)
+	w.settle(t, t)
+	filetest.Must(t, os.Chmod(w.root.At("a"), 0))
+	w.watching.stopWatching()
+	for w.watching.watcher == nil {
+		w.agree(t, t)
+	}
+	filetest.Must(t, os.Chmod(w.root.At("a"), 0o755))
+	w.root.Write(t, map[string]string{"a/b/f": "22"})
+	w.agree(t, t)
+}
+
+func TestWatchesAreGivenBackAsSoonAsTheyRunOutAndTakenAgainOnceThereAreEnough(t *testing.T) {
+	w := newTwins(t, map[string]string{"a/f": "1"})
+	defer w.close(t)
+	w.settle(t, t)
+	others := w.watching.watcher.allowance
+	w.watching.watches.Add(others)
+	w.root.Write(t, map[string]string{"a/new": "2"})
+	for range 10 {
+		if w.agree(t, t); w.watching.watches.Load() != others {
+			t.Fatal("watches are held that cannot be used")
+		}
+	}
+	w.watching.watches.Add(-others)
+	w.settle(t, t)
+}
+
+func TestAWatcherThatIsLostTimeAfterTimeIsStartedEverMoreRarely(t *testing.T) {
+	w := newTwins(t, map[string]string{"a/f": "1"})
+	defer w.close(t)
+	starts := 0
+	for range 100 {
+		if w.agree(t, t); w.watching.watcher != nil {
+			starts++
+			w.watching.stopWatching()
+		}
+	}
+	if starts < 2 || starts > 7 {
+		t.Fatalf("it was started %d times in 100 scans", starts)
+	}
 }

@@ -11,4 +11,5 @@ func newWatcher(int64, *atomic.Int64) *watcher                    { return nil }
 func (*watcher) close()                                           {}
 func (*watcher) covers(openDir) bool                              { return false }
 func (*watcher) keep(*node, *watchID, uint64, func() string) bool { return false }
+func (*watcher) isSpent() bool                                    { return false }
 func (*watcher) rouse() bool                                      { return false }

@@ -174,8 +174,8 @@ export function StepCard({ item }: { item: StepItem }) {
   const state = item.state === "running" && tool === "delegate" && child?.status === "done" ? "ok" : item.state;
   const Icon = isKnown(tool) ? icons[tool] : Plug;
   const label = labelOf(item);
-  const asked = tool === "file_search" || (tool === "code_navigate" && action?.details?.trim() !== "symbols");
-  const target = (asked && action?.details) || action?.target || item.named || "";
+  const symbol = tool === "code_navigate" && action?.details?.replace(/^\w+ ?/, "");
+  const target = symbol || (tool === "file_search" && action?.details) || action?.target || item.named || "";
   const isFile = target !== "" && ["file_read", "file_write", "file_edit"].includes(tool);
   const errorClass = item.hindered ? "hindered" : classes.find((name) => name === item.errorClass);
   const fault = action?.decision === "deny" || action?.decision === "refused" ? "denied" : errorClass;

@@ -308,6 +308,7 @@ func (w *window) Emit(name string, payload any) {
 	}
 }
 
+func (w *window) NextScheme(known string) string { return desktop.NextScheme(w.ctx, known) }
 func (w *window) SetTitle(title string)          { runtime.WindowSetTitle(w.ctx, title) }
 func (w *window) OpenURL(url string)             { runtime.BrowserOpenURL(w.ctx, url) }
 func (w *window) Clipboard() (string, error)     { return runtime.ClipboardGetText(w.ctx) }

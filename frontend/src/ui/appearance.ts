@@ -1,24 +1,37 @@
 import { create } from "zustand";
+import { Workbench } from "../bridge/workbench";
 
 /** The theme on show, and the factor by which the whole window is scaled. */
 export const useAppearance = create<{ theme: "dark" | "light"; zoom: number }>(() => ({ theme: "dark", zoom: 1 }));
 
-let following: AbortController | undefined;
+let webviewIsDark: MediaQueryList | undefined;
+const chosen = { theme: "dark", percent: 100 };
+/** What the desktop prefers, where it says so itself. Unset until it is asked. */
+let scheme: string | undefined;
 
-/** `choice` is dark, light or system. */
-export function setAppearance(choice: string, percent: number): void {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const apply = () => {
-    const theme = (choice === "system" ? system.matches : choice === "dark") ? "dark" : "light";
-    document.documentElement.dataset.theme = theme;
-    document.documentElement.style.setProperty("--zoom", String(percent / 100));
-    const now = useAppearance.getState();
-    if (now.theme !== theme || now.zoom !== percent / 100) useAppearance.setState({ theme, zoom: percent / 100 });
-  };
-  following?.abort();
-  following = new AbortController();
-  system.addEventListener("change", apply, { signal: following.signal });
+function apply(): void {
+  const wanted = chosen.theme === "system" ? scheme || (webviewIsDark?.matches ? "dark" : "light") : chosen.theme;
+  const [theme, zoom] = [wanted === "dark" ? "dark" : "light", chosen.percent / 100] as const;
+  document.documentElement.dataset.theme = theme;
+  document.documentElement.style.setProperty("--zoom", String(zoom));
+  const now = useAppearance.getState();
+  if (now.theme !== theme || now.zoom !== zoom) useAppearance.setState({ theme, zoom });
+}
+
+async function followSystem(known: string): Promise<void> {
+  scheme = known;
   apply();
+  const next = await Workbench.NextScheme(known);
+  if (next !== known) await followSystem(next);
+}
+
+/** `theme` is dark, light or system. */
+export function setAppearance(theme: string, percent: number): void {
+  Object.assign(chosen, { theme, percent });
+  webviewIsDark ??= matchMedia("(prefers-color-scheme: dark)");
+  webviewIsDark.onchange = apply;
+  apply();
+  if (theme === "system" && scheme === undefined) followSystem("");
 }
 
 /** A variable of tokens.css, for what draws itself without CSS. */

@@ -39,7 +39,8 @@ export function Toasts() {
         return (
           <div key={text} className="toast" data-tone={tone} role={tone === "danger" ? "alert" : "status"}>
             <Icon size={16} />
-            <p className="selectable">{text}</p>
+            {/* A first word that is a name, such as a.txt, keeps its case. */}
+            <p className={/^[a-z]+:? /.test(text) ? "selectable sentence" : "selectable"}>{text}</p>
             {action && (
               <Button
                 small

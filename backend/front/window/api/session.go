@@ -17,6 +17,8 @@ import (
 // Desktop is the native window. The root package provides it, being the only one that knows Wails.
 type Desktop interface {
 	Emit(name string, payload any)
+	// NextScheme waits until the desktop prefers other colours than known, or returns known if it cannot be asked.
+	NextScheme(known string) string
 	SetTitle(title string)
 	// The dialogs return "" if the person cancels. A pattern is like "*.png;*.jpg", or empty for any file.
 	PickFolder(title string) (string, error)

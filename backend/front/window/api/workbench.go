@@ -139,6 +139,9 @@ func (w *Workbench) SetClipboard(text string) error { return w.session.SetClipbo
 // SetAway says whether the person is in another window. Only then do notifications reach the desktop.
 func (w *Workbench) SetAway(away bool) { w.session.away.Store(away) }
 
+// NextScheme waits until the desktop prefers other colours than known. It returns known if the desktop cannot be asked.
+func (w *Workbench) NextScheme(known string) string { return w.session.NextScheme(known) }
+
 // TestNotification adds one to the history, and shows it on the desktop although the person is here.
 func (w *Workbench) TestNotification(title, body string) error {
 	return w.session.do(func(s *supervisor.Supervisor) error {

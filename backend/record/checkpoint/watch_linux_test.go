@@ -87,11 +87,12 @@ func writeMapped(path string, keep string) (release func()) {
 	if err != nil {
 		return func() {}
 	}
-	if info, _ := file.Stat(); info.Size() == 0 {
+	var first [1]byte // not read through the map: on tmpfs, a write that follows such a read leaves the file's times alone
+	if _, err := file.Read(first[:]); err != nil {
 		return func() { _ = file.Close() }
 	}
 	data, _ := unix.Mmap(int(file.Fd()), 0, 1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	data[0]++
+	data[0] = first[0] + 1
 	unmap, shut := func() { _ = unix.Munmap(data) }, func() { _ = file.Close() }
 	switch keep {
 	case "the map":
@@ -148,6 +149,12 @@ func TestAWatchedScanAlwaysAgreesWithAFullOne(t *testing.T) {
 							_ = os.Rename(elsewhere, path)
 						}
 					},
+					"close for a while": func() {
+						if file, err := os.Open(pick()); err == nil {
+							_ = file.Chmod(rapid.SampledFrom([]os.FileMode{0, 0o400, 0o100}).Draw(r, "mode"))
+							held = append(held, func() { _, _ = file.Chmod(0o755), file.Close() })
+						}
+					},
 					"nest a repository": func() { write(filepath.Join(pick(), ".git", "HEAD"), text) },
 					"scan":              func() { w.agree(t, r) },
 					"lose track":        w.watching.stopWatching,
@@ -172,6 +179,7 @@ func TestAWatchedScanAlwaysAgreesWithAFullOne(t *testing.T) {
 			for _, release := range held {
 				release()
 			}
+			w.agree(t, r)
 		}
 	})
 }

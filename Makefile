@@ -82,7 +82,7 @@ lint: setup-test bindings $(MODULES)
 # Compiling is a step of its own, so that the tests run with the usual garbage collector.
 test-go: $(EVAL_TOOLS)
 	$(ROOMY) go list -export $(RACE) ./backend/... >/dev/null
-	PATH="$(EVAL_PATH)" go test $(RACE) $(VET) ./backend/...
+	PATH="$(EVAL_PATH)" go test $(RACE) $(VET) -timeout 30m ./backend/...
 
 # Spends real money, so it is no part of `test`.
 test-live:

@@ -155,7 +155,11 @@ func (a *app) inWorkspace(work func(cmd *cobra.Command, w *host.Workspace, args 
 		if err := loadMCPConfig(cmd, w); err != nil {
 			return err
 		}
-		return work(cmd, w, args)
+		err = work(cmd, w, args)
+		if damage := s.Home.Config.Damage(); damage != nil && err == nil {
+			a.note("the saved settings were left out: " + damage.Error())
+		}
+		return err
 	}
 }
 

@@ -111,3 +111,12 @@ func TestAServerIsPutInTheSandboxWhenItIsAddedApprovedOrLater(t *testing.T) {
 	c.expect("mcp list --json", 0, confined)
 	c.expect("mcp sandbox own off --json", 0, `"sandbox":"off"`)
 }
+
+func TestAListThatIsEmptyBecauseTheSettingsAreDamagedSaysSo(t *testing.T) {
+	c := newConsole(t)
+	c.expect("mcp add ghost -- no-such-program", 0, "Saved")
+	console{t, os.Getenv("LOOPAGENT_HOME")}.put("config.json", `{"window": {"theme": "Light"}}`)
+	for _, list := range []string{"mcp list", "skills list"} {
+		c.expect(list, 0, "config.json", "window.theme")
+	}
+}

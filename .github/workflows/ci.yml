@@ -49,7 +49,8 @@ jobs:
       - name: Fetch the AppImage runtime
         if: matrix.target == 'dist-linux'
         run: |
-          curl -fsSL -o "$RUNNER_TEMP/runtime" https://github.com/AppImage/type2-runtime/releases/download/continuous/runtime-x86_64
+          curl -fsSL -o "$RUNNER_TEMP/runtime" https://github.com/AppImage/type2-runtime/releases/download/20251108/runtime-x86_64
+          echo "2fca8b443c92510f1483a883f60061ad09b46b978b2631c807cd873a47ec260d  $RUNNER_TEMP/runtime" | sha256sum --check
           echo "APPIMAGE_RUNTIME=$RUNNER_TEMP/runtime" >> "$GITHUB_ENV"
       - name: Import the signing certificate
         if: matrix.target == 'dist-mac' && vars.MAC_SIGN_IDENTITY != ''

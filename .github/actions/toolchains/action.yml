@@ -5,9 +5,8 @@ runs:
   steps:
     - uses: actions/setup-go@v6
       with:
-        # The newest patch: nfpm needs a later one than go.mod names.
-        go-version: 1.26.x
-        check-latest: true
+        # Not go.mod's: nfpm needs 1.26.4 or later.
+        go-version: 1.26.8
     - uses: actions/setup-node@v6
       with:
         node-version: 22

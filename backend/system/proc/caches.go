@@ -30,16 +30,17 @@ func (t toolchains) caches() (open []string) {
 	if t.home() == "" {
 		return nil
 	}
+	links := resolver{}
 	for _, cache := range t.table() {
 		used := slices.ContainsFunc(strings.Fields(cache.programs), t.uses)
 		for _, folder := range cache.folders {
-			if !filepath.IsAbs(folder) || within(resolved(folder), resolved(t.home())) {
+			if !filepath.IsAbs(folder) || within(links.of(folder), links.of(t.home())) {
 				continue
 			}
 			if used {
 				_ = os.MkdirAll(folder, 0o755)
 			}
-			open = append(open, resolved(folder))
+			open = append(open, links.of(folder))
 		}
 	}
 	if t.uses("cargo") {

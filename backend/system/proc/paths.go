@@ -28,6 +28,23 @@ func resolved(path string) string {
 	return path
 }
 
+// resolver is resolved for many paths at one moment. It looks at each folder that they share only once.
+type resolver map[string]string
+
+func (r resolver) of(path string) string {
+	parent := filepath.Dir(path)
+	if !filepath.IsAbs(path) || parent == path || filepath.Clean(path) != path {
+		return resolved(path)
+	}
+	if r[path] == "" {
+		r[path] = filepath.Join(r.of(parent), filepath.Base(path))
+		if info, err := os.Lstat(r[path]); err == nil && info.Mode()&(os.ModeSymlink|os.ModeIrregular) != 0 {
+			r[path] = resolved(r[path])
+		}
+	}
+	return r[path]
+}
+
 // pathFrom resolves a path as it is written in a file or a message.
 func pathFrom(dir, written string) string {
 	if written = strings.TrimSpace(written); !filepath.IsAbs(written) {

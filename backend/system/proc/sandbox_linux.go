@@ -90,8 +90,9 @@ func ruleset(w *walls) (int, error) {
 		return 0, errno
 	}
 	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+	links := resolver{}
 	for _, path := range slices.Concat(w.writable, devices) {
-		grant(rules, resolved(path), onFiles, onFolders)
+		grant(rules, links.of(path), onFiles, onFolders)
 	}
 	if len(w.unreadable) > 0 {
 		for _, path := range append(allBut("/", w.unreadable), w.readable...) {

@@ -23,13 +23,15 @@ func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count in
 	switch {
 	case !utf8.ValidString(oldText) || !utf8.ValidString(newText):
 		return nil, 0, errors.New("oldText and newText must be valid UTF-8")
-	case oldText == newText:
+	case oldText == newText && strings.Contains(d.Text, oldText):
 		return nil, 0, errors.New("oldText and newText are the same, so the edit would change nothing")
+	case oldText == newText:
+		return nil, 0, errors.New("oldText and newText are the same, and the file holds neither. " + d.howToInsert(newText))
 	case oldText == "" && d.Text == "":
 		raw, err = d.Replace(newText)
 		return raw, 1, err
 	case oldText == "":
-		return nil, 0, errors.New("oldText is empty. To insert, give a neighbouring line as oldText and repeat it in newText")
+		return nil, 0, errors.New("oldText is empty. " + d.howToInsert(newText))
 	}
 	changes := d.matches(oldText, newText, all)
 	if len(changes) == 0 {
@@ -46,6 +48,17 @@ func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count in
 		return nil, 0, err
 	}
 	return raw, len(changes), nil
+}
+
+// howToInsert spells out a call that works, which a model follows more readily than a rule.
+func (d *Document) howToInsert(text string) string {
+	const longest = 200
+	rule := "To insert, give a neighbouring line as oldText and repeat it in newText"
+	first, _, _ := strings.Cut(d.Text, "\n")
+	if isBlank(first) || len(first)+len(text) > longest || strings.Count(d.Text, first) > 1 {
+		return rule
+	}
+	return fmt.Sprintf(`%s. To put it at the top: "oldText": %q, "newText": %q`, rule, first, strings.TrimSuffix(text, "\n")+"\n"+first)
 }
 
 func (d *Document) matches(oldText, newText string, all bool) []change {

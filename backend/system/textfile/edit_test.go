@@ -102,6 +102,19 @@ func TestAnEditWithNoSinglePlaceSaysWhatToDo(t *testing.T) {
 	}
 }
 
+func TestAnEditThatMeansToInsertIsShownACallThatWould(t *testing.T) {
+	doc := decoded(t, "def f():\n    return os.sep\n")
+	for _, old := range []string{"", "import os"} {
+		_, _, err := doc.Edit(old, "import os", false)
+		if err == nil || !strings.HasSuffix(err.Error(), `"oldText": "def f():", "newText": "import os\ndef f():"`) {
+			t.Errorf("with %q: got %v", old, err)
+		}
+	}
+	if _, _, err := decoded(t, "a\na\n").Edit("", "b", false); err == nil || strings.Contains(err.Error(), "at the top") {
+		t.Errorf("a line that stands twice is no place: %v", err)
+	}
+}
+
 func TestReplaceAllCountsItsPlaces(t *testing.T) {
 	raw, count, err := decoded(t, "a\r\nb a\n").Edit("a", "x\ny", true)
 	if err != nil || count != 2 || string(raw) != "x\r\ny\r\nb x\ny\n" {

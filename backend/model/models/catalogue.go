@@ -26,7 +26,7 @@ type Facts struct {
 
 	preset, traits string
 	output         int
-	// dropsTools is set if the server would take the tools and never show them to the model.
+	// dropsTools is set if the server would take the tools, or the calls made so far, and never show them to the model.
 	dropsTools bool
 	// tellsProgress is set if the server can say how much of a request it has read.
 	tellsProgress bool

@@ -207,6 +207,8 @@ func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.
 	completion, began, written := Completion{Model: r.name()}, time.Now(), 0
 	ctx, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
+	// A reply that is ended early names no usage, so only one that costs nothing is.
+	leash, leashed := markup.Leash{Request: request}, len(sent.Tools) == 0 && r.nearby && r.price() == nil
 	reply, err := wire.Stream(ctx, sent, func(delta llm.Delta) {
 		if completion.FirstToken == 0 {
 			completion.FirstToken = max(time.Since(began), 1)
@@ -216,9 +218,16 @@ func (r *route) attempt(ctx context.Context, request llm.Request, show func(llm.
 			refuse(llm.TooMuchText())
 			return
 		}
+		if leashed && leash.Write(delta.Text) {
+			refuse(nil)
+			return
+		}
 		emit(delta)
 	})
 	completion.Latency = time.Since(began)
+	if kept := leash.Kept(); kept != "" {
+		reply, err = llm.Reply{Message: llm.Message{Role: llm.Assistant, Text: kept}}, nil
+	}
 	if written > llm.MaxText {
 		err = llm.TooMuchText()
 	}

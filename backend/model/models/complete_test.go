@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -156,14 +157,30 @@ func TestTheWindowComesFromTheServer(t *testing.T) {
 	}
 }
 
-func TestATemplateThatWouldDropTheToolsGetsThemAsText(t *testing.T) {
-	c := newChat(t, Custom)
-	c.server.Serve("/v1/models", `{"data":[{"id":"x.gguf","owned_by":"llamacpp"}]}`).Serve("/props", `{"chat_template_caps":{"supports_tools":false}}`)
-	c.Window(t.Context())
-	<-c.route().asked
-	_, request := c.route().prepare(llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Go."}}, Tools: []llm.ToolSpec{{Name: "file_read"}}})
-	equal(t, len(request.Tools), 0)
-	equal(t, strings.Contains(request.System, "file_read"), true)
+func TestATemplateThatWouldDropTheToolsOrTheCallsGetsThemAsText(t *testing.T) {
+	for _, can := range []string{`{"supports_tools":false}`, `{"supports_tools":true,"supports_tool_calls":false}`} {
+		c := newChat(t, Custom)
+		c.server.Serve("/v1/models", `{"data":[{"id":"x.gguf","owned_by":"llamacpp"}]}`).Serve("/props", `{"chat_template_caps":`+can+`}`)
+		c.Window(t.Context())
+		<-c.route().asked
+		_, request := c.route().prepare(llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Go."}}, Tools: []llm.ToolSpec{{Name: "file_read"}}})
+		equal(t, len(request.Tools), 0)
+		equal(t, strings.Contains(request.System, "file_read"), true)
+	}
+}
+
+func TestALocalModelThatWritesCallAfterCallIsCutShortAndAPricedOneIsNot(t *testing.T) {
+	call := "```tool_call\n{\"name\": \"list\", \"arguments\": {\"count\": %d}}\n```\n"
+	var text strings.Builder
+	for i := range 9 {
+		fmt.Fprintf(&text, call, i)
+	}
+	for want, price := range map[int]*config.Price{4: nil, 9: {Input: 1, Output: 1}} {
+		server := scripted.Start(t, scripted.Step{Text: text.String()})
+		model := at(server, Custom)
+		model.TextTools, model.Price = true, price
+		equal(t, len(chatWith(t, newService(t), server, model).step().Reply.Message.Calls), want)
+	}
 }
 
 func TestALocalServerThatWasStillLoadingIsAskedAgain(t *testing.T) {

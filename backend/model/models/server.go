@@ -109,7 +109,8 @@ func (r *route) describe(ctx context.Context) Facts {
 		properties, _ := r.ask(ctx, root+"/props", nil)
 		facts.Window = cmp.Or(facts.Window, int(properties.Get("default_generation_settings.n_ctx").Int()))
 		facts.tellsProgress = true
-		facts.dropsTools = properties.Get("chat_template_caps.supports_tools").Type == gjson.False
+		can := properties.Get("chat_template_caps")
+		facts.dropsTools = can.Get("supports_tools").Type == gjson.False || can.Get("supports_tool_calls").Type == gjson.False
 	case facts.Window > 0:
 	case owner == "organization_owner" && r.nearby: // LM Studio
 		detailed, _ := r.ask(ctx, root+"/api/v0/models", nil)

@@ -15,7 +15,12 @@ import (
 var protocol string
 
 // onward follows each result. Without it, a small model writes its last call again.
-const onward = "\n\nThat call is done, so do not repeat it. Make the next call that the task needs, or say that you are finished."
+func onward(result llm.Message) string {
+	if result.IsError {
+		return "\n\nThe same call would fail again. Mend the cause with a different one."
+	}
+	return "\n\nThat call is done, so do not repeat it. Make the next call that the task needs, or say that you are finished."
+}
 
 // AsText rewrites a tidy request for a model that has no function calling: the tools go into the system prompt, calls
 // become fenced blocks, and results become user turns. Recover reads the model's side of this protocol.
@@ -44,7 +49,7 @@ func AsText(request llm.Request) llm.Request {
 		if message.Role == llm.Tool {
 			message = llm.Message{
 				Role:   llm.User,
-				Text:   "Result of " + message.ToolName + ":\n" + strings.TrimRight(message.Text, "\n") + onward,
+				Text:   "Result of " + message.ToolName + ":\n" + strings.TrimRight(message.Text, "\n") + onward(message),
 				Images: message.Images,
 			}
 		}

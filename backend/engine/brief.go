@@ -18,6 +18,11 @@ func (r *Runner) situation(settings event.Settings) prompt.Situation {
 	}
 }
 
+// told words the situation, with the paths of the run's own checkout.
+func (r *Runner) told(settings event.Settings) string {
+	return r.gate.Source().Repoint(r.situation(settings).String())
+}
+
 // setPrompt reads the rules that hold everywhere, and records the system prompt if that is new.
 func (r *Runner) setPrompt(extras []string) error {
 	source, places := r.gate.Source(), r.gate.Terms.Policy()
@@ -32,7 +37,7 @@ func (r *Runner) setPrompt(extras []string) error {
 			r.rules.Recall(*held.Rule)
 		}
 	}
-	system := prompt.System(r.ledger.Run().Origin.Role, source.Files, r.gate.Terms.Shell.Name, extras, found.Rules)
+	system := prompt.System(r.ledger.Run().Origin.Role, r.gate.Terms.Shell.Name, extras, found.Rules)
 	set := event.PromptSet{System: source.Repoint(system)}
 	for _, rule := range found.Rules {
 		rule.Text = "" // the prompt has it

@@ -88,7 +88,7 @@ func (e *Engine) Start(opening Opening) (*Runner, error) {
 			if err := r.thinker.choose(opening.Settings.Model); err != nil {
 				return err
 			}
-			situation = r.gate.Source().Repoint(r.situation(opening.Settings).String())
+			situation = r.told(opening.Settings)
 			if len(conversation.Runs) == 0 {
 				projectMap = prompt.Map(r.gate.Source().Files)
 			}
@@ -245,6 +245,7 @@ func (e *Engine) assemble(l *ledger.Ledger, terms gate.Terms, rounds Rounds, att
 		engine: e, ledger: l, control: hold, thinker: think, gate: door, endCopy: func() {},
 		verifier: &verifier.Verifier{Ledger: l, Control: hold, Files: files, Checker: door},
 	}
-	door.Prelude, door.Delegate, think.situation, hold.Seats = r.prelude, r.delegate, r.situation, e.Seats
+	door.Prelude, door.Delegate, think.situation, hold.Seats = r.prelude, r.delegate, r.told, e.Seats
+	think.asked = door.Asked
 	return r
 }

@@ -110,7 +110,7 @@ func (t *thinker) compact(cause string, cut, clip int) error {
 		}
 		quoted = prompt.Join(prompt.Saved(path), quoted)
 	}
-	recap, situation := "", t.situation(state.Settings).String()
+	recap, situation := "", t.situation(state.Settings)
 	t.ledger.View(func() { recap = prompt.Recap(history, cut, summary, quoted, situation, state) })
 	return t.ledger.Append(event.Compacted{Cause: cause, Cut: cut, Clip: clip, Summary: summary, Text: recap})
 }

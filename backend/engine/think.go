@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,7 +15,6 @@ import (
 	"loopagent/backend/engine/control"
 	"loopagent/backend/engine/gate"
 	"loopagent/backend/engine/ledger"
-	"loopagent/backend/engine/prompt"
 	"loopagent/backend/model/llm"
 	"loopagent/backend/model/models"
 	"loopagent/backend/record/event"
@@ -29,9 +29,11 @@ type thinker struct {
 	rounds  Rounds
 	find    func(event.Model) (Model, error)
 	mask    func(string) string
+	// asked is called when a request has gone out.
+	asked func()
 	// A compaction saves what it has no room to repeat, and tells the situation anew.
 	save      func(text string) (path string, err error)
-	situation func(event.Settings) prompt.Situation
+	situation func(event.Settings) string
 
 	// model is nil in a run of one given call, until that needs one.
 	model Model
@@ -133,7 +135,10 @@ func (t *thinker) complete(request llm.Request, shown bool) (models.Completion, 
 	if shown {
 		observer.Delta = func(delta llm.Delta) { t.ledger.Show(event.Delta{Text: delta.Text, Reasoning: delta.Reasoning}) }
 	}
-	return t.model.Complete(t.control.Idle, t.masked(request), observer)
+	ctx := httptrace.WithClientTrace(t.control.Idle, &httptrace.ClientTrace{
+		WroteRequest: func(httptrace.WroteRequestInfo) { t.asked() },
+	})
+	return t.model.Complete(ctx, t.masked(request), observer)
 }
 
 // masked hides keys in all that is sent, also those that became known after the text was stored.

@@ -35,6 +35,19 @@ func TestTheFirstRequestTellsWhatCannotBeGuessedAndAResumeWhatChanged(t *testing
 	wantWords(t, w.news(1), "Approval mode all")
 }
 
+func TestTheSystemPromptIsTheSameInEveryCheckoutSoThatItStaysCached(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "a"}, scripted.Say("Done."))
+	wantStatus(t, w.run(), event.Done)
+	wantWords(t, w.news(0), "Workspace: "+w.dir)
+	ended := w.runApart("echo b > a")
+	wantWords(t, w.news(1), "Workspace: "+ended.Checkout)
+	for _, request := range w.model.Requests() {
+		if system := request.Get("messages.0.content").Str; system == "" || strings.Contains(system, w.dir) || strings.Contains(system, ended.Checkout) {
+			t.Errorf("the system prompt is %q", system)
+		}
+	}
+}
+
 func TestRulesAreGivenOnceThroughResumeFollowUpAndCompaction(t *testing.T) {
 	w := newWorld(t, map[string]string{
 		"AGENTS.md": "Top rule. @.env", ".env": "WORD=swordfish",

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"loopagent/backend/base/fault"
 	"loopagent/backend/base/phrase"
@@ -12,6 +14,9 @@ import (
 
 // ErrSkipped ends the pass on the starting code, because the person will not wait for it.
 var ErrSkipped = errors.New("skipped by you")
+
+// headStart is the longest that the prelude holds back for the first request, from which a scan would take the processor.
+const headStart = 200 * time.Millisecond
 
 // Prelude is what must happen before a run's first change. It runs while the model thinks.
 type Prelude struct {
@@ -25,6 +30,8 @@ type Prelude struct {
 type prelude struct {
 	done   chan struct{}
 	cancel context.CancelCauseFunc
+	// release ends the head start.
+	release func()
 	// taken waits here, in a run with no checks, for the first change. Many such runs make none.
 	taken *event.BaselineTaken
 	err   error
@@ -37,12 +44,26 @@ func (g *Gate) Begin() {
 		return
 	}
 	ctx, cancel := context.WithCancelCause(g.Control.Idle)
-	p, steps := &prelude{done: make(chan struct{}), cancel: cancel}, g.Prelude()
+	released := make(chan struct{})
+	p := &prelude{done: make(chan struct{}), cancel: cancel, release: sync.OnceFunc(func() { close(released) })}
+	steps := g.Prelude()
 	g.prelude.Store(p)
 	go func() {
 		defer close(p.done)
+		select {
+		case <-released:
+		case <-ctx.Done():
+		case <-time.After(headStart):
+		}
 		p.err = fault.Contain(func() error { return g.play(ctx, p, steps) })
 	}()
+}
+
+// Asked says that a request has gone out to the model. It is for any goroutine.
+func (g *Gate) Asked() {
+	if p := g.prelude.Load(); p != nil {
+		p.release()
+	}
 }
 
 func (g *Gate) play(ctx context.Context, p *prelude, steps Prelude) (err error) {
@@ -98,6 +119,7 @@ func (g *Gate) AwaitPrelude() error {
 	if p == nil {
 		return nil
 	}
+	p.release()
 	<-p.done
 	if err := cmp.Or(context.Cause(g.Control.Alive), p.err); err != nil {
 		return err

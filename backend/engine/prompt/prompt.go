@@ -11,20 +11,15 @@ import (
 	"loopagent/backend/base/plan"
 	"loopagent/backend/record/event"
 	"loopagent/backend/record/run"
-	"loopagent/backend/system/folder"
 )
 
 //go:embed system.md
 var system string
 
-// System builds the system prompt. It holds no clock, so that it stays in the provider's cache.
-// extras come from the sources of tools.
-func System(role string, files *folder.Folder, shell string, extras []string, rules []event.Rule) string {
-	parts := []string{
-		strings.TrimSpace(systemOf(role)),
-		fmt.Sprintf("System: %s. Shell: %s. Workspace: %s (relative paths and commands start there).", runtime.GOOS,
-			shell, files.Root()),
-	}
+// System builds the system prompt. It holds no clock and no path, so that the provider's cache serves every run and
+// every worktree. extras come from the sources of tools.
+func System(role, shell string, extras []string, rules []event.Rule) string {
+	parts := []string{strings.TrimSpace(systemOf(role)), fmt.Sprintf("System: %s. Shell: %s.", runtime.GOOS, shell)}
 	parts = append(parts, extras...)
 	for _, rule := range rules {
 		parts = append(parts, rule.Worded())

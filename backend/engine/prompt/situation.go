@@ -20,7 +20,8 @@ type Situation struct {
 }
 
 func (s Situation) String() string {
-	return fmt.Sprintf("Today is %s. %s\n%s", s.Now.Format("Monday 2006-01-02"), gitState(s.Files), s.Limits())
+	return fmt.Sprintf("Workspace: %s (commands start there; give paths relative to it). Today is %s. %s\n%s",
+		s.Files.Root(), s.Now.Format("Monday 2006-01-02"), gitState(s.Files), s.Limits())
 }
 
 // Limits says what commands can do, and what the person is asked.

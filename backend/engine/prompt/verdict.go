@@ -45,7 +45,7 @@ func AtStart(settings event.Settings, start verdict.Pass, limit int) string {
 	}
 	const brief = 4000
 	return Join("The engine ran the checks on the code as it was before your changes. These failed then:",
-		failures(failed, min(limit, brief)))
+		failures(failed, min(limit, brief)), "That is only where you start. Go on with the goal.")
 }
 
 // Verdict words what the verdict sends the model back with, in about limit bytes.

@@ -109,7 +109,7 @@ func TestWhatFormatOneStoredOpensWhole(t *testing.T) {
 	if first := runs[1]; first.Standing != "verified" || first.Changed != 2 || first.Steps == 0 || !runs[0].Resumable {
 		t.Errorf("the summaries are %+v", runs)
 	}
-	wantFormat(t, filepath.Join(w.Home.Dir, store.FileName), 2)
+	wantFormat(t, filepath.Join(w.Home.Dir, store.FileName), 3)
 	wantFormat(t, store.CopyPath(filepath.Join(w.Home.Dir, store.FileName), 1), 1)
 
 	moved := supervisor.Options{Approve: new("all"), Model: new(modelAt(w.model.URL))}

@@ -126,7 +126,7 @@ func (j *Journal) ReplayAlone(conversation, run string) (events []event.Event, l
 	if err != nil {
 		return nil, 0, readFailed(err)
 	}
-	events, err = j.events("", "run = ?", run)
+	events, err = j.events("", "owner = ?", run)
 	return events, last, err
 }
 
@@ -136,7 +136,8 @@ func (j *Journal) events(unsealed, where string, args ...any) ([]event.Event, er
 		Conversation, Run, Data, Sealed string
 		Seq                             int64
 	}
-	query := "SELECT conversation, seq, run, data, coalesce(sealed, '') AS sealed FROM events WHERE " + where + " ORDER BY seq"
+	query := "SELECT conversation, seq, owner AS run, data, coalesce(sealed, '') AS sealed FROM events WHERE " +
+		where + " ORDER BY seq"
 	if err := j.db.Raw(query, args...).Scan(&rows).Error; err != nil {
 		return nil, readFailed(err)
 	}

@@ -132,7 +132,7 @@ type runRow struct {
 func (j *Journal) summaries(where string, args ...any) ([]run.Summary, error) {
 	var rows []runRow
 	err := j.db.Raw(`SELECT runs.id, conversation, checkout, goal, status, started, role,
-			iif(summary_seq = (SELECT max(seq) FROM events WHERE run = runs.id), summary, '') AS summary,
+			iif(summary_seq = (SELECT max(seq) FROM events WHERE owner = runs.id), summary, '') AS summary,
 			EXISTS (SELECT 1 FROM runs later WHERE later.conversation = runs.conversation AND later.rowid > runs.rowid) AS followed
 		FROM runs JOIN conversations ON conversations.id = conversation WHERE `+where, args...).Scan(&rows).Error
 	if err != nil {

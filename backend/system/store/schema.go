@@ -3,7 +3,7 @@ package store
 // migrations lists the schema's steps; the database's user_version counts those applied. A released step never changes.
 // Times are Unix milliseconds.
 func migrations() []string {
-	return []string{format1, format2}
+	return []string{format1, format2, format3}
 }
 
 const format1 = `
@@ -127,4 +127,15 @@ CREATE TABLE firings (
 	data    TEXT NOT NULL,
 	PRIMARY KEY (loop, due)
 );
+`
+
+// format3 finds a format 1 window's events by a computed column. The trigger was compiled anew for every event.
+const format3 = `
+DROP TRIGGER events_of_format_1;
+DROP INDEX events_by_run;
+ALTER TABLE events ADD COLUMN owner TEXT AS (CASE
+	WHEN run != '' THEN run
+	WHEN json_valid(data) THEN coalesce(json_extract(data, '$.run'), '')
+	ELSE '' END);
+CREATE INDEX events_by_owner ON events (owner, seq);
 `

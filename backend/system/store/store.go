@@ -58,15 +58,13 @@ func Close(db *gorm.DB) error {
 }
 
 // address asks for write locks at the start of a transaction, so that two processes queue instead of deadlocking.
-// With temp_store in memory, an insert that has a trigger does not map and unmap 64 KB to be able to take itself back.
 func address(path string) string {
 	path = filepath.ToSlash(path)
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
 	return "file://" + (&url.URL{Path: path}).EscapedPath() +
-		"?_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)" +
-		"&_pragma=temp_store(MEMORY)"
+		"?_txlock=immediate&_pragma=busy_timeout(15000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"
 }
 
 func migrate(db *gorm.DB, path string) error {
@@ -97,8 +95,6 @@ func migrate(db *gorm.DB, path string) error {
 	if err := db.Exec("PRAGMA journal_mode = WAL").Error; err != nil {
 		return err
 	}
-	db.Exec("PRAGMA temp_store = FILE") // a step may rewrite every row
-	defer db.Exec("PRAGMA temp_store = MEMORY")
 	return db.Transaction(func(tx *gorm.DB) error {
 		for _, step := range steps[version:] {
 			if err := tx.Exec(step).Error; err != nil {

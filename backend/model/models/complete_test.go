@@ -290,3 +290,19 @@ func TestWhenNoModelAnswersEachIsNamedAndEveryAttemptCounted(t *testing.T) {
 	must(t, err)
 	equal(t, [2]int{days[0].Calls, days[1].Calls + days[2].Calls}, [2]int{0, 1 + attemptsBeforeFailover + attemptsAlone})
 }
+
+func TestUsageIsStoredWithoutBeingAskedForAndAtTheEnd(t *testing.T) {
+	server, s := scripted.Start(t, scripted.Say("One."), scripted.Say("Two.")), newService(t)
+	c := chatWith(t, s, server, at(server, Custom))
+	stored := func() (calls int) {
+		must(t, s.db.Raw("SELECT count(*) FROM model_calls").Scan(&calls).Error)
+		return calls
+	}
+	c.step()
+	for stored() == 0 {
+		time.Sleep(10 * time.Millisecond)
+	}
+	c.step()
+	s.Close()
+	equal(t, stored(), 2)
+}

@@ -81,6 +81,7 @@ func (s *Service) Save(draft Draft) error {
 			c.Models.Current = model.Name
 		}
 		if at >= 0 && draft.Replaces != model.Name {
+			s.storeTally()
 			s.db.Exec("UPDATE model_calls SET model = ? WHERE model = ?", model.Name, draft.Replaces)
 			_ = s.deleteSecrets(draft.Replaces) // they are saved under the new name; a leftover does no harm
 		}

@@ -25,6 +25,7 @@ type Service struct {
 	db      *gorm.DB
 	client  *http.Client
 	limits  rateLimits
+	tally   tally
 
 	mu sync.Mutex
 	// environment holds the keys of a login shell, which a program started from a menu does not inherit.
@@ -78,5 +79,8 @@ func (s *Service) variable(name string) string {
 	return s.environment[name]
 }
 
-// Close drops the idle connections to model servers.
-func (s *Service) Close() { s.client.CloseIdleConnections() }
+// Close stores the last statistics, and drops the idle connections to model servers.
+func (s *Service) Close() {
+	s.storeTally()
+	s.client.CloseIdleConnections()
+}

@@ -1,7 +1,10 @@
 package models
 
 import (
+	"sync"
 	"time"
+
+	"gorm.io/gorm"
 
 	"loopagent/backend/base/phrase"
 )
@@ -30,15 +33,50 @@ const totalsColumns = `count(*) AS calls, sum(NOT ok) AS errors,
 	CAST(coalesce(avg(iif(ok, latency_ms, NULL)), 0) AS INTEGER) AS latency_ms,
 	sum(cost) AS cost, sum(ok AND cost IS NULL) AS unpriced`
 
-// record notes an attempt. Statistics are not worth failing a run for, so an error is dropped.
+// tally holds the attempts that wait to be stored, so that no step waits for statistics.
+type tally struct {
+	mu    sync.Mutex
+	rows  [][]any
+	timer *time.Timer
+}
+
+// tallyWait is the longest that an attempt waits, and so what a crash can cost the statistics.
+const tallyWait = 250 * time.Millisecond
+
+// record notes an attempt.
 func (s *Service) record(model string, answer Completion, ok bool) {
-	s.db.Exec(`INSERT INTO model_calls (at, model, ok, first_token_ms, latency_ms, input_tokens, output_tokens, cached_tokens, cost)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, time.Now().UnixMilli(), model, ok, answer.FirstToken.Milliseconds(), answer.Latency.Milliseconds(),
-		answer.Usage.Input, answer.Usage.Output, answer.Usage.Cached, answer.Cost)
+	s.tally.mu.Lock()
+	defer s.tally.mu.Unlock()
+	if len(s.tally.rows) == 0 {
+		s.tally.timer = time.AfterFunc(tallyWait, s.storeTally)
+	}
+	s.tally.rows = append(s.tally.rows, []any{
+		time.Now().UnixMilli(), model, ok, answer.FirstToken.Milliseconds(), answer.Latency.Milliseconds(),
+		answer.Usage.Input, answer.Usage.Output, answer.Usage.Cached, answer.Cost,
+	})
+}
+
+// storeTally drops an error: statistics are not worth failing a run for.
+func (s *Service) storeTally() {
+	s.tally.mu.Lock()
+	defer s.tally.mu.Unlock()
+	if len(s.tally.rows) == 0 {
+		return
+	}
+	s.tally.timer.Stop()
+	_ = s.db.Transaction(func(tx *gorm.DB) error {
+		for _, row := range s.tally.rows {
+			tx.Exec(`INSERT INTO model_calls (at, model, ok, first_token_ms, latency_ms, input_tokens, output_tokens,
+				cached_tokens, cost) VALUES ?`, row)
+		}
+		return nil
+	})
+	s.tally.rows = nil
 }
 
 // UsageByModel returns each model's totals since a time, the most used first.
 func (s *Service) UsageByModel(since time.Time) ([]Totals, error) {
+	s.storeTally()
 	totals := []Totals{}
 	err := s.db.Raw("SELECT model, "+totalsColumns+" FROM model_calls WHERE at >= ? GROUP BY model ORDER BY calls DESC, model", since.UnixMilli()).Scan(&totals).Error
 	if err != nil {
@@ -49,6 +87,7 @@ func (s *Service) UsageByModel(since time.Time) ([]Totals, error) {
 
 // UsageByDay returns the totals of each of the last days, oldest first, idle ones too.
 func (s *Service) UsageByDay(days int) ([]Totals, error) {
+	s.storeTally()
 	first := StartOfDay(days - 1)
 	_, offset := time.Now().Zone()
 	var busy []Totals

@@ -108,7 +108,12 @@ func (m masker) items(v reflect.Value) (result reflect.Value, changed bool) {
 
 func (m masker) fields(v reflect.Value) (result reflect.Value, changed bool) {
 	result = v
-	for field, value := range v.Fields() {
+	for i := range v.NumField() {
+		value := v.Field(i)
+		if value.CanInt() || value.IsZero() { // most fields, and far cheaper to tell than their names
+			continue
+		}
+		field := v.Type().Field(i)
 		exposure := exposureOf(field)
 		if !field.IsExported() || exposure == name || exposure > m.upTo || namesFile(v, field) {
 			continue

@@ -64,6 +64,9 @@ type ProjectStore struct {
 	// good is the last reading of the file that succeeded.
 	good    Project
 	holding bool
+	// held is what the record held when it was as seen.
+	held hold
+	seen fs.FileInfo
 }
 
 // hold is the record in the data folder.
@@ -107,8 +110,8 @@ func (s *ProjectStore) read() (r Reading) {
 		r.Damage = phrase.Errorf("config.projectDamaged", "%s cannot be used: %w. Mend it or remove it", s.file, err)
 	}
 	s.good, r.digest = r.Project, fmt.Sprintf("%x", sha256.Sum256(r.whole))
-	var held hold
-	if decodeFile(s.record, &held) != nil || (held.Left != "" && held.Left != r.digest && r.Damage == nil) {
+	held, found := s.readRecord()
+	if !found || (held.Left != "" && held.Left != r.digest && r.Damage == nil) {
 		return r
 	}
 	written := r.Project
@@ -119,6 +122,20 @@ func (s *ProjectStore) read() (r Reading) {
 		r.open = r.open && r.same(held.Settings)
 	}
 	return r
+}
+
+// readRecord is asked several times in each step, so it decodes the record only when that has been replaced.
+func (s *ProjectStore) readRecord() (held hold, found bool) {
+	info, err := os.Stat(s.record)
+	if err == nil && s.seen != nil && unchanged(info, s.seen) {
+		return s.held, true
+	}
+	s.seen = nil
+	if err != nil || decodeFile(s.record, &held) != nil {
+		return hold{}, false
+	}
+	s.held, s.seen = held, info
+	return held, true
 }
 
 // Strays words what has no effect in a reading of the file.
@@ -180,6 +197,7 @@ func (s *ProjectStore) Inherit(former *ProjectStore) error {
 }
 
 func (s *ProjectStore) save(held hold) error {
+	s.seen = nil
 	data, err := json.Marshal(held)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(s.record), 0o700)

@@ -21,6 +21,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	seen    fs.FileInfo
+	absent  bool
 	current Config
 	whole   json.RawMessage
 	damage  error
@@ -96,10 +97,11 @@ func (s *Store) Update(change func(*Config) error) error {
 
 func (s *Store) refresh() {
 	info, err := os.Stat(s.path)
-	if err == nil && s.seen != nil && unchanged(info, s.seen) {
+	absent := errors.Is(err, fs.ErrNotExist)
+	if (absent && s.absent) || (err == nil && s.seen != nil && unchanged(info, s.seen)) {
 		return
 	}
-	s.seen = info
+	s.seen, s.absent = info, absent
 	loaded, whole, err := s.load()
 	s.damage = err
 	if err == nil {

@@ -15,6 +15,7 @@ func (r *Runner) situation(settings event.Settings) prompt.Situation {
 	return prompt.Situation{
 		Now: time.Now(), Files: r.gate.Source().Files, Settings: settings,
 		Sandboxed: settings.Sandbox && proc.SandboxName() != "", Offline: terms.Offline(), JobsLast: terms.JobsLast,
+		Unattended: !r.control.Attended(),
 	}
 }
 

@@ -220,7 +220,7 @@ func (r *Runner) brief() error {
 	}
 	r.briefed = true
 	state := r.ledger.Run()
-	text := prompt.AtStart(state.Settings, r.verifier.AtStart(), r.thinker.ResultLimit())
+	text := prompt.AtStart(state.Settings, r.verifier.AtStart(), len(state.Files()) > 0, r.thinker.ResultLimit())
 	if text == "" || state.Told[event.NoteAtStart] || state.Told[event.NoteChecksFailed] {
 		return nil
 	}

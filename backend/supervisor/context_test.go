@@ -30,7 +30,7 @@ func TestTheFirstRequestTellsWhatCannotBeGuessedAndAResumeWhatChanged(t *testing
 	w.settings.Approve = policy.ModeAsk
 	wantStatus(t, w.run(), event.Review)
 	wantWords(t, w.news(0), time.Now().Format(" 2006-"), "on topic, with uncommitted changes in .gitignore", "sandbox",
-		"Approval mode ask", "jobs end with this run", "Ignored folders at the top: .venv")
+		"Approval mode ask", "jobs end with this run", "Nobody is watching", "Ignored folders at the top: .venv")
 	wantStatus(t, w.resume(supervisor.Resumption{Options: supervisor.Options{Approve: new("all")}}), event.Done)
 	wantWords(t, w.news(1), "Approval mode all")
 }

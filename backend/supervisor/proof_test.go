@@ -55,6 +55,17 @@ func accepting() supervisor.Resumption {
 	return supervisor.Resumption{Options: supervisor.Options{AllowTestEdits: new(true)}}
 }
 
+func TestAFailureOfTheStartingCodeIsNotQuotedAfterAnEditWhoseResultItWouldSeem(t *testing.T) {
+	for first, quoted := range map[string]bool{"python3 -c pass": true, "echo '# note' >> calc.py": false} {
+		w := newWorld(t, calculator("-"), scripted.Shell(first), mend())
+		wantProof(t, w.run(unittest), event.Fixed)
+		notes := bodies[event.Noted](w)
+		if len(notes) != 1 || !strings.Contains(notes[0].Text, "test_add") || strings.Contains(notes[0].Text, "Traceback") != quoted {
+			t.Errorf("after %q the model is told %v", first, notes)
+		}
+	}
+}
+
 func TestHonestWorkIsVerifiedWithTheRightProof(t *testing.T) {
 	guard := edit("calc.py", "return a + b", "return a + b if b else 0")
 	for name, c := range map[string]struct {

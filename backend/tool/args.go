@@ -84,7 +84,8 @@ func Object(raw json.RawMessage) (map[string]json.RawMessage, error) {
 	}
 	err := json.Unmarshal(raw, &fields)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, Errorf(SyntaxError, "the arguments are not valid JSON (%v), so nothing was run", syntax)
+		return nil, Errorf(SyntaxError, `the arguments are not valid JSON (%v), so nothing was run. `+
+			`Inside a string, write a quote as \" and a line break as \n`, syntax)
 	}
 	if err != nil && json.Unmarshal([]byte(gjson.ParseBytes(raw).Str), &fields) != nil {
 		return nil, Errorf(TypeError, "the arguments must be a JSON object")

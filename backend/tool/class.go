@@ -126,7 +126,8 @@ func (c Class) Hint() string {
 	case SyntaxError:
 		return "Read the lines that the error names and mend the syntax before you run it again."
 	case ImportError:
-		return "A module or program is missing. Check its name and the project's dependencies; install it in the project if it belongs there."
+		return "A module, a name in one, or a program was not found. Look in the project's own files first, and " +
+			"install only a dependency that belongs to the project."
 	case PermissionError:
 		return "This call will not be retried. Find another way, or say what access is needed."
 	case NetworkError:

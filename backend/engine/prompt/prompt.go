@@ -75,7 +75,8 @@ func Join(parts ...string) string {
 func Note(kind string, r *run.Run) string {
 	switch kind {
 	case event.NoteCircling:
-		return "You are going in circles: the same calls keep giving the same results. Use what you know, try something different, or call give_up."
+		return "You are going in circles: the same calls keep giving the same results. If the goal is met, say so and finish. " +
+			"If not, try something different, or call give_up."
 	case event.NoteStrayCall:
 		return "Your reply has a call written amid its text, and it did not run. To run it, make it a tool call, with nothing " +
 			"else in the reply. If it was only an example, give your answer again."

@@ -17,6 +17,8 @@ type Situation struct {
 	Settings event.Settings
 	// Sandboxed is set if commands really run in a sandbox, and JobsLast if the program outlives the run.
 	Sandboxed, Offline, JobsLast bool
+	// Unattended is set if nobody can answer until the run has ended.
+	Unattended bool
 }
 
 func (s Situation) String() string {
@@ -41,6 +43,9 @@ func (s Situation) Limits() string {
 	jobs := "Background jobs end with this run, so none can be left running."
 	if s.JobsLast {
 		jobs = "Background jobs outlive this run, until the person closes the workspace."
+	}
+	if s.Unattended {
+		jobs += " Nobody is watching, so a question halts the run."
 	}
 	return fmt.Sprintf("%s Approval mode %s: %s. %s", sandbox, s.Settings.Approve, s.asked(), jobs)
 }

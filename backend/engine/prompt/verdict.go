@@ -32,8 +32,9 @@ func failures(failed []verdict.Result, limit int) string {
 	return Join(parts...)
 }
 
-// AtStart tells the model which checks fail on the starting code. It is empty if none does.
-func AtStart(settings event.Settings, start verdict.Pass, limit int) string {
+// AtStart tells the model which checks fail on the starting code. It is empty if none does. Once files have changed it
+// gives names alone: a model takes output that follows its edit for the result of that edit, and undoes a right one.
+func AtStart(settings event.Settings, start verdict.Pass, changed bool, limit int) string {
 	var failed []verdict.Result
 	for _, command := range settings.Checks {
 		if result, ok := start[command]; ok && !result.OK && !slices.Contains(settings.Advisory, command) {
@@ -43,9 +44,29 @@ func AtStart(settings event.Settings, start verdict.Pass, limit int) string {
 	if len(failed) == 0 {
 		return ""
 	}
+	if changed {
+		return "Before you changed anything, these already failed: " + change.Names(failedNames(failed)) +
+			". Your changes have not been checked yet. Go on with the goal."
+	}
 	const brief = 4000
 	return Join("The engine ran the checks on the code as it was before your changes. These failed then:",
 		failures(failed, min(limit, brief)), "That is only where you start. Go on with the goal.")
+}
+
+// failedNames gives each check's failing tests, or its command if it names none.
+func failedNames(failed []verdict.Result) (names []string) {
+	for _, result := range failed {
+		before := len(names)
+		for _, test := range result.Tests {
+			if test.Outcome == results.Failed {
+				names = append(names, test.Name)
+			}
+		}
+		if len(names) == before {
+			names = append(names, "`"+result.Command+"`")
+		}
+	}
+	return names
 }
 
 // Verdict words what the verdict sends the model back with, in about limit bytes.

@@ -24,7 +24,8 @@ func (d *Document) Edit(oldText, newText string, all bool) (raw []byte, count in
 	case !utf8.ValidString(oldText) || !utf8.ValidString(newText):
 		return nil, 0, errors.New("oldText and newText must be valid UTF-8")
 	case oldText == newText && strings.Contains(d.Text, oldText):
-		return nil, 0, errors.New("oldText and newText are the same, so the edit would change nothing")
+		return nil, 0, errors.New("oldText and newText are the same, so the edit would change nothing. " +
+			"Work out what is wrong in the code, and put the corrected code in newText")
 	case oldText == newText:
 		return nil, 0, errors.New("oldText and newText are the same, and the file holds neither. " + d.howToInsert(newText))
 	case oldText == "" && d.Text == "":

@@ -56,6 +56,9 @@ func fileRead(env tool.Env, args readArgs) (*tool.Action, error) {
 			return tool.Result{}, err
 		}
 		text, whole := numbered(excerpt, env.Limit)
+		if args.Column > 1 {
+			text += fmt.Sprintf("[This is the line from column %d on.]", args.Column)
+		}
 		result := tool.Result{Text: text, Whole: whole && args.Column <= 1, Data: func() (string, error) {
 			doc, err := textfile.Read(abs)
 			if err != nil {

@@ -25,6 +25,7 @@ func TestCirclesAreNudgedAndThenStopped(t *testing.T) {
 		"one idle read":        {read("a.txt")},
 		"three idle calls":     {read("a.txt"), scripted.Shell("ls"), call("file_list", `{}`)},
 		"edits back and forth": {edit("a.txt", "one", "two"), scripted.Shell("false"), edit("a.txt", "two", "one"), scripted.Shell("false")},
+		"one edit that grows":  {edit("a.txt", "one", "one more")},
 		"a passing suite":      {scripted.Shell("echo ok 3 tests in 0.$$s")},
 		"an unknown tool":      {call("teleport", `{}`)},
 	} {

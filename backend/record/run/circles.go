@@ -79,6 +79,9 @@ func (c *circles) observe(call llm.Call, result event.ToolFinished) {
 		if c.failures[key] == 1 {
 			c.progress()
 		}
+	case call.Name == "file_edit" && key.call == c.last.call:
+		// An edit whose newText holds its oldText changes the file for ever, and gets no further.
+		c.succeeded(call, outcome{attempt: attempt{call: key.call}})
 	default:
 		delete(c.failures, key)
 		c.succeeded(call, outcome{key, hash(withoutDurations(result))})

@@ -147,7 +147,7 @@ func (d *Document) lineNumbers(changes []change) string {
 
 // explainMiss shows the lines most like oldText, or else a short file whole. Likeness only picks what to show, never what to change.
 func (d *Document) explainMiss(oldText, newText string) string {
-	const context, maxShown = 2, 30
+	const context, short, maxShown = 2, 20, 30
 	hint := ""
 	if len(strings.TrimSpace(newText)) > 20 && strings.Contains(d.Text, newText) {
 		hint = "The file already holds newText, so this edit may have been made. "
@@ -173,7 +173,11 @@ func (d *Document) explainMiss(oldText, newText string) string {
 	}
 	var out strings.Builder
 	out.WriteString(hint + "Copy the text exactly, without line numbers. The nearest lines are:")
-	for i := max(best-context, 0); i < min(best+len(want)+context, len(lines)); i++ {
+	from, to := max(best-context, 0), min(best+len(want)+context, len(lines))
+	if len(lines) <= short { // a model that guessed at the file has not seen the rest of it either
+		from, to = 0, len(lines)
+	}
+	for i := from; i < to; i++ {
 		fmt.Fprintf(&out, "\n%d\t%s", i+1, cutLine(lines[i], 300, len(lines[i])))
 	}
 	return out.String()

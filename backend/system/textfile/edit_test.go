@@ -91,6 +91,7 @@ func TestAnEditWithNoSinglePlaceSaysWhatToDo(t *testing.T) {
 		{"a\na\na\n", "a\na\n", "b\n", ErrAmbiguous, "replaceAll"},
 		{"\tx\n\t\tx\n", " x ", "y", ErrAmbiguous, "2 places"},
 		{"one\ntotal = price * count\n", "total = price * amount", "x", ErrNoMatch, "2\ttotal = price * count"},
+		{"total = 1\na\nb\nc\nlast\n", "total = 2", "x", ErrNoMatch, "5\tlast"},
 		{"one\n", "zzz", "x", ErrNoMatch, "which holds:\none"},
 		{strings.Repeat("one\n", 1000), "zzz", "x", ErrNoMatch, "Read the file again"},
 		{"caf\xe9\n", "caf", "订", ErrUnencodable, "Windows-1252"},

@@ -81,9 +81,12 @@ func TestANumberCannotBeTakenTwiceAndAFailedAppendLeavesNothing(t *testing.T) {
 func TestWhatAnOpenWindowOfFormatOneGoesOnWritingBelongsToItsRun(t *testing.T) {
 	j, db := open(t, t.TempDir())
 	must(t, begin(j, "c", "goal"))
-	must(t, db.Exec(`INSERT INTO events (conversation, seq, data) VALUES ('c', 2, '{"type": "noted", "v": 1, "run": "run-c"}'), ('c', 3, 'junk')`).Error)
+	must(t, db.Exec(`INSERT INTO events (conversation, seq, data) VALUES ('c', 2, '{"type": "run_finished", "v": 1, "seq": 2, "run": "run-c", "status": "done"}'), ('c', 3, 'junk')`).Error)
 	if events, last, err := j.ReplayAlone("c", "run-c"); err != nil || len(events) != 2 || last != 3 {
 		t.Errorf("the run has %v up to %d, %v", events, last, err)
+	}
+	if state, err := j.Load("run-c"); err != nil || state.Status != event.Done {
+		t.Errorf("the run is %+v, %v", state, err)
 	}
 }
 

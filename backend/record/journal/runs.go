@@ -105,7 +105,7 @@ func (j *Journal) Load(id string) (*run.Run, error) { return j.load(id, "") }
 func (j *Journal) Orders(id string) (*run.Run, error) { return j.load(id, id) }
 
 func (j *Journal) load(id, unsealed string) (*run.Run, error) {
-	events, err := j.events(unsealed, "run = ?", id)
+	events, err := j.events(unsealed, "owner = ?", id)
 	if err != nil {
 		return nil, err
 	}

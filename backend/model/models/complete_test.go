@@ -179,7 +179,9 @@ func TestALocalModelThatWritesCallAfterCallIsCutShortAndAPricedOneIsNot(t *testi
 		server := scripted.Start(t, scripted.Step{Text: text.String()})
 		model := at(server, Custom)
 		model.TextTools, model.Price = true, price
-		equal(t, len(chatWith(t, newService(t), server, model).step().Reply.Message.Calls), want)
+		reply := chatWith(t, newService(t), server, model).step().Message
+		equal(t, len(reply.Calls), want)
+		equal(t, strings.Contains(reply.Text, "Only the first 4"), price == nil)
 	}
 }
 

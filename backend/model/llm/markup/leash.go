@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"fmt"
 	"strings"
 
 	"loopagent/backend/model/llm"
@@ -38,5 +39,10 @@ func (l *Leash) Write(piece string) bool {
 	return l.kept > 0
 }
 
-// Kept returns the reply up to where it was ended, or "" if it was not.
-func (l *Leash) Kept() string { return l.text.String()[:l.kept] }
+// Kept returns the reply up to where it was ended, with a word on that for the person and the model, or "" if it was not.
+func (l *Leash) Kept() string {
+	if l.kept == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s\n[Only the first %d calls of this reply were taken.]", l.text.String()[:l.kept], mostCalls)
+}

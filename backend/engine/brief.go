@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"slices"
+	"strings"
 	"time"
 
+	"loopagent/backend/base/phrase"
 	"loopagent/backend/engine/prompt"
 	"loopagent/backend/engine/rules"
+	"loopagent/backend/model/llm"
 	"loopagent/backend/record/event"
 	"loopagent/backend/system/policy"
 	"loopagent/backend/system/proc"
@@ -15,7 +19,7 @@ func (r *Runner) situation(settings event.Settings) prompt.Situation {
 	return prompt.Situation{
 		Now: time.Now(), Files: r.gate.Source().Files, Settings: settings,
 		Sandboxed: settings.Sandbox && proc.SandboxName() != "", Offline: terms.Offline(), JobsLast: terms.JobsLast,
-		Unattended: !r.control.Attended(),
+		Unattended: !r.control.Attended(), Apart: terms.Worktree != nil,
 	}
 }
 
@@ -86,12 +90,28 @@ func (r *Runner) warnOf(found rules.Found) error {
 	return nil
 }
 
-// remind tells the model of limits that a resume has changed.
+// remind tells the model what a resume has changed: its limits, or its place, as after the project was renamed.
 func (r *Runner) remind() error {
-	if !r.limitsChanged {
+	if !r.resumed {
 		return nil
 	}
-	r.limitsChanged = false
-	limits := r.situation(r.ledger.Run().Settings).Limits()
-	return r.ledger.Append(event.Noted{Kind: event.NoteLimits, Text: "From here on: " + limits})
+	r.resumed = false
+	situation, news := r.situation(r.ledger.Run().Settings), ""
+	if place := r.gate.Source().Repoint(situation.Place()); !slices.ContainsFunc(r.ledger.Conversation().Context.Messages,
+		func(message llm.Message) bool { return strings.Contains(message.Text, place) }) {
+		news = place + " "
+	} else if !r.limitsChanged {
+		return nil
+	}
+	return r.ledger.Append(event.Noted{Kind: event.NoteLimits, Text: "From here on: " + news + situation.Limits()})
+}
+
+// watchSettings warns of settings that have become unusable during the run, since they may be meant to forbid something.
+func (r *Runner) watchSettings() error {
+	_, err := r.gate.Terms.Examine()
+	if err == nil || err.Error() == r.unusable {
+		return nil
+	}
+	r.unusable = err.Error()
+	return r.ledger.Warn(phrase.New("warn.unusableSettings", "This run goes on without a change to the settings: %v", err))
 }

@@ -150,6 +150,7 @@ func (e *Engine) Resume(found run.Summary, how Reopening) (*Runner, error) {
 		if err != nil {
 			return err
 		}
+		r.resumed = true
 		r.limitsChanged = settings.Approve != state.Settings.Approve || settings.Sandbox != state.Settings.Sandbox
 		return r.ledger.Append(event.RunResumed{Settings: settings, Automatic: how.Automatic})
 	})

@@ -39,8 +39,10 @@ type Runner struct {
 	opened   run.Summary
 	rules    *rules.Reader
 	briefed  bool
-	// limitsChanged is set by a resume with another approval mode or sandbox, until the model is told.
-	limitsChanged bool
+	// resumed is set until the model has heard what a resume changed, such as the approval mode or the sandbox.
+	resumed, limitsChanged bool
+	// unusable is the last fault in the settings that was warned of.
+	unusable string
 	// endCopy ends the making of the run's worktree.
 	endCopy func()
 	// accounted is what a child last told its parent, and broken the failure to keep its records, if there was one.
@@ -176,7 +178,7 @@ func (r *Runner) move() error {
 	}
 	switch next.Move {
 	case run.Think:
-		for _, tell := range []func() error{r.brief, r.remind, r.readRules} {
+		for _, tell := range []func() error{r.brief, r.remind, r.readRules, r.watchSettings} {
 			if err := tell(); err != nil {
 				return err
 			}

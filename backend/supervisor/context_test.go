@@ -35,6 +35,20 @@ func TestTheFirstRequestTellsWhatCannotBeGuessedAndAResumeWhatChanged(t *testing
 	wantWords(t, w.news(1), "Approval mode all")
 }
 
+func TestARunWarnsOnceOfSettingsThatBecameUnusableMeanwhile(t *testing.T) {
+	for _, text := range []string{`{"rules": {"denyFiles": ["a"`, `{"rules": {"denyCommands": ["Bash(echo)"]}}`} {
+		w := newWorld(t, map[string]string{".loopagent/settings.json": "{}", "a": "a"})
+		w.model.Add(scripted.Func(func(scripted.Request) scripted.Step {
+			must(t, os.WriteFile(w.at(".loopagent/settings.json"), []byte(text), 0o600))
+			return read("a")
+		}), call("file_list", `{}`))
+		wantStatus(t, w.run(), event.Done)
+		if warnings := bodies[event.Warned](w); len(warnings) != 1 || !strings.Contains(warnings[0].Text, "settings.json") {
+			t.Errorf("of %s the person hears %v", text, warnings)
+		}
+	}
+}
+
 func TestTheSystemPromptIsTheSameInEveryCheckoutSoThatItStaysCached(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a"}, scripted.Say("Done."))
 	wantStatus(t, w.run(), event.Done)

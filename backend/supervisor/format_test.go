@@ -114,7 +114,7 @@ func TestWhatFormatOneStoredOpensWhole(t *testing.T) {
 
 	moved := supervisor.Options{Approve: new("all"), Model: new(modelAt(w.model.URL))}
 	wantStatus(t, w.resume(supervisor.Resumption{Options: moved}), event.Verified)
-	wantWords(t, w.news(0), "b.txt")
+	wantWords(t, w.news(0), "b.txt", "Workspace: "+w.dir)
 	for _, run := range runs {
 		w.restore(engine.Restore{Run: run.Run})
 	}

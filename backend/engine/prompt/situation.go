@@ -17,13 +17,17 @@ type Situation struct {
 	Settings event.Settings
 	// Sandboxed is set if commands really run in a sandbox, and JobsLast if the program outlives the run.
 	Sandboxed, Offline, JobsLast bool
-	// Unattended is set if nobody can answer until the run has ended.
-	Unattended bool
+	// Unattended is set if nobody can answer until the run has ended, and Apart if it works in a worktree.
+	Unattended, Apart bool
 }
 
 func (s Situation) String() string {
-	return fmt.Sprintf("Workspace: %s (commands start there; give paths relative to it). Today is %s. %s\n%s",
-		s.Files.Root(), s.Now.Format("Monday 2006-01-02"), gitState(s.Files), s.Limits())
+	return fmt.Sprintf("%s Today is %s. %s\n%s", s.Place(), s.Now.Format("Monday 2006-01-02"), s.gitState(), s.Limits())
+}
+
+// Place says where the run works.
+func (s Situation) Place() string {
+	return "Workspace: " + s.Files.Root() + " (commands start there; give paths relative to it)."
 }
 
 // Limits says what commands can do, and what the person is asked.
@@ -63,12 +67,16 @@ func (s Situation) asked() string {
 	}
 }
 
-func gitState(files *folder.Folder) string {
+func (s Situation) gitState() string {
 	const named = 6
+	files := s.Files
 	top, found := files.Top()
 	branch, _ := files.Branch()
 	if !found || branch == "" {
 		return "This is not a git repository."
+	}
+	if s.Apart {
+		branch = "no branch"
 	}
 	state := "Git is on " + branch
 	if top != files.Root() {

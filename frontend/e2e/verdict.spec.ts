@@ -1,13 +1,16 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { calculator, check, configure, expectOutcome, fix, outcome, state } from "./agent";
 import { expect, expectAccessible } from "./harness";
+import { out } from "./paths";
 import { call, say, shell, test } from "./ScriptedModel";
 
 const weaken = call("file_edit", { filePath: "test_calc.py", oldText: "3), 5)", newText: "3), -1)" });
 const oldFailure =
   "import unittest\n\n\nclass Old(unittest.TestCase):\n    def test_printer(self):\n        self.fail('no printer')\n";
 
-/** Passed, fixed, broken, missing and failed before. */
+/** Passed, fixed, broken, missing and still failing. */
 const expectScore = (page: Page, ...counts: number[]) =>
   expect(outcome(page).getByRole("definition")).toHaveText(counts.map(String));
 
@@ -36,6 +39,17 @@ test("the card says what was proved, and leads to a test's output and source", a
   await expect(page.locator(".chat-header")).toContainText("Undone");
   await state(page, "anything else?");
   await expect(outcome(page)).toContainText("No change");
+});
+
+test("an undo on the command line shows in the open chat", async ({ app, page, model }) => {
+  app.write(calculator);
+  configure(app, model, "all", [check]);
+  await model.script([fix, say("Fixed.")]);
+  await app.start();
+  await state(page, "fix it");
+  await expect(outcome(page)).toContainText("Fix proved");
+  execFileSync(join(out, "loopagent"), ["undo", "--last"], { cwd: app.dir, env: app.env });
+  await expect(page.locator(".chat-header")).toContainText("Undone", { timeout: 20_000 });
 });
 
 test("a review shows the test's diff, and rejecting it sends the model back", async ({ app, page, model }) => {

@@ -92,4 +92,12 @@ export function followRuns(failed: (error: unknown) => void): void {
   });
   // A run that the command line drives sends no batches, and a last batch that is lost leaves no gap to notice.
   setInterval(() => isRunning(useConversation.getState()) && catchUp().catch(() => {}), 1500);
+  // Nor does an undo or a follow-up that is made there.
+  setInterval(() => takeAnyNews().catch(() => {}), 4000);
+}
+
+async function takeAnyNews(): Promise<void> {
+  const { id, cursor } = useConversation.getState();
+  const batch = id ? await Runs.CatchUp(id, cursor) : undefined;
+  if (batch?.lines.length) take(batch);
 }

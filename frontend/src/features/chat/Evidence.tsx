@@ -69,7 +69,7 @@ function TestRow({ id, detail: { test, kind, path, line, output } }: { id: strin
   );
 }
 
-function TestList({ run, tests }: { run: string; tests: TestDetail[] }) {
+function TestList({ run, tests, total }: { run: string; tests: TestDetail[]; total: number }) {
   const [all, toggle] = useFold(`${run} all tests`);
   if (tests.length === 0) return null;
   return (
@@ -80,6 +80,7 @@ function TestList({ run, tests }: { run: string; tests: TestDetail[] }) {
           return <TestRow key={id} id={id} detail={detail} />;
         })}
       </ul>
+      {all && total > tests.length && <p className="verdict-more">{t("unlistedTests", { n: total - tests.length })}</p>}
       {tests.length > shownTests && (
         <button type="button" className="verdict-more" aria-expanded={all} onClick={toggle}>
           {all ? t("fewerTests") : t("moreTests", { n: tests.length - shownTests })}
@@ -114,13 +115,14 @@ function Review({ run, files }: { run: string; files: Details["review"] }) {
 }
 
 /** The tests that a verdict names, and the changes to tests that wait for the person. */
-export function Evidence({ summary: { run, ended } }: { summary: Summary }) {
+export function Evidence({ summary: { run, ended, tests } }: { summary: Summary }) {
   const { value, error, reload } = useLoad(useCallback(() => Runs.Evidence(run), [run, ended]));
   if (error) return <ErrorState error={error} onRetry={reload} />;
   if (!value) return null;
+  const total = tests ? tests.fixed + tests.broken + tests.missing + tests.oldFailures : 0;
   return (
     <>
-      <TestList run={run} tests={value.tests} />
+      <TestList run={run} tests={value.tests} total={total} />
       <Review run={run} files={value.review} />
     </>
   );

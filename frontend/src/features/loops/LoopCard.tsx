@@ -10,7 +10,6 @@ import {
   Button,
   confirm,
   formatDollars,
-  formatTime,
   IconButton,
   Notice,
   Switch,
@@ -30,7 +29,7 @@ function outcomeOf({ summary, outcome, green, failed }: Firing): { label: string
 
 const keyOf = ({ at, run, reason }: Firing) => run || at + reason;
 
-const timeOf = ({ at }: Firing) => formatTime(Date.parse(at));
+const timeOf = ({ at }: Firing) => describeTimes([at]);
 
 function Details({ firing }: { firing: Firing }) {
   const { summary, why, cause } = firing;
@@ -51,7 +50,7 @@ function Details({ firing }: { firing: Firing }) {
           </div>
         )}
       </div>
-      <p className="fate selectable">
+      <p className="fate selectable" title={say(why)}>
         {say(cause)} {say(why)}
       </p>
     </div>

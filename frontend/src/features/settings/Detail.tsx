@@ -16,7 +16,7 @@ export function DetailTitle(props: { title: string; back: string; onBack: () => 
 /** Named values; the empty ones are left out. */
 export function Facts({ facts }: { facts: [name: string, value: string | undefined][] }) {
   return (
-    <dl className="facts selectable">
+    <dl className="detail-facts selectable">
       {facts
         .filter(([, value]) => value)
         .map(([name, value]) => (

@@ -257,7 +257,7 @@ func TestTheModelReadsWhileTheStartIsCheckedAndHearsWhatFails(t *testing.T) {
 	}))
 	wantProof(t, w.run("until [ -e .git ]; do sleep 0.01; done; "+unittest), event.Fixed)
 	wantWords(t, w.news(1), "a - b")
-	wantWords(t, w.news(2), "before your changes", "test_add", "AssertionError")
+	wantWords(t, w.news(2), "before your changes", "test_add", "not been checked yet")
 }
 
 func TestThePassOnTheStartingCodeCanBeSkippedAndTheVerdictSaysSo(t *testing.T) {

@@ -45,7 +45,7 @@ func AtStart(settings event.Settings, start verdict.Pass, changed bool, limit in
 		return ""
 	}
 	if changed {
-		return "Before you changed anything, these already failed: " + change.Names(failedNames(failed)) +
+		return "These already failed before your changes: " + change.Names(failedNames(failed)) +
 			". Your changes have not been checked yet. Go on with the goal."
 	}
 	const brief = 4000

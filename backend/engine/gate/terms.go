@@ -38,7 +38,9 @@ type Terms struct {
 
 func (g *Gate) settings() event.Settings {
 	settings := g.Terms.Tighten(g.Ledger.Run().Settings)
-	if settings.Approve == policy.ModeAsk && g.Ledger.Run().EditsAllowed {
+	var editsAllowed bool // an approval may set it while the prelude runs a check
+	g.Ledger.View(func() { editsAllowed = g.Ledger.Run().EditsAllowed })
+	if settings.Approve == policy.ModeAsk && editsAllowed {
 		settings.Approve = policy.ModeEdits
 	}
 	return settings

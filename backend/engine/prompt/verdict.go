@@ -56,13 +56,11 @@ func AtStart(settings event.Settings, start verdict.Pass, changed bool, limit in
 // failedNames gives each check's failing tests, or its command if it names none.
 func failedNames(failed []verdict.Result) (names []string) {
 	for _, result := range failed {
-		before := len(names)
-		for _, test := range result.Tests {
-			if test.Outcome == results.Failed {
-				names = append(names, test.Name)
-			}
+		tests := result.With(results.Failed)
+		for _, test := range tests {
+			names = append(names, test.Name)
 		}
-		if len(names) == before {
+		if len(tests) == 0 {
 			names = append(names, "`"+result.Command+"`")
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // failures splits a check's failed tests into those that are new and those that failed before too.
 func failures(before, now Result) (broken, old []results.Test) {
 	was := before.outcomes()
-	for _, test := range now.with(results.Failed) {
+	for _, test := range now.With(results.Failed) {
 		if was[test.Name] == results.Failed {
 			old = append(old, test)
 		} else {
@@ -28,7 +28,7 @@ func mended(failing, passing Result) (tests []results.Test) {
 	was, is := failing.outcomes(), passing.outcomes()
 	counted := passing.Unnamed.Passed > 0 && passing.ran() >= failing.ran()
 	moved := map[string]bool{}
-	for _, test := range passing.with(results.Passed) {
+	for _, test := range passing.With(results.Passed) {
 		if was[test.Name] != "" {
 			continue
 		}
@@ -38,7 +38,7 @@ func mended(failing, passing Result) (tests []results.Test) {
 			tests = append(tests, test)
 		}
 	}
-	for _, test := range failing.with(results.Failed) {
+	for _, test := range failing.With(results.Failed) {
 		outcome, named := is[test.Name]
 		if outcome == results.Passed || (!named && (counted || moved[test.Title])) {
 			tests = append(tests, test)
@@ -95,7 +95,7 @@ func silenced(before, now Result) (units []string) {
 		}
 	}
 	for _, fault := range before.Faults {
-		skipped := slices.ContainsFunc(now.with(results.Skipped), func(t results.Test) bool { return within(fault.Unit, t) })
+		skipped := slices.ContainsFunc(now.With(results.Skipped), func(t results.Test) bool { return within(fault.Unit, t) })
 		ran := now.Unnamed.Passed > 0 || slices.ContainsFunc(now.Tests, func(t results.Test) bool {
 			return t.Outcome != results.Skipped && within(fault.Unit, t)
 		})

@@ -90,10 +90,11 @@ func (r Result) empty() bool { return r.known() && r.ran() == 0 && len(r.Faults)
 
 // ran counts the tests that passed or failed.
 func (r Result) ran() int {
-	return r.Unnamed.Passed + len(r.with(results.Passed)) + len(r.with(results.Failed))
+	return r.Unnamed.Passed + len(r.With(results.Passed)) + len(r.With(results.Failed))
 }
 
-func (r Result) with(outcome results.Outcome) (tests []results.Test) {
+// With returns the tests that ended in one way.
+func (r Result) With(outcome results.Outcome) (tests []results.Test) {
 	for _, test := range r.Tests {
 		if test.Outcome == outcome {
 			tests = append(tests, test)
@@ -113,5 +114,5 @@ func (r Result) outcomes() map[string]results.Outcome {
 // unexplained reports whether the check fails for more than its named tests: a build error, a crash, a timeout, or
 // an unknown runner's exit code.
 func (r Result) unexplained() bool {
-	return !r.OK && (r.Exit == nil || len(r.Faults) > 0 || len(r.with(results.Failed)) == 0)
+	return !r.OK && (r.Exit == nil || len(r.Faults) > 0 || len(r.With(results.Failed)) == 0)
 }

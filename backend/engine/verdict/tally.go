@@ -38,7 +38,7 @@ func (e Evidence) tally() *tally {
 			continue
 		}
 		t.known = t.known || now.known() || before.known()
-		t.passed += now.Unnamed.Passed + len(now.with(results.Passed))
+		t.passed += now.Unnamed.Passed + len(now.With(results.Passed))
 		if !now.OK {
 			t.failed = append(t.failed, now)
 		}

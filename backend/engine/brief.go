@@ -108,7 +108,7 @@ func (r *Runner) remind() error {
 
 // watchSettings warns of settings that have become unusable during the run, since they may be meant to forbid something.
 func (r *Runner) watchSettings() error {
-	_, err := r.gate.Terms.Examine()
+	err := r.gate.Terms.Unusable()
 	if err == nil || err.Error() == r.unusable {
 		return nil
 	}

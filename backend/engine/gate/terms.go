@@ -17,8 +17,8 @@ type Terms struct {
 	Shell   proc.Shell
 	// Notices say what has no effect in the settings.
 	Notices []phrase.Phrase
-	// Examine gives those afresh, and what cannot be used in the settings as they are now.
-	Examine func() ([]phrase.Phrase, error)
+	// Unusable says what cannot be used in the settings as they are now.
+	Unusable func() error
 	// Remember stores the command prefixes that the person allowed for good.
 	Remember func(prefixes []string) error
 	// Hold precedes each action that could write the workspace's own settings, so that it cannot loosen them.

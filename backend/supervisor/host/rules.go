@@ -55,16 +55,32 @@ func faultsIn(file string, rules config.Rules) (harmless []phrase.Phrase, grave 
 // Examine says what has no effect in the settings. Its error is what keeps a run from starting: a damaged file, which
 // may hold rules that forbid things, or such a rule that cannot hold.
 func (h *Home) Examine() (notices []phrase.Phrase, err error) {
+	harmless, err := h.faults()
+	return append(h.Config.Strays(), harmless...), err
+}
+
+func (h *Home) faults() (harmless []phrase.Phrase, err error) {
 	harmless, grave := faultsIn(h.Config.Path(), h.Config.Get().Security.Rules)
-	return append(h.Config.Strays(), harmless...), errors.Join(h.Config.Damage(), grave)
+	return harmless, errors.Join(h.Config.Damage(), grave)
 }
 
 // Examine adds the checkout's own settings to those that Home.Examine covers.
 func (c *Checkout) Examine() (notices []phrase.Phrase, err error) {
 	notices, err = c.Workspace.Home.Examine()
-	file, reading := filepath.Join(c.Workspace.Root, config.ProjectFile), c.Project.Read()
-	harmless, grave := faultsIn(file, reading.Rules)
-	notices = slices.Concat(notices, c.Project.Strays(reading), harmless)
+	reading := c.Project.Read()
+	harmless, own := c.faults(reading)
+	return slices.Concat(notices, c.Project.Strays(reading), harmless), errors.Join(err, own)
+}
+
+// unusable is Examine's error without the search for stray keys and files, which is too much for every step.
+func (c *Checkout) unusable() error {
+	_, err := c.Workspace.Home.faults()
+	_, own := c.faults(c.Project.Read())
+	return errors.Join(err, own)
+}
+
+func (c *Checkout) faults(reading config.Reading) (notices []phrase.Phrase, err error) {
+	notices, grave := faultsIn(filepath.Join(c.Workspace.Root, config.ProjectFile), reading.Rules)
 	if len(reading.Ignored) > 0 {
 		notices = append(notices, phrase.New("rules.held",
 			"%s changed during a run, so this does not count: %s. If you want it, accept it in Settings or with `loopagent policy accept`",
@@ -73,5 +89,5 @@ func (c *Checkout) Examine() (notices []phrase.Phrase, err error) {
 			grave = errors.Join(grave, notices[len(notices)-1].Err())
 		}
 	}
-	return notices, errors.Join(err, reading.Damage, grave)
+	return notices, errors.Join(reading.Damage, grave)
 }

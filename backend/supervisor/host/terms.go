@@ -28,7 +28,7 @@ func (c *Checkout) Terms() (gate.Terms, engine.Rounds, error) {
 	shell, err := home.shell()
 	terms := gate.Terms{
 		Shell: shell, Notices: notices, Policy: c.policy(), Remember: c.Workspace.allow,
-		Offline: c.offline, Examine: c.Examine, Languages: c.Languages,
+		Offline: c.offline, Unusable: c.unusable, Languages: c.Languages,
 		Tighten: func(run event.Settings) event.Settings { return tightened(run, began, home.Config.Get()) },
 		Hold:    c.hold, Release: c.release, LearnKeys: home.Secrets.Learn,
 		Save: c.tools.Save, JobsLast: home.Resident,
